@@ -1,0 +1,1 @@
+"""One module a question. Each returns a result model and prints nothing."""

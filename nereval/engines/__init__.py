@@ -1,0 +1,1 @@
+"""Set measures as SQL, for data that is too large for Python sets."""

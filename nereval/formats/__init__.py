@@ -1,0 +1,1 @@
+"""Files and in-memory objects to a `Corpus`, and back."""

@@ -1,0 +1,79 @@
+"""The errors that bad input raises."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """Input that cannot be scored as it stands: where it is, what is wrong and what to do."""
+
+    def __init__(
+        self, cause: str, remedy: str = "", file: str | None = None, line: int | None = None
+    ) -> None:
+        super().__init__(cause, remedy, file, line)
+        self.cause = cause
+        self.remedy = remedy
+        self.file = file
+        self.line = line
+        self.others: Sequence[InputError] = ()
+        """Further bad lines, where a command collects them."""
+
+    def at(self, file: str | None, line: int | None = None) -> "InputError":
+        """Fill in the place, where it is not known yet."""
+        if self.file is None:
+            self.file = file
+        if self.line is None:
+            self.line = line
+        return self
+
+    @property
+    def headline(self) -> str:
+        """The place and the cause, without the remedy."""
+        where = name_place(self.file, self.line)
+        return f"{where}: {self.cause}" if where else self.cause
+
+    def __str__(self) -> str:
+        return "\n".join(f"{error.headline}\n{error.remedy}".rstrip() for error in (self, *self.others))
+
+
+class UnknownOptionError(InputError, TypeError):
+    """A misspelt keyword. It is also a `TypeError`, as Python's own would be."""
+
+
+def name_place(file: str | None, line: int | None) -> str:
+    """`run.jsonl, line 3`. Data in memory is named in angle brackets, and has items, not lines."""
+    step = "item" if file and file.startswith("<") and file != "<stdin>" else "line"
+    return ", ".join(filter(None, [file, f"{step} {line}" if line else None]))
+
+
+def brief(value: object, most: int = 60) -> str:
+    """A value as a message quotes it."""
+    text = repr(value[: most + 1] if isinstance(value, str | list) else value)
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def listed(values: Iterable[object], most: int = 8) -> str:
+    """The first few values, quoted."""
+    items = list(values)
+    return ", ".join(map(brief, items[:most])) + (", ..." if len(items) > most else "")
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The remedy for a name that is none of the choices."""
+    names = list(choices)
+    if close := get_close_matches(word, names, n=1):
+        return f"Did you mean {close[0]}?"
+    return f"Choose from: {', '.join(names)}."
+
+
+def require(module: str, purpose: str) -> ModuleType:
+    """Import an optional library, or say how to get it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        library = module.partition(".")[0]
+        raise InputError(
+            f"{purpose} needs {library}, which is not installed.", f"Run: pip install {library}"
+        ) from None

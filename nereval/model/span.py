@@ -1,0 +1,146 @@
+"""A span: one marked stretch of one document."""
+
+import dataclasses
+from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict
+from pydantic.dataclasses import dataclass
+
+from nereval.model import values
+from nereval.model.values import Fragments
+
+_aside = partial(dataclasses.field, default=None, kw_only=True, compare=False)
+
+
+@dataclass(frozen=True, slots=True, repr=False, config=ConfigDict(extra="forbid", defer_build=True))
+class Span:
+    """A stretch of a document from `start` up to, but without, `end`.
+
+    Equality and hash use the five positional fields and `fragments`, so sets of spans intersect.
+
+    >>> {Span("d", 0, 3, "PER", score=0.5)} & {Span("d", 0, 3, "PER")} == {Span("d", 0, 3, "PER")}
+    True
+    """
+
+    docid: Annotated[str, BeforeValidator(lambda value: values.to_id(value))]
+    start: Annotated[int, BeforeValidator(lambda value: values.to_whole(value, "start"))]
+    end: Annotated[int, BeforeValidator(lambda value: values.to_whole(value, "end"))]
+    type: Annotated[str | None, BeforeValidator(values.to_type)] = None
+    entity_id: Annotated[str | None, BeforeValidator(lambda value: values.to_optional_id(value))] = None
+    fragments: Annotated[Fragments | None, BeforeValidator(values.to_fragments)] = dataclasses.field(
+        default=None, kw_only=True
+    )
+    score: Annotated[float | None, BeforeValidator(values.to_score)] = _aside()
+    votes: Annotated[int | None, BeforeValidator(values.to_votes)] = _aside()
+    text: str | None = _aside()
+    candidates: Annotated[tuple[str, ...] | None, BeforeValidator(values.to_candidates)] = _aside()
+    annotator: Annotated[
+        str | None, BeforeValidator(lambda value: values.to_optional_id(value, "annotator"))
+    ] = _aside()
+    line: int | None = _aside()
+    """Where the span was read, for messages."""
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            docid: str | int,
+            start: int,
+            end: int,
+            type: str | None = None,
+            entity_id: str | int | None = None,
+            *,
+            fragments: Fragments | None = None,
+            score: float | None = None,
+            votes: int | None = None,
+            text: str | None = None,
+            candidates: tuple[str, ...] | list[str] | None = None,
+            annotator: str | None = None,
+            line: int | None = None,
+        ) -> None: ...
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "fragments", values.check_extent(self.start, self.end, self.fragments))
+
+    @property
+    def pieces(self) -> Fragments:
+        """The stretches that the span covers: its fragments, or itself."""
+        return self.fragments or ((self.start, self.end),)
+
+    def __repr__(self) -> str:
+        given = [repr(value) for value in (self.docid, self.start, self.end, self.type)]
+        given += [f"{name}={value!r}" for name in FIELDS[4:-1] if (value := getattr(self, name)) is not None]
+        return f"Span({', '.join(given)})"
+
+
+FIELDS = tuple(field.name for field in dataclasses.fields(Span))
+identity: Callable[[Span], tuple[Any, ...]] = attrgetter(*FIELDS[:6])
+_all_values = attrgetter(*FIELDS)
+_POSITION = {name: index for index, name in enumerate(FIELDS)}
+_Draft: Any = type("_Draft", (), {"__slots__": FIELDS})
+
+
+def trusted_span(
+    docid: str,
+    start: int,
+    end: int,
+    type: str | None = None,
+    entity_id: str | None = None,
+    fragments: Fragments | None = None,
+    score: float | None = None,
+    votes: int | None = None,
+    text: str | None = None,
+    candidates: tuple[str, ...] | None = None,
+    annotator: str | None = None,
+    line: int | None = None,
+) -> Span:
+    """A span from values that were validated already.
+
+    Filling a mutable twin with the same slots, and then giving it the frozen class, is several times
+    faster than either validating again or going through `object.__setattr__`.
+    """
+    draft = _Draft()
+    draft.docid = docid
+    draft.start = start
+    draft.end = end
+    draft.type = type
+    draft.entity_id = entity_id
+    draft.fragments = fragments
+    draft.score = score
+    draft.votes = votes
+    draft.text = text
+    draft.candidates = candidates
+    draft.annotator = annotator
+    draft.line = line
+    draft.__class__ = Span
+    return draft  # type: ignore[no-any-return]
+
+
+def changed(span: Span, **changes: Any) -> Span:
+    """A copy with other, already valid, values."""
+    fields = list(_all_values(span))
+    for name, value in changes.items():
+        fields[_POSITION[name]] = value
+    return trusted_span(*fields)
+
+
+def moved(span: Span, move: Callable[[int, int], tuple[int, int]]) -> Span:
+    """The span with each of its pieces moved."""
+    if span.fragments:
+        pieces = tuple(move(start, end) for start, end in span.fragments)
+        return changed(span, start=pieces[0][0], end=max(end for _, end in pieces), fragments=pieces)
+    start, end = move(span.start, span.end)
+    return span if start == span.start and end == span.end else changed(span, start=start, end=end)
+
+
+def is_located(span: Span) -> bool:
+    """False for a predicted string that is not in the text. Its negative offsets match nothing."""
+    return span.start >= 0
+
+
+def in_order(span: Span) -> tuple[Any, ...]:
+    """A total order, so that no result depends on the order of the input."""
+    return span.docid, span.start, span.end, span.fragments or (), span.type or "", span.entity_id or ""

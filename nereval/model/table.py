@@ -1,0 +1,186 @@
+"""A table that knows nothing of where it will be shown."""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from html import escape
+
+from nereval.model.counts import Rates, Score
+
+GAP = 2
+# Control characters move a terminal's cursor, and direction overrides reorder what follows them.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Users' text with everything that could steer a terminal written as an escape."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def width_of(text: str) -> int:
+    """How many terminal cells the text takes."""
+    if text.isascii():
+        return len(text)
+    visible = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A number as people should see it."""
+
+    text: str
+    bold: bool = False
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Cell = str | int | float | Figure | None
+
+
+def percent(rate: float | None, *, signed: bool = False, bold: bool = False) -> Figure:
+    """A rate as a percentage, or a dash for one that is undefined."""
+    if rate is None:
+        return Figure("-")
+    return Figure(f"{100 * rate:{'+' if signed else ''}.2f}", bold)
+
+
+def interval(bounds: Sequence[float], *, signed: bool = False) -> Figure:
+    """An interval as percentages."""
+    return Figure(" to ".join(percent(bound, signed=signed).text for bound in bounds))
+
+
+RATE_COLUMNS = ("Precision", "Recall", "F1")
+SCORE_COLUMNS = (*RATE_COLUMNS, "TP", "FP", "FN", "Support")
+SCORE_KEYS = ("precision", "recall", "f1", "tp", "fp", "fn", "support")
+
+
+def score_cells(score: Score | Rates) -> list[Cell]:
+    """The cells under `SCORE_COLUMNS`. 0/0 shows as a dash."""
+    if isinstance(score, Rates):
+        return [percent(score.precision), percent(score.recall), percent(score.f1), None, None, None, None]
+    predicted = score.tp + score.fp
+    return [
+        percent(score.precision if predicted else None),
+        percent(score.recall if score.support else None),
+        percent(score.f1 if predicted or score.support else None),
+        *(score.tp, score.fp, score.fn, score.support),
+    ]
+
+
+def score_values(score: Score | Rates | None) -> list[Cell]:
+    """The unrounded values under `SCORE_KEYS`, for files that programs read."""
+    return [getattr(score, key, None) for key in SCORE_KEYS]
+
+
+def shown(cell: Cell) -> str:
+    """A cell as one safe line of text."""
+    if cell is None:
+        return ""
+    if isinstance(cell, int | float):
+        return f"{int(cell):,}" if cell == int(cell) else f"{cell:,.6g}" if cell < 1 else f"{cell:,.1f}"
+    return printable(str(cell))
+
+
+def wrapped(text: str, width: int, first: str = "", rest: str | None = None) -> str:
+    """Prose within a width. Flags and paths stay whole."""
+    return textwrap.fill(
+        printable(text),
+        width,
+        initial_indent=first,
+        subsequent_indent=first if rest is None else rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+@dataclass(slots=True)
+class Table:
+    """Rows under a title. The last `totals` rows sum up the others."""
+
+    title: str
+    columns: Sequence[str]
+    rows: list[list[Cell]]
+    totals: int = 0
+    notes: list[str] = field(default_factory=list)
+    prose: bool = False
+    """The last column is running text, which a terminal shows on lines of its own under each row."""
+
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers, and so align right."""
+        return [not any(isinstance(row[i], str) for row in self.rows) for i in range(len(self.columns))]
+
+    def widths(self) -> list[int]:
+        """The width that each column needs."""
+        lines: list[Sequence[Cell]] = [self.columns, *self.rows]
+        return [max(width_of(shown(line[i])) for line in lines) for i in range(len(self.columns))]
+
+    def fitted(self, width: int) -> Iterator["Table"]:
+        """The table in parts that each fit the width and repeat the first column. Nothing is cut."""
+        widths = self.widths()
+        parts, used = [[0]], widths[0]
+        for index in range(1, len(widths)):
+            if not self.prose and len(parts[-1]) > 1 and used + GAP + widths[index] > width:
+                parts.append([0])
+                used = widths[0]
+            parts[-1].append(index)
+            used += GAP + widths[index]
+        for part in parts:
+            yield replace(
+                self,
+                title=self.title if part is parts[0] else "",
+                columns=[self.columns[index] for index in part],
+                rows=[[row[index] for index in part] for row in self.rows],
+                notes=self.notes if part is parts[-1] else [],
+            )
+
+    def lines(self, width: int) -> Iterator[tuple[str, str]]:
+        """Each line of the plain form, with its kind: title, head, rule, row, total, prose or note."""
+        count = len(self.columns) - self.prose
+        widths, numeric = self.widths()[:count], self.numeric()
+
+        def line(cells: Sequence[Cell]) -> str:
+            padded = []
+            for cell, size, right in zip(cells, widths, numeric, strict=False):
+                padding = " " * (size - width_of(text := shown(cell)))
+                padded.append(padding + text if right else text + padding)
+            return (" " * GAP).join(padded).rstrip()
+
+        rule = "-" * min(width, sum(widths) + GAP * (count - 1))
+        if self.title:
+            yield "title", wrapped(self.title, width)
+        if self.rows:
+            yield from (("head", line(self.columns)), ("rule", rule))
+        first_total = len(self.rows) - self.totals
+        for index, row in enumerate(self.rows):
+            if index and index == first_total:
+                yield "rule", rule
+            yield "total" if index >= first_total else "row", line(row)
+            if self.prose and row[-1]:
+                for text in str(row[-1]).split("\n"):
+                    yield "prose", wrapped(text, width, "    ", "      ")
+        for note in self.notes:
+            yield "note", wrapped(note, width)
+
+    def text(self, width: int = 80) -> str:
+        """The table as plain text."""
+        return "\n\n".join("\n".join(line for _, line in part.lines(width)) for part in self.fitted(width))
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        sides = ["right" if numeric else "left" for numeric in self.numeric()]
+
+        def line(cells: Sequence[Cell], tag: str) -> str:
+            texts = (escape(shown(cell)).replace("\\n", "<br>" if self.prose else "\\n") for cell in cells)
+            inner = (f'<{tag} style="text-align:{s}">{t}</{tag}>' for s, t in zip(sides, texts, strict=True))
+            return f"<tr>{''.join(inner)}</tr>"
+
+        body = "".join(line(row, "td") for row in self.rows)
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        head = f"<caption>{escape(self.title)}</caption><thead>{line(self.columns, 'th')}</thead>"
+        return f"<table>{head}<tbody>{body}</tbody></table>{notes}"

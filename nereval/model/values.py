@@ -1,0 +1,159 @@
+"""The one definition of what an id, a type, an offset and a score may look like."""
+
+import math
+import re
+import sys
+import unicodedata
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any
+
+from nereval.model.problems import InputError, brief
+
+MAX_OFFSET = 2**53
+ROUNDED_ID = r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+"
+UNTYPED = "(none)"
+"""The row of spans without a type, and of documents without a slice's field."""
+
+Fragments = tuple[tuple[int, int], ...]
+
+_rounded = re.compile(ROUNDED_ID).fullmatch
+_whole = re.compile(r"\s*([+-]?[0-9]{1,18})(?:\.0*)?\s*").fullmatch
+# Spreadsheets switch to exponents, and start to lose digits, at twelve digits.
+_EXACT_FLOAT = 1e11
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def to_id(value: Any, field: str = "docid") -> str:
+    """An id as a string: `7` and `"7"` are the same id."""
+    if isinstance(value, str):
+        if not value.strip():
+            raise InputError(f"{field} is empty.", f"Give every record a {field}.")
+        if "+" not in value or not _rounded(value.strip()):
+            return str(value)
+        shown = value
+    elif not _is_number(value):
+        raise InputError(
+            f"{field} is {brief(value)}, which is neither a string nor a whole number.",
+            f"Correct it, or name the right key with --field {field}=KEY.",
+        )
+    elif isinstance(value, Integral) or (abs(value) < _EXACT_FLOAT and value == int(value)):
+        return str(int(value))
+    else:
+        shown = str(value).upper()
+    raise InputError(
+        f"{field} {shown} is a rounded number, so the real id is lost.",
+        "Export the data again with the ids stored as text.",
+    )
+
+
+def to_optional_id(value: Any, field: str = "entity_id") -> str | None:
+    """An entity id or an annotator's name; a blank is none."""
+    if isinstance(value, str):
+        value = value.strip() or None
+    return None if value is None else to_id(value, field)
+
+
+def to_type(value: Any) -> str | None:
+    """A type, trimmed and NFC-normalised; a blank is none."""
+    if value is None:
+        return None
+    if not isinstance(value, str):
+        return to_id(value, "type")
+    return sys.intern(unicodedata.normalize("NFC", str(value).strip())) or None
+
+
+def to_whole(value: Any, field: str = "offset") -> int:
+    """A whole number: `12`, `"12"` and `12.0`, but not `12.5` or `true`."""
+    if type(value) is int and abs(value) < MAX_OFFSET:
+        return value
+    if isinstance(value, str) and (found := _whole(value)):
+        value = int(found[1])
+    if _is_number(value) and abs(value) < MAX_OFFSET and value == int(value):
+        return int(value)
+    if value is None or value == "":
+        raise InputError(f"{field} is missing.", f"Add it, or name its key with --field {field}=KEY.")
+    raise InputError(f"{field} is {brief(value)}, not a whole number in range.", "Correct the value.")
+
+
+def to_votes(value: Any) -> int | None:
+    """How many annotators agreed."""
+    return None if value is None or value == "" else to_whole(value, "votes")
+
+
+def to_score(value: Any) -> float | None:
+    """A finite confidence."""
+    if value is None or value == "":
+        return None
+    try:
+        if not isinstance(value, bool) and math.isfinite(score := float(value)):
+            return score
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(
+        f"score is {brief(value)}, not a finite number.",
+        "Write it like 0.75, or name the right key with --field score=KEY.",
+    )
+
+
+def to_text(value: Any) -> str | None:
+    """A span's stated text. A number is one that was saved without its quotes."""
+    if value is None or isinstance(value, str):
+        return value or None
+    if _is_number(value):
+        return str(value)
+    raise InputError(f"text is {brief(value)}, not a string.", "Name the right key with --field text=KEY.")
+
+
+def to_fragments(value: Any) -> Fragments | None:
+    """The pieces of a discontinuous span, in order."""
+    if value is None:
+        return None
+    if not isinstance(value, list | tuple) or any(
+        not isinstance(piece, list | tuple) or len(piece) != 2 for piece in value
+    ):
+        raise InputError(f"fragments is {brief(value)}.", "Write them as [[start, end], [start, end]].")
+    return tuple(sorted({(to_whole(start, "start"), to_whole(end, "end")) for start, end in value})) or None
+
+
+def to_candidates(value: Any) -> tuple[str, ...] | None:
+    """Ranked ids, best first: ids in their order, or ids with scores in the order of the scores."""
+    if value is None:
+        return None
+    if not isinstance(value, list | tuple):
+        raise InputError(f"candidates is {brief(value)}, not a list.", "List the ids, best first.")
+    ranked = []
+    for item in value:
+        entity, score = item, None
+        if isinstance(item, Mapping):
+            entity, score = item.get("entity_id", item.get("id", item)), item.get("score")
+        elif isinstance(item, list | tuple) and len(item) == 2:
+            entity, score = item
+        ranked.append((to_optional_id(entity, "candidates") or "NIL", to_score(score)))
+    if all(score is not None for _, score in ranked):
+        ranked.sort(key=lambda candidate: -(candidate[1] or 0))
+    return tuple(entity for entity, _ in ranked) or None
+
+
+def check_extent(start: int, end: int, fragments: Fragments | None, end_flag: str = "") -> Fragments | None:
+    """Refuse impossible offsets, and return the fragments as a span stores them."""
+    for first, last in ((start, end), *(fragments or ())):
+        if first < 0:
+            raise InputError(f"start ({first}) is negative.", "Offsets count from 0.")
+        if last <= first:
+            hint = f" If yours are inclusive, pass {end_flag} inclusive." if end_flag else ""
+            raise InputError(
+                f"end ({last}) is not after start ({first}).",
+                f"Ends are exclusive here.{hint}" if last == first else "Correct the offsets.",
+            )
+    if not fragments:
+        return None
+    if (fragments[0][0], max(last for _, last in fragments)) != (start, end):
+        raise InputError(
+            f"the fragments do not reach from start ({start}) to end ({end}).",
+            "Give the first fragment's start and the last one's end.",
+        )
+    return fragments if len(fragments) > 1 else None

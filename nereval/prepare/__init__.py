@@ -1,0 +1,1 @@
+"""From corpora as they were read to spans that can be compared."""

@@ -1,0 +1,223 @@
+"""Tag sequences to spans and back.
+
+Every scheme is the same three rules: when a tag continues its neighbour's entity, when an entity opens
+validly and when it closes validly. An entity is a longest run of continuing tags, valid or not.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from nereval.model.corpus import Corpus, Document
+from nereval.model.notice import Notices
+from nereval.model.options import Reading
+from nereval.model.problems import InputError, brief
+from nereval.model.span import Span, trusted_span
+from nereval.model.values import to_type
+
+OUTSIDE = "O"
+BARE = "bare"
+"""Labels without prefixes: a run of one label is one span."""
+PLAIN = "plain"
+"""Class labels that stand for no spans at all."""
+
+_TAG = re.compile(r"([BIESLUM])(?:-([^=|]*[^=|\s][^=|]*))?")
+_MISSPELT = re.compile(r"[bi]-|[BIbi]_|[BIESLU]-\s*$|.+[-_][BI]$|.*[=|]")
+_SAME_AS = {"L": "E", "U": "S", "M": "I"}
+_PREFIXES = {
+    "IO": "I",
+    "IOB1": "IB",
+    "BIO": "BI",
+    "IOE1": "IE",
+    "IOE2": "IE",
+    "BIOES": "BIES",
+    "BILOU": "BILU",
+    "BMES": "BMES",
+}
+
+
+class Tag(NamedTuple):
+    """A label taken apart. The prefix is one of B, I, E, S and O."""
+
+    prefix: str
+    type: str | None
+
+
+class Entity(NamedTuple):
+    """A run of tags, and whether the scheme allows it as it was written."""
+
+    start: int
+    end: int
+    type: str | None
+    valid: bool = True
+
+
+EDGE = Tag(OUTSIDE, None)
+
+
+def is_tag(label: str) -> bool:
+    """Whether a label is `O` or has a scheme's prefix."""
+    return label == OUTSIDE or _TAG.fullmatch(label) is not None
+
+
+@lru_cache(maxsize=4096)
+def parse(label: str, scheme: str) -> Tag:
+    """Take a label apart, or refuse one that the scheme does not have."""
+    if label == OUTSIDE:
+        return EDGE
+    if scheme == BARE and label.strip() and not _MISSPELT.match(label):
+        return Tag("I", to_type(label))
+    found = _TAG.fullmatch(label)
+    if not found or scheme == BARE:
+        raise InputError(
+            f"{brief(label)} is not a tag.",
+            "A tag is O, or a prefix and a type such as B-PER. Correct it, choose the column with "
+            "--field tags=N, or pass --scheme IO for labels without prefixes.",
+        )
+    prefix = _SAME_AS.get(found[1], found[1])
+    if prefix not in (_SAME_AS.get(letter, letter) for letter in _PREFIXES[scheme]):
+        raise InputError(
+            f"{brief(label)} is not a tag of the scheme {scheme}.",
+            "Leave the scheme to be detected, or name each side's with --gold-scheme and --pred-scheme.",
+        )
+    return Tag(prefix, to_type(found[2]))
+
+
+def continues(before: Tag, tag: Tag) -> bool:
+    """Whether `tag` belongs to the same entity as the tag before it."""
+    return before.prefix in "BI" and tag.prefix in "IE" and before.type == tag.type
+
+
+def opens(scheme: str, before: Tag, first: Tag) -> bool:
+    """Whether the scheme lets an entity start with `first`."""
+    if scheme == "IOB1":
+        return first.prefix == "I" or (before.prefix != OUTSIDE and before.type == first.type)
+    return scheme in ("IO", BARE, "IOE1", "IOE2") or first.prefix in "BS"
+
+
+def closes(scheme: str, last: Tag, after: Tag) -> bool:
+    """Whether the scheme lets an entity end with `last`."""
+    if scheme == "IOE1":
+        return last.prefix == "I" or (after.prefix != OUTSIDE and after.type == last.type)
+    return scheme in ("IO", BARE, "IOB1", "BIO") or last.prefix in "ES"
+
+
+def detect(sequences: Collection[Sequence[str | None]], asked: str | None = None) -> str:
+    """The scheme of a whole file. IOE is never guessed."""
+    labels = {label for label in set(chain.from_iterable(sequences)) if label not in (None, OUTSIDE)}
+    tags = {label for label in labels if label and is_tag(label)}
+    if tags != labels and (asked == "IO" or not (asked or any("-" in tag for tag in tags))):
+        return BARE
+    if asked:
+        return asked
+    prefixes = {tag[0] for tag in tags}
+    for scheme, telling in (("BILOU", "LU"), ("BMES", "M"), ("BIOES", "ES")):
+        if prefixes & set(telling):
+            return scheme
+    if "B" not in prefixes:
+        return "IO"
+    for sequence in sequences:
+        for before, label in pairwise(chain([OUTSIDE], filter(None, sequence))):
+            if label[0] == "B" and (before == OUTSIDE or before[1:] != label[1:]):
+                return "BIO"
+    return "IOB1"
+
+
+def decode(labels: Sequence[str | None], scheme: str) -> Iterator[Entity]:
+    """The entities of one sentence. Masked positions (None) are passed over.
+
+    >>> [tuple(entity) for entity in decode(["B-PER", "I-PER", "O", "I-LOC"], "BIO")]
+    [(0, 2, 'PER', True), (3, 4, 'LOC', False)]
+    """
+    before, start, last, valid = EDGE, 0, 0, True
+    for index, label in enumerate(chain(labels, [OUTSIDE])):
+        if label is None or (label == OUTSIDE and before is EDGE):
+            continue
+        tag = parse(label, scheme)
+        if not continues(before, tag):
+            if before is not EDGE:
+                yield Entity(start, last + 1, before.type, valid and closes(scheme, before, tag))
+            start, valid = index, opens(scheme, before, tag)
+        before, last = tag, index
+
+
+def encode(entities: Iterable[tuple[int, int, str | None]], length: int, scheme: str) -> list[str]:
+    """Tags for entities that do not overlap.
+
+    >>> encode([(0, 2, "PER"), (2, 3, "PER")], 4, "BILOU")
+    ['B-PER', 'L-PER', 'U-PER', 'O']
+    """
+    labels = [OUTSIDE] * length
+    entities = list(entities)
+    starts = {(start, kind) for start, _, kind in entities}
+    ends = {(end, kind) for _, end, kind in entities}
+    letters = _PREFIXES[scheme]
+    for start, end, kind in entities:
+        prefixes = [letters[1] if len(letters) == 4 else "I"] * (end - start)
+        if len(letters) == 4:
+            prefixes[0], prefixes[-1] = (letters[0], letters[2]) if end - start > 1 else (letters[3],) * 2
+        elif scheme == "BIO" or (scheme == "IOB1" and (start, kind) in ends):
+            prefixes[0] = "B"
+        elif scheme == "IOE2" or (scheme == "IOE1" and (end, kind) in starts):
+            prefixes[-1] = "E"
+        labels[start:end] = [f"{prefix}-{kind}" if kind else prefix for prefix in prefixes]
+    return labels
+
+
+def decode_corpus(corpus: Corpus, reading: Reading) -> Corpus:
+    """The corpus with the spans that its documents' tags stand for."""
+    tagged = [document for document in corpus.documents if document.tags is not None]
+    if not tagged or corpus.scheme == PLAIN:
+        return corpus
+    scheme = detect([document.tags or () for document in tagged], reading.scheme)
+    notices = Notices(notice for notice in corpus.notices if notice.code != "repaired-tag")
+    spans: list[Span] = []
+    errors: list[InputError] = []
+    for document in tagged:
+        try:
+            spans.extend(_spans(corpus, document, scheme, reading, notices))
+        except InputError as error:
+            errors.append(error.at(corpus.file_of(document.docid), _first_bad_line(document, scheme)))
+            if len(errors) == reading.most_errors:
+                break
+    if errors:
+        errors[0].others = errors[1:]
+        raise errors[0]
+    return replace(corpus, spans=spans, scheme=scheme, notices=list(notices))
+
+
+def _spans(corpus: Corpus, doc: Document, scheme: str, reading: Reading, notices: Notices) -> Iterator[Span]:
+    labels = doc.tags or ()
+    for start, end, kind, valid in decode(labels, scheme):
+        line = doc.line_of(start)
+        if not valid:
+            written = brief(" ".join(filter(None, labels[max(start - 1, 0) : end + 1])))
+            if reading.repair == "error":
+                raise InputError(
+                    f"the tags {written} are not valid {scheme}.",
+                    f"Correct them, name another {reading.flag('scheme')}, "
+                    "or pass --repair conlleval or --repair discard.",
+                    line=line,
+                )
+            done = "discarded" if reading.repair == "discard" else "kept, as conlleval keeps them"
+            message = f"Entities with invalid {scheme} tags were {done}. --repair and --scheme decide this."
+            place = f"{corpus.place(doc.docid, line)}: {written}"
+            notices.add("repaired-tag", corpus.file_of(doc.docid), message, [place])
+            if reading.repair == "discard":
+                continue
+        if start + reading.shift < 0:
+            raise InputError("--pred-shift moves an entity before the sentence.", "Use less.", line=line)
+        start, end = start + reading.shift, end + reading.shift
+        yield trusted_span(doc.docid, start, end, kind, annotator=doc.annotator, line=line)
+
+
+def _first_bad_line(document: Document, scheme: str) -> int | None:
+    for index, label in enumerate(document.tags or ()):
+        try:
+            parse(OUTSIDE if label is None else label, scheme)
+        except InputError:
+            return document.line_of(index)
+    return document.line
