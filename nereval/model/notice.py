@@ -1,10 +1,13 @@
 """What was merged, repaired, skipped or assumed, or looks wrong."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import islice
 
 MAX_PLACES = 5
+_most_places = ContextVar("most_places", default=MAX_PLACES)
 
 CODES = (
     "assumed-encoding",
@@ -54,6 +57,16 @@ class Notice:
         return f"{self.code} ({self.count:,}){where}: {self.message}"
 
 
+@contextmanager
+def most_places(limit: int) -> Iterator[None]:
+    """Let notices list more places for a while."""
+    token = _most_places.set(limit)
+    try:
+        yield
+    finally:
+        _most_places.reset(token)
+
+
 class Notices:
     """Collects findings into one notice per code and file."""
 
@@ -73,7 +86,7 @@ class Notices:
         elif message not in notice.message:
             notice.message += " " + message
         notice.count += count
-        notice.places.extend(islice(places, MAX_PLACES - len(notice.places)))
+        notice.places.extend(islice(places, max(0, _most_places.get() - len(notice.places))))
 
     def extend(self, notices: Iterable[Notice]) -> None:
         """Take over finished notices. One that is here already, as gold's is for a second run, is skipped."""

@@ -129,7 +129,7 @@ class Options(BaseModel):
     pred_offsets: Unit | None = None
     gold_end: End | None = None
     pred_end: End | None = None
-    pred_shift: int = Field(0, gt=-(2**31), lt=2**31)
+    pred_shift: int = Field(default=0, gt=-(2**31), lt=2**31)
     texts: Any = None
     trim: bool = False
     map_type: Annotated[dict[str, str], BeforeValidator(lambda value: _pairs(value, to_type))] = {}
@@ -140,8 +140,8 @@ class Options(BaseModel):
     strip_id_prefix: _Ids = ()
     map_ids: Any = None
     min_score: float | None = None
-    min_votes: int | None = Field(None, ge=1)
-    min_iou: float = Field(0.0, ge=0, le=1)
+    min_votes: int | None = Field(default=None, ge=1)
+    min_iou: float = Field(default=0.0, ge=0, le=1)
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Options":

@@ -6,12 +6,14 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
+from itertools import groupby, islice, zip_longest
 
 from nereval.model.counts import Rates, Score
 
 GAP = 2
 # Control characters move a terminal's cursor, and direction overrides reorder what follows them.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_KEEP_TOGETHER = re.compile(r"(--[a-z-]+|(?<!\S)-[mo]|\bline(?= \d)) ")
 
 
 def printable(text: str) -> str:
@@ -85,16 +87,17 @@ def shown(cell: Cell) -> str:
     return printable(str(cell))
 
 
+def _starred(cell: Cell) -> str:
+    """Plain text has no bold."""
+    return f"*{cell}" if isinstance(cell, Figure) and cell.bold else shown(cell)
+
+
 def wrapped(text: str, width: int, first: str = "", rest: str | None = None) -> str:
-    """Prose within a width. Flags and paths stay whole."""
-    return textwrap.fill(
-        printable(text),
-        width,
-        initial_indent=first,
-        subsequent_indent=first if rest is None else rest,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    """Prose within a width. Paths stay whole, and so do a flag with its value and a line with its number."""
+    glued = _KEEP_TOGETHER.sub("\\1\0", printable(text))
+    indent = first if rest is None else rest
+    wrapper = textwrap.TextWrapper(width, first, indent, break_long_words=False, break_on_hyphens=False)
+    return wrapper.fill(glued).replace("\0", " ")
 
 
 @dataclass(slots=True)
@@ -106,6 +109,8 @@ class Table:
     rows: list[list[Cell]]
     totals: int = 0
     notes: list[str] = field(default_factory=list)
+    groups: Sequence[str] = ()
+    """An upper header row, with one entry a column. Neighbours with the same entry share it."""
     prose: bool = False
     """The last column is running text, which a terminal shows on lines of its own under each row."""
 
@@ -113,10 +118,25 @@ class Table:
         """Which columns hold numbers, and so align right."""
         return [not any(isinstance(row[i], str) for row in self.rows) for i in range(len(self.columns))]
 
+    def runs(self) -> list[tuple[str, int]]:
+        """Each entry of the upper header row, with the number of columns under it."""
+        return [(name, len(list(run))) for name, run in groupby(self.groups)]
+
+    def headings(self) -> list[str]:
+        """The two header rows as one."""
+        return [" ".join(filter(None, pair)) for pair in zip_longest(self.groups, self.columns)]
+
     def widths(self) -> list[int]:
         """The width that each column needs."""
         lines: list[Sequence[Cell]] = [self.columns, *self.rows]
-        return [max(width_of(shown(line[i])) for line in lines) for i in range(len(self.columns))]
+        widths = [max(width_of(_starred(line[i])) for line in lines) for i in range(len(self.columns))]
+        first = 0
+        for name, size in self.runs():
+            widths[first] += max(
+                0, width_of(shown(name)) - sum(widths[first : first + size]) - GAP * (size - 1)
+            )
+            first += size
+        return widths
 
     def fitted(self, width: int) -> Iterator["Table"]:
         """The table in parts that each fit the width and repeat the first column. Nothing is cut."""
@@ -133,6 +153,7 @@ class Table:
                 self,
                 title=self.title if part is parts[0] else "",
                 columns=[self.columns[index] for index in part],
+                groups=[self.groups[index] for index in part] if self.groups else (),
                 rows=[[row[index] for index in part] for row in self.rows],
                 notes=self.notes if part is parts[-1] else [],
             )
@@ -145,13 +166,19 @@ class Table:
         def line(cells: Sequence[Cell]) -> str:
             padded = []
             for cell, size, right in zip(cells, widths, numeric, strict=False):
-                padding = " " * (size - width_of(text := shown(cell)))
+                padding = " " * (size - width_of(text := _starred(cell)))
                 padded.append(padding + text if right else text + padding)
             return (" " * GAP).join(padded).rstrip()
 
         rule = "-" * min(width, sum(widths) + GAP * (count - 1))
         if self.title:
             yield "title", wrapped(self.title, width)
+        if self.groups:
+            sizes = iter(widths)
+            spread = (
+                (shown(name), sum(islice(sizes, size)) + GAP * (size - 1)) for name, size in self.runs()
+            )
+            yield "head", (" " * GAP).join(" " * (size - width_of(n)) + n for n, size in spread)
         if self.rows:
             yield from (("head", line(self.columns)), ("rule", rule))
         first_total = len(self.rows) - self.totals
@@ -175,12 +202,15 @@ class Table:
     def _repr_html_(self) -> str:
         sides = ["right" if numeric else "left" for numeric in self.numeric()]
 
+        def content(cell: Cell) -> str:
+            text = "<br>".join(map(escape, map(shown, cell.split("\n") if isinstance(cell, str) else [cell])))
+            return f"<b>{text}</b>" if isinstance(cell, Figure) and cell.bold else text
+
         def line(cells: Sequence[Cell], tag: str) -> str:
-            texts = (escape(shown(cell)).replace("\\n", "<br>" if self.prose else "\\n") for cell in cells)
-            inner = (f'<{tag} style="text-align:{s}">{t}</{tag}>' for s, t in zip(sides, texts, strict=True))
-            return f"<tr>{''.join(inner)}</tr>"
+            pairs = zip(sides, map(content, cells), strict=True)
+            return "<tr>" + "".join(f'<{tag} style="text-align:{s}">{t}</{tag}>' for s, t in pairs) + "</tr>"
 
         body = "".join(line(row, "td") for row in self.rows)
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
-        head = f"<caption>{escape(self.title)}</caption><thead>{line(self.columns, 'th')}</thead>"
+        head = f"<caption>{escape(self.title)}</caption><thead>{line(self.headings(), 'th')}</thead>"
         return f"<table>{head}<tbody>{body}</tbody></table>{notes}"

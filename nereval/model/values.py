@@ -5,6 +5,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Mapping
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
@@ -18,17 +19,22 @@ UNTYPED = "(none)"
 Fragments = tuple[tuple[int, int], ...]
 
 _rounded = re.compile(ROUNDED_ID).fullmatch
-_whole = re.compile(r"\s*([+-]?[0-9]{1,18})(?:\.0*)?\s*").fullmatch
+# Three zeros after a point may be a thousand.
+_whole = re.compile(r"\s*([+-]?[0-9]{1,15})(?:\.0{0,2})?\s*").fullmatch
 # Spreadsheets switch to exponents, and start to lose digits, at twelve digits.
 _EXACT_FLOAT = 1e11
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
+    return type(value) in (int, float) or (isinstance(value, Real | Decimal) and not isinstance(value, bool))
 
 
 def to_id(value: Any, field: str = "docid") -> str:
     """An id as a string: `7` and `"7"` are the same id."""
+    if type(value) is int:
+        return str(value)
+    if value is None:
+        raise InputError(f"{field} is missing.", f"Add it, or name its key with --field {field}=KEY.")
     if isinstance(value, str):
         if not value.strip():
             raise InputError(f"{field} is empty.", f"Give every record a {field}.")
@@ -40,7 +46,7 @@ def to_id(value: Any, field: str = "docid") -> str:
             f"{field} is {brief(value)}, which is neither a string nor a whole number.",
             f"Correct it, or name the right key with --field {field}=KEY.",
         )
-    elif isinstance(value, Integral) or (abs(value) < _EXACT_FLOAT and value == int(value)):
+    elif (isinstance(value, Integral | Decimal) or abs(value) < _EXACT_FLOAT) and value == int(value):
         return str(int(value))
     else:
         shown = str(value).upper()
@@ -71,7 +77,7 @@ def to_whole(value: Any, field: str = "offset") -> int:
     if type(value) is int and abs(value) < MAX_OFFSET:
         return value
     if isinstance(value, str) and (found := _whole(value)):
-        value = int(found[1])
+        return int(found[1])
     if _is_number(value) and abs(value) < MAX_OFFSET and value == int(value):
         return int(value)
     if value is None or value == "":

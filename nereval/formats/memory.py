@@ -1,0 +1,95 @@
+"""Data that is already in memory. Other libraries' objects are known by what they can do, never imported."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from nereval.formats.builder import Builder
+from nereval.formats.delimited import BATCH
+from nereval.formats.fields import TAG_LISTS, normal
+from nereval.formats.jsonl import is_one_texts_output
+from nereval.formats.records import RecordReader
+from nereval.model.problems import InputError, brief
+from nereval.model.span import Span
+from nereval.tags import PLAIN, is_tag
+
+_PLAIN = frozenset((str, int, float, bool, type(None), Span))
+
+
+def _is_spacy_doc(value: object) -> bool:
+    return hasattr(value, "ents") and hasattr(value, "vocab")
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """Arrays and tensors as lists, their scalars as Python's, and NaN as missing."""
+    if type(value) in _PLAIN or depth > 4:
+        return None if type(value) is float and value != value else value
+    if isinstance(value, Mapping):
+        return {key: _plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return value if set(map(type, value)) <= {str, int} else [_plain(item, depth + 1) for item in value]
+    if _is_spacy_doc(value):
+        spans = [(ent.start_char, ent.end_char, ent.label_, ent.kb_id_) for ent in value.ents]
+        return {"text": value.text, "tokens": [token.text for token in value], "spans": spans}
+    return _plain(value.tolist(), depth + 1) if hasattr(value, "tolist") else value
+
+
+def _rows(data: Any, builder: Builder) -> Iterable[Any]:
+    if hasattr(data, "iloc") and hasattr(data, "columns"):
+        frame = data.reset_index() if any(n and n not in data.columns for n in data.index.names) else data
+        return frame.astype(object).where(frame.notna(), None).to_dict("records")  # type: ignore[no-any-return]
+    if hasattr(data, "iter_rows"):
+        return data.iter_rows(named=True)  # type: ignore[no-any-return]
+    if hasattr(data, "to_pylist"):
+        return data.to_pylist()  # type: ignore[no-any-return]
+    if features := getattr(data, "features", None):
+        _take_tag_names(features, builder)
+    if isinstance(data, Mapping):
+        if builder.reading.role == "texts":
+            return ({"docid": docid, "text": text} for docid, text in data.items())
+        return [data]
+    if _is_spacy_doc(data):
+        return [data]
+    if isinstance(data, bytes) or not isinstance(data, Iterable):
+        raise InputError(
+            f"{brief(data)} is not annotations.", "Pass a path, or a list of spans or documents."
+        )
+    return data
+
+
+def _take_tag_names(features: Mapping[str, Any], builder: Builder) -> None:
+    """A Hugging Face dataset knows the names of its integer tags."""
+    for wanted in (normal(builder.reading.fields.get("tags", "")), *TAG_LISTS):
+        for key, feature in features.items():
+            names = getattr(getattr(feature, "feature", None), "names", None)
+            if normal(key) == wanted and names and not builder.reading.tag_names:
+                builder.reading = replace(builder.reading, tag_names=tuple(names))
+
+
+def read(data: Any, builder: Builder) -> None:
+    """Read spans, tuples, dicts, tag sequences, a data frame, a dataset or spaCy documents."""
+    records: Iterator[Any] = map(_plain, _rows(data, builder))
+    head = list(islice(records, 1))
+    records = chain(head, records)
+    if head and isinstance(head[0], str | int | float):
+        labels = list(records)
+        if builder.reading.role == "texts":
+            records = ({"text": text} for text in labels)
+        elif (
+            builder.reading.plain_labels
+            and not builder.reading.tag_names
+            and not all(is_tag(str(x)) for x in labels)
+        ):
+            builder.corpus.scheme = PLAIN
+            builder.document(None, tags=[str(label) for label in labels])
+            return
+        else:
+            records = iter([{"ner_tags": labels}])
+    elif is_one_texts_output(head):
+        records = iter([list(records)])
+    reader, number = RecordReader(builder), 1
+    while batch := list(islice(records, BATCH)):
+        reader.feed(range(number, number + len(batch)), batch)
+        number += len(batch)
+    reader.finish()

@@ -1,0 +1,88 @@
+"""neleval's table: docid, start, inclusive end, then (id, score, type) triples."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from nereval.formats import json_stream
+from nereval.formats.builder import Builder
+from nereval.formats.format import Format, Writer
+from nereval.formats.lists import is_number
+from nereval.formats.source import Source
+from nereval.formats.tweetnerd import tab_line
+from nereval.model.corpus import Corpus
+from nereval.model.problems import InputError, brief
+from nereval.model.values import to_score
+from nereval.tags import is_tag
+
+_SCORE = re.compile(r"\s*(?:[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?)?\s*").fullmatch
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.rstrip().split("\t")]
+
+
+def sniff(source: Source, builder: Builder) -> bool:
+    if json_stream.is_json(source) or not source.sample:
+        return False
+    rows = [_cells(line) for _, line in source.sample]
+    first = rows[0]
+    shaped = len(first) >= 3 and all(map(is_number, first[1:3])) and all(map(_SCORE, first[4::3]))
+    return shaped and not (len(first) > 3 and all(is_tag(row[-1]) for row in rows))
+
+
+def read(source: Source, builder: Builder) -> None:
+    typed = False
+    for number, line in source.lines():
+        cells = _cells(line)
+        try:
+            # Short rows are valid, but one after typed rows that lacks even its tabs was cut off.
+            if (
+                len(cells) < 3
+                or (len(cells) > 6 and len(cells) % 3 == 1)
+                or (typed and line.count("\t") % 3 != 2)
+            ):
+                raise InputError(
+                    f"the row has {len(cells)} columns.",
+                    "Write docid, start and end, then id, score and type, "
+                    "and check that the file is not cut off.",
+                )
+            typed = typed or len(cells) >= 6
+            builder.span(number, dict(zip(("docid", "start", "end"), cells, strict=False)) | _best(cells[3:]))
+        except InputError as error:
+            builder.fail(error, number)
+
+
+def _best(cells: list[str]) -> dict[str, Any]:
+    cells = cells + [""] * (-len(cells) % 3)
+    triples = [(cells[i], to_score(cells[i + 1]), cells[i + 2]) for i in range(0, len(cells), 3)]
+    if not triples:
+        return {}
+    triples.sort(key=lambda triple: float("inf") if triple[1] is None else -triple[1])
+    best = dict(zip(("entity_id", "score", "type"), triples[0], strict=True))
+    return best | ({"candidates": [triple[0] for triple in triples]} if len(triples) > 1 else {})
+
+
+def lines(corpus: Corpus) -> Iterator[str]:
+    for span in corpus.spans:
+        ranked = span.candidates or (span.entity_id,)
+        if span.candidates and ranked[0] != span.entity_id:
+            raise InputError(
+                "neleval's id is its first candidate, and here they differ.", "Pass --drop candidates."
+            )
+        score = span.votes if span.score is None else span.score
+        cells: list[object] = []
+        for entity in ranked:
+            if entity and re.match(r"NIL(?![0-9]*$|[_-].)", entity):
+                raise InputError(
+                    f"neleval would read the id {brief(entity)} as NIL.", "Convert to jsonl instead."
+                )
+            # Ties keep their order, so the other candidates need no scores of their own.
+            cells += [entity or "NIL", 1.0 if score is None else score, span.type]
+        if span.type is None and len(ranked) == 1:
+            cells = cells[:2] if score is not None else cells[:1] if span.entity_id else []
+        yield tab_line(span.docid, span.start, span.end - 1, *cells)
+
+
+_HOLDS = frozenset(("type", "entity_id", "score", "candidates", "votes as score"))
+FORMAT = Format("neleval", sniff, read, inclusive=True, nil_pattern="NIL.*", writer=Writer(lines, _HOLDS))

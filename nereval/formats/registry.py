@@ -1,0 +1,30 @@
+"""The formats, in the order in which they are tried on a file's content."""
+
+from nereval.formats import (
+    brat,
+    conll,
+    csv_table,
+    gliner,
+    jsonl,
+    label_studio,
+    neleval,
+    parquet,
+    pubtator,
+    tweetnerd,
+)
+from nereval.formats.builder import Builder
+from nereval.formats.format import Format
+from nereval.formats.source import Source
+from nereval.model.options import choice
+
+FORMATS: dict[str, Format] = {
+    module.FORMAT.name: module.FORMAT
+    for module in (parquet, label_studio, gliner, brat, jsonl, pubtator, tweetnerd, neleval, csv_table, conll)
+}
+
+
+def format_of(source: Source, builder: Builder) -> Format:
+    """The format that the user named, or else the first that recognises the content."""
+    if builder.reading.format:
+        return choice("format", builder.reading.format.lower(), FORMATS)
+    return next(found for found in FORMATS.values() if found.sniff(source, builder))

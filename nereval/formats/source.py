@@ -1,0 +1,257 @@
+"""A file as text: decompression, encodings, line ends and the line limit, once for every format."""
+
+import codecs
+import hashlib
+import io
+import os
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from nereval.model.notice import Notices
+from nereval.model.problems import InputError
+from nereval.model.runtime import on_progress
+
+STDIN = "-"
+MAX_LINE = 64 * 2**20
+CHUNK = 2**18
+SAMPLE_LINES = 60
+
+_COMPRESSED = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "lzma"} | {b"BZh%d1AY" % n: "bz2" for n in range(1, 10)}
+_COMPRESSED[b"BZh9\x17r"] = "bz2"  # an empty stream
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
+}
+_SAVE_AS_UTF8 = "Save the file as UTF-8 text."
+
+
+def too_long(line: int | None = None) -> InputError:
+    """The error for a line or record past the limit."""
+    return InputError(
+        f"a line or record is longer than the limit of {MAX_LINE // 2**20} MB.",
+        "Write one span or one document a line.",
+        line=line,
+    )
+
+
+class Replay(os.PathLike[str]):
+    """A pipe's content, held so that it can be read twice."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self.data = sys.stdin.buffer.read() if path == STDIN else Path(path).read_bytes()
+
+    def __fspath__(self) -> str:
+        return self._path
+
+
+class _Watched(io.RawIOBase):
+    """Hashes the stored bytes, and reports progress, as they are read."""
+
+    def __init__(self, stream: IO[bytes], on_read: Callable[[bytes], None]) -> None:
+        self._stream, self._on_read = stream, on_read
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        self._on_read(data)
+        return len(data)
+
+
+class Source:
+    """One input, read once from front to back. What a sniffer looked at is replayed to the reader."""
+
+    def __init__(self, path: str | os.PathLike[str], notices: Notices) -> None:
+        self.path = None if os.fspath(path) == STDIN else Path(path)
+        self.name = "<stdin>" if self.path is None else os.fspath(path)
+        self.has_mark = False
+        self._held = io.BytesIO(path.data) if isinstance(path, Replay) else None
+        self.first_records: list[Any] | None = None
+        self._notices = notices
+        self._hash = hashlib.sha256()
+        self._read = 0
+        self._kept: list[str] = []
+        self._files = ExitStack()
+
+    def __enter__(self) -> "Source":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self._files.close()
+        if isinstance(error, MemoryError):
+            raise InputError("the file does not fit in memory.", "Split it into parts.", self.name) from None
+        if isinstance(error, InputError):
+            error.at(self.name)
+
+    @property
+    def digest(self) -> str:
+        """The hash of the stored bytes, once they have all been read."""
+        return self._hash.hexdigest()
+
+    @cached_property
+    def _blocks(self) -> Iterator[bytes]:
+        return self._read_blocks()
+
+    @cached_property
+    def magic(self) -> bytes:
+        """The first block of the content, after decompression."""
+        return next(self._blocks, b"")
+
+    def blocks(self) -> Iterator[bytes]:
+        """The content's bytes."""
+        if self.magic:
+            yield self.magic
+        yield from self._blocks
+
+    def _read_blocks(self) -> Iterator[bytes]:
+        from lzma import LZMAError
+
+        try:
+            raw = self._held or (
+                self._files.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
+            )
+            size = self.path.stat().st_size if self.path else 0
+            report = on_progress.get()
+
+            def on_read(data: bytes) -> None:
+                self._hash.update(data)
+                self._read += len(data)
+                if report:
+                    report(self.name, self._read, size or None)
+
+            stream: Any = io.BufferedReader(_Watched(raw, on_read), CHUNK)
+            head = stream.peek(8)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or str(error)
+            raise InputError(f"cannot be read: {cause.lower()}.", "Check the path.") from None
+        try:
+            for mark, module in _COMPRESSED.items():
+                if head.startswith(mark):
+                    stream = self._files.enter_context(import_module(module).open(stream))
+            while block := stream.read(CHUNK):
+                yield block
+        except (OSError, EOFError, zlib.error, LZMAError) as error:
+            raise InputError(f"the file is cut off or damaged ({error}).", "Copy it again.") from None
+
+    def _decode(self) -> Iterator[str]:
+        encoding = next((name for mark, name in _MARKS.items() if self.magic.startswith(mark)), "utf-8")
+        self.has_mark = encoding != "utf-8"
+        decoder = codecs.getincrementaldecoder(encoding)()
+        line, ascii_so_far = 1, not self.has_mark
+        for block in self.blocks():
+            try:
+                text = decoder.decode(block)
+            except UnicodeDecodeError as error:
+                _refuse_binary(block.decode("latin-1") if not self.has_mark else "", line)
+                at = line + error.object[: error.start].count(b"\n")
+                if not (ascii_so_far and _could_be_cp1252(error.object)):
+                    raise InputError(f"the text is not valid {encoding}.", _SAVE_AS_UTF8, line=at) from None
+                message = f"The file is not UTF-8 and was read as Windows-1252. {_SAVE_AS_UTF8}"
+                self._notices.add("assumed-encoding", self.name, message, [f"line {at}"])
+                encoding, decoder = "Windows-1252", codecs.getincrementaldecoder("cp1252")()
+                text = decoder.decode(error.object)
+            _refuse_binary(text, line)
+            line += text.count("\n")
+            ascii_so_far = ascii_so_far and text.isascii()
+            yield text
+        if decoder.getstate()[0]:
+            raise InputError("the file is cut off inside a character.", "Copy it again.", line=line)
+
+    @cached_property
+    def _texts(self) -> Iterator[str]:
+        return self._decode()
+
+    def chunks(self, *, peek: bool = False) -> Iterator[str]:
+        """The text in pieces, with its line ends as they are. With `peek`, it can be read again."""
+        yield from list(self._kept)
+        if not peek:
+            self._kept.clear()
+        while (text := next(self._texts, None)) is not None:
+            if peek:
+                self._kept.append(text)
+                if len(self._kept) * CHUNK > 2 * MAX_LINE:
+                    raise too_long()
+            yield text
+
+    def text(self) -> str:
+        """The whole text, untouched."""
+        pieces = list(islice(self.chunks(), MAX_LINE // CHUNK + 1))
+        if len(pieces) * CHUNK > MAX_LINE:
+            raise too_long()
+        return "".join(pieces)
+
+    def batches(self, *, peek: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """Lists of lines, each with its first line's number. Only \\n, \\r\\n and \\r end a line."""
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        number, size = 1, 0
+        pending: list[str] = []
+        for chunk in self.chunks(peek=peek):
+            lines = newlines.decode(chunk).split("\n")
+            pending.append(lines[0])
+            size += len(lines[0].encode())
+            if size > MAX_LINE:
+                raise too_long(number)
+            if len(lines) > 1:
+                lines[0] = "".join(pending)
+                pending = [lines.pop()]
+                size = len(pending[0].encode())
+                yield number, lines
+                number += len(lines)
+        if last := "".join(pending):
+            yield number, [last]
+
+    def lines(self, *, peek: bool = False) -> Iterator[tuple[int, str]]:
+        """Each line that is not blank, with its number."""
+        for first, lines in self.batches(peek=peek):
+            if any(lines):
+                yield from ((number, line) for number, line in enumerate(lines, first) if line.strip())
+
+    @cached_property
+    def opening(self) -> str:
+        """The start of the text, from its first character that is not white space."""
+        return next(filter(None, map(str.lstrip, self.chunks(peek=True))), "")
+
+    @cached_property
+    def sample(self) -> list[tuple[int, str]]:
+        """The first lines that are not blank, for sniffing."""
+        lines, size = [], 0
+        for number, line in islice(self.lines(peek=True), SAMPLE_LINES):
+            lines.append((number, line))
+            size += len(line)
+            if size > CHUNK:
+                break
+        return lines
+
+
+def _could_be_cp1252(data: bytes) -> bool:
+    """Damaged UTF-8 still has more valid sequences than stray bytes; Windows-1252 has few."""
+    try:
+        data.decode("cp1252")
+    except UnicodeDecodeError:
+        return False
+    text = data.decode("utf-8", "replace")
+    stray = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) - stray < stray
+
+
+def _refuse_binary(text: str, line: int) -> None:
+    if "\0" in text:
+        raise InputError(
+            "this is not a text file: it holds zero bytes, as archives, workbooks, images and UTF-16 "
+            "without a byte-order mark do.",
+            _SAVE_AS_UTF8,
+            line=line + text.count("\n", 0, text.index("\0")),
+        )
