@@ -1,0 +1,79 @@
+"""When two entity ids are the same, and when an id means "not in the knowledge base"."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from nereval.model.options import Options
+from nereval.model.problems import InputError, brief
+
+# These patterns also run in the SQL engines, so they keep to what RE2 and Java share with Python.
+NIL_PATTERN = r"NIL(?:[0-9]*|[_-].+)|<NIL>|<NO_MAPPING>|--NME--|NOT FOUND|NOT_FOUND|AMBIGUOUS"
+WIKIDATA_PATTERN = r"(?:wd:|<?(?:https?://)?(?:www\.|m\.)?wikidata\.org/(?:wiki|entity)/)(Q[0-9]+)/?>?"
+
+_wikidata = re.compile(WIKIDATA_PATTERN).fullmatch
+
+
+@dataclass(frozen=True, slots=True)
+class IdRules:
+    """The steps from an id as written to the id that is compared: prefix, URL, redirect, NIL."""
+
+    prefixes: tuple[str, ...] = ()
+    redirects: dict[str, str] = field(default_factory=dict)
+    nil_ids: frozenset[str] = frozenset()
+    nil_patterns: tuple[str, ...] = (NIL_PATTERN,)
+    composite: bool = False
+
+    @classmethod
+    def of(cls, options: Options, redirects: Iterable[tuple[str, str]] = ()) -> "IdRules":
+        """The rules that the options ask for. Chains of redirects are followed to their end."""
+        prefixes = tuple(sorted(options.strip_id_prefix, key=len, reverse=True))
+        bare = cls(prefixes).bare
+        steps: dict[str, str] = {}
+        for old, new in ((bare(old), bare(new)) for old, new in redirects):
+            if old != new and steps.setdefault(old, new) != new:
+                raise InputError(
+                    f"--map-ids sends {brief(old)} to two ids.", "Keep one redirect for each id."
+                )
+        for old in steps:
+            chain = {old: None}
+            while (new := steps[next(reversed(chain))]) in steps:
+                if new in chain:
+                    raise InputError(f"--map-ids sends {brief(old)} in a circle.", "Remove one redirect.")
+                chain[new] = None
+            steps.update(dict.fromkeys(chain, new))
+        patterns = () if options.no_default_nil else (NIL_PATTERN,)
+        return cls(prefixes, steps, frozenset(map(bare, options.nil)), patterns)
+
+    def bare(self, entity_id: str) -> str:
+        """The id without its prefix or Wikidata URL."""
+        prefix = next((prefix for prefix in self.prefixes if entity_id.startswith(prefix)), "")
+        entity_id = entity_id[len(prefix) :] or entity_id
+        return found[1] if (found := _wikidata(entity_id)) else entity_id
+
+    def resolve(self, entity_id: str) -> str | None:
+        """The id that is compared, or None for NIL."""
+        if self.composite and "|" in entity_id:
+            parts = {self.resolve(part.strip()) for part in entity_id.split("|") if part.strip()}
+            return "|".join(sorted(part or "NIL" for part in parts)) if parts - {None} else None
+        entity_id = self.bare(entity_id)
+        entity_id = self.redirects.get(entity_id, entity_id)
+        is_nil = entity_id in self.nil_ids or any(re.fullmatch(p, entity_id) for p in self.nil_patterns)
+        return None if is_nil else entity_id
+
+    def changes(self, ids: Iterable[str | None]) -> dict[str, str | None]:
+        """Those of the ids that resolve to something else. One scan spares millions of plain ones a call."""
+        written = list(filter(None, ids))
+        joined = "\n".join(written)
+        if (
+            self.prefixes
+            or self.composite
+            or self.redirects
+            or self.nil_ids
+            or joined.count("\n") >= len(written)
+        ):
+            suspects = set(written)
+        else:
+            pattern = "|".join((WIKIDATA_PATTERN, *self.nil_patterns))
+            suspects = {found[1] for found in re.finditer(rf"\n({pattern})(?=\n)", f"\n{joined}\n")}
+        return {old: new for old in suspects if (new := self.resolve(old)) != old}
