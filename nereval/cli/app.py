@@ -1,0 +1,121 @@
+"""The Typer application, put together from the commands and their shared flags."""
+
+import gc
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any
+
+import typer
+
+from nereval.cli import console, outlet
+from nereval.cli.commands import COMMANDS, Command
+from nereval.model.problems import InputError
+from nereval.model.version import __version__
+
+_INPUTS = ("gold", "pred", "runs", "files", "file", "source", "against", "train", "texts", "map_ids")
+_OUTPUTS = ("target", "review")
+
+
+def _paths(values: Iterable[Any]) -> list[str]:
+    given = [item for value in values for item in (value if isinstance(value, list) else [value]) if item]
+    return [*given, *(item.partition("=")[2] for item in given)]
+
+
+def _callback(command: Command) -> Callable[..., None]:
+    """A function whose signature has the handler's own parameters and the shared ones, as Typer needs it."""
+
+    def run(**values: Any) -> None:
+        unset = [
+            name
+            for name in command.shared
+            if values[name] is None or values[name] is False or values[name] == []
+        ]
+        given = {name: value for name, value in values.items() if name not in unset}
+        out = outlet.Outlet(**{name: given.pop(name) for name in outlet.KEYS if name in given})
+        try:
+            out.check(_paths(map(given.get, _INPUTS)), map(given.get, _OUTPUTS))
+            with console.progress():
+                result = command.handler(out, **given)
+            status = out.deliver(result)
+        except InputError as error:
+            console.show_error(error)
+            status = 2
+        except MemoryError:
+            console.show_error(
+                InputError("the data does not fit in memory.", "Split it, or try --engine duckdb.")
+            )
+            status = 2
+        raise typer.Exit(status)
+
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    own = [
+        parameter.replace(kind=keyword)
+        for parameter in list(inspect.signature(command.handler).parameters.values())[1:-1]
+    ]
+    shared = [
+        inspect.Parameter(
+            name, keyword, annotation=annotation, default=False if annotation.__origin__ is bool else None
+        )
+        for name, annotation in command.shared.items()
+    ]
+    run.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
+    run.__doc__ = f"{command.handler.__doc__}\n\nExample: nereval {command.example}"
+    return run
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"nereval {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Score named-entity recognition and linking, and find out why a score is low.
+
+    Example: nereval score gold.jsonl run.jsonl
+    """
+
+
+def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """The application with those commands."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    for name in names:
+        app.command(name)(_callback(COMMANDS[name]))
+    return app
+
+
+def _spread(arguments: list[str]) -> list[str]:
+    """`--against a b` as `--against a --against b`, so that a shell pattern can follow the flag."""
+    spread: list[str] = []
+    for argument in arguments:
+        if spread[-2:-1] == ["--against"] and not argument.startswith("-"):
+            spread.append("--against")
+        spread.append(argument)
+    return spread
+
+
+def run(arguments: list[str]) -> None:
+    """Run the command line. Only the named command is built, which shortens start-up."""
+    names = arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS
+    build(names)(args=_spread(arguments), prog_name="nereval")
+
+
+def main() -> None:
+    """The entry point. The process is ours and short-lived, so the cyclic collector stays off."""
+    gc.disable()
+    try:
+        run(sys.argv[1:])
+    finally:
+        gc.freeze()

@@ -1,0 +1,238 @@
+"""The commands. Each passes its flags to a public function as keywords of the same names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from typer import Option
+
+import nereval
+from nereval.cli import flags
+from nereval.cli.flags import ALPHA, EXAMPLES, FAIL_UNDER, FILE, FORM, GATE, INPUT, MEASURE, PLOT, RESAMPLING
+from nereval.cli.outlet import Outlet
+from nereval.model.problems import InputError
+from nereval.model.result import Result
+
+Handler = Callable[..., Result]
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """A handler, the shared flags that it takes besides its own, and an example."""
+
+    handler: Handler
+    shared: dict[str, Any]
+    example: str
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def command(example: str, shared: dict[str, Any]) -> Callable[[Handler], Handler]:
+    """Register a handler under its name. Every command takes the input options and `--fail-on`."""
+
+    def register(handler: Handler) -> Handler:
+        COMMANDS[handler.__name__] = Command(handler, shared | FORM | GATE | INPUT, example)
+        return handler
+
+    return register
+
+
+def _own(panel: str, description: str, *names: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=description, metavar=metavar or " ", rich_help_panel=panel, show_default=False)
+
+
+@command("score gold.jsonl run.jsonl -m ner -m overlap", MEASURE | FILE | PLOT | FAIL_UNDER)
+def score(
+    out: Outlet,
+    gold: flags.Gold,
+    pred: flags.Pred = None,
+    by: Annotated[
+        list[str] | None,
+        _own("Measures", "Slice by docid, length or a metadata field. Repeatable.", metavar="FIELD"),
+    ] = None,
+    train: Annotated[
+        str | None, _own("Measures", "Split recall by whether this file has the string.", metavar="FILE")
+    ] = None,
+    sweep: Annotated[bool, _own("Measures", "Score at every confidence threshold.", "--sweep")] = False,
+    at: Annotated[
+        list[int] | None, _own("Measures", "Recall among the first K candidates. Repeatable.", metavar="K")
+    ] = None,
+    engine: Annotated[str, _own("Measures", "python, duckdb or auto (default).", metavar="NAME")] = "auto",
+    **options: Any,
+) -> Result:
+    """Score one run against gold."""
+    result = nereval.score(gold, pred, by=by, train=train, sweep=sweep, at=at, engine=engine, **options)
+    out.gate(result.micro.f1)
+    return result
+
+
+@command("tokens gold.conll run.conll --plot confusion.png", FILE | PLOT | FAIL_UNDER)
+def tokens(
+    out: Outlet,
+    gold: flags.Gold,
+    pred: flags.Pred = None,
+    tags: Annotated[
+        bool, _own("Measures", "Keep the prefixes, so that B-PER and I-PER differ.", "--tags")
+    ] = False,
+    **options: Any,
+) -> Result:
+    """Score token by token, or one label a line."""
+    result = nereval.score_tokens(gold, pred, tags=tags, **options)
+    out.gate(result.micro.f1)
+    return result
+
+
+@command(
+    "compare gold.conll old=a.conll new=b.conll --baseline old", MEASURE | RESAMPLING | ALPHA | FILE | PLOT
+)
+def compare(
+    out: Outlet,
+    gold: flags.Gold,
+    runs: flags.Runs,
+    baseline: Annotated[str | None, _own("Statistics", "Test only against this run.", metavar="NAME")] = None,
+    fail_if_worse: Annotated[
+        bool, _own("Gates (exit 1)", "Fail if a run is clearly below the baseline.", "--fail-if-worse")
+    ] = False,
+    **options: Any,
+) -> Result:
+    """Rank runs, with intervals and paired tests."""
+    if fail_if_worse and (baseline is None or len(runs) < 2):
+        raise InputError(
+            "--fail-if-worse needs a baseline and another run.", "Pass both, and --baseline NAME."
+        )
+    result = nereval.compare(gold, runs, baseline=baseline, **options)
+    if fail_if_worse and result.regressions:
+        out.failures.append(f"Clearly worse than {baseline}: {', '.join(result.regressions)}.")
+    return result
+
+
+@command("benchmark benchmark.toml --as latex", RESAMPLING | FILE | PLOT)
+def benchmark(out: Outlet, file: flags.Plan, **options: Any) -> Result:
+    """Score systems by tasks and splits, from a TOML file."""
+    return nereval.benchmark(file, **options)
+
+
+@command("errors gold.conll run.conll --class boundary --type PER", MEASURE | FILE | EXAMPLES | PLOT)
+def errors(
+    out: Outlet,
+    gold: flags.Gold,
+    pred: flags.Pred = None,
+    classes: Annotated[
+        list[str] | None,
+        _own(
+            "Items",
+            "Only this class: correct, link, type, boundary, type+boundary, missed or spurious.",
+            "--class",
+            metavar="NAME",
+        ),
+    ] = None,
+    types: Annotated[
+        list[str] | None, _own("Items", "Only items with this type.", "--type", metavar="TYPE")
+    ] = None,
+    docids: Annotated[list[str] | None, _own("Items", "Only this document.", "--docid", metavar="ID")] = None,
+    **options: Any,
+) -> Result:
+    """Class a run's errors, and say what each class costs."""
+    return nereval.errors(gold, pred, classes=classes, types=types, docids=docids, **options)
+
+
+@command("report gold.conll runs/*.conll -o report.html", MEASURE | RESAMPLING | ALPHA)
+def report(
+    out: Outlet,
+    gold: flags.Gold,
+    runs: flags.Runs,
+    target: Annotated[str, _own("Output", "The page to write.", "--output", "-o", metavar="FILE.html")],
+    **options: Any,
+) -> Result:
+    """Write one HTML page to explore runs and their errors."""
+    from nereval.analysis.explore import explore
+    from nereval.render.page import render
+
+    if not target.lower().endswith((".html", ".htm")):
+        raise InputError("the report is a web page.", "End the name in .html.", target)
+    found = explore(gold, runs, **options)
+    _send(out, target, render(found))
+    return found.comparison
+
+
+@command("check train.conll test.conll", MEASURE | FILE | EXAMPLES)
+def check(
+    out: Outlet,
+    files: flags.Files,
+    against: Annotated[
+        list[str] | None,
+        _own("Measures", "Rank the places where most of these runs contradict gold.", metavar="RUN..."),
+    ] = None,
+    **options: Any,
+) -> Result:
+    """Count a corpus and list what looks wrong in it."""
+    result = nereval.check(*files, against=against, **options)
+    out.most_places = 20
+    if not result.passed:
+        out.failures.append(f"Spans that contradict their text or have invalid tags: {result.faults:,}.")
+    return result
+
+
+@command("agree ann.jsonl bo.jsonl cy.jsonl", MEASURE | FILE | EXAMPLES | PLOT)
+def agree(out: Outlet, files: flags.People, **options: Any) -> Result:
+    """Measure agreement between annotators."""
+    return nereval.agree(files, **options)
+
+
+@command("merge ann.jsonl bo.jsonl cy.jsonl -o gold.jsonl --review open.csv", {})
+def merge(
+    out: Outlet,
+    files: flags.People,
+    target: Annotated[
+        str | None,
+        _own("Output", "Write the gold here, not to standard output.", "--output", "-o", metavar="FILE"),
+    ] = None,
+    review: Annotated[
+        str | None, _own("Output", "Write what the vote left open, as JSONL or .csv.", metavar="FILE")
+    ] = None,
+    **options: Any,
+) -> Result:
+    """Make one gold of several annotators, by vote."""
+    from nereval.render.forms import as_csv
+
+    result = nereval.merge(files, **options)
+    _send(out, target, result.jsonl())
+    if review:
+        out.files[review] = as_csv(result) if review.lower().endswith(".csv") else result.review_jsonl()
+    return result
+
+
+@command("convert export.json train.conll --to conll --to-scheme BIOES", {})
+def convert(
+    out: Outlet,
+    source: flags.Source,
+    target: flags.Target,
+    to: Annotated[
+        str | None, _own("Output", "jsonl, conll, neleval, tweetnerd or csv.", metavar="FORMAT")
+    ] = None,
+    to_scheme: Annotated[str | None, _own("Output", "The tag scheme to write (BIO).", metavar="NAME")] = None,
+    drop: Annotated[
+        list[str] | None,
+        _own("Output", "Give up what the format cannot hold, such as score. Repeatable.", metavar="WHAT"),
+    ] = None,
+    **options: Any,
+) -> Result:
+    """Write a corpus in another format."""
+    from nereval.analysis.convert import format_for
+
+    result = nereval.convert(source, to=format_for(target, to), to_scheme=to_scheme, drop=drop, **options)
+    _send(out, target, result.content)
+    return result
+
+
+def _send(out: Outlet, target: str | None, content: str) -> None:
+    """What a command makes goes to its file or to standard output, and its summary to standard error.
+
+    A summary that was asked for in another form, as by `--json`, takes standard output instead.
+    """
+    if target not in (None, "-"):
+        out.files[target] = content
+        content = ""
+    if out.form == "table":
+        out.data = content

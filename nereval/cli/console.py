@@ -1,0 +1,109 @@
+"""Standard output and standard error: colour only on a terminal, and users' text never as markup."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, TextIO
+
+from nereval.model.notice import Notice
+from nereval.model.problems import InputError
+from nereval.model.runtime import on_progress
+from nereval.model.table import printable, wrapped
+
+_STYLES = {
+    "title": "bold cyan",
+    "head": "bold",
+    "rule": "dim",
+    "total": "bold",
+    "note": "dim",
+    "notice": "yellow",
+    "error": "bold red",
+}
+_PATIENCE = 0.5
+"""Seconds of reading before a progress bar appears."""
+
+
+def width() -> int:
+    """The terminal's width, `COLUMNS`, or 80."""
+    return max(40, shutil.get_terminal_size().columns)
+
+
+def write(text: str) -> None:
+    """Data to standard output, as UTF-8 whatever the locale."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.flush()
+
+
+def show(lines: Iterable[tuple[str, str]], stream: TextIO) -> None:
+    """Lines for people, each with its kind."""
+    encoding = stream.encoding or "utf-8"
+    safe = [(kind, line.encode(encoding, "backslashreplace").decode(encoding)) for kind, line in lines]
+    if not stream.isatty() or os.environ.get("NO_COLOR"):
+        stream.write("".join(line + "\n" for _, line in safe))
+        stream.flush()
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    rule = "─" if encoding.lower().startswith("utf") else "-"
+    styled = (
+        Text.assemble((line.replace("-", rule) if kind == "rule" else line, _STYLES.get(kind, "")), "\n")
+        for kind, line in safe
+    )
+    Console(file=stream, soft_wrap=True).print(Text().join(styled), end="")
+
+
+def say(kind: str, text: str) -> None:
+    """One labelled message to standard error."""
+    show([(kind, wrapped(text, width(), f"{kind}: ", " " * (len(kind) + 2)))], sys.stderr)
+
+
+def show_notices(notices: Iterable[Notice], most_places: int) -> None:
+    """Notices to standard error, each with its first places."""
+    for notice in notices:
+        where = f" in {notice.file}" if notice.file else ""
+        lines = [("notice", wrapped(f"{notice.code} ({notice.count:,}){where}", width(), "notice: ", "  "))]
+        lines.append(("row", wrapped(notice.message, width(), "  ")))
+        lines += [("note", wrapped(place, width(), "  - ", "    ")) for place in notice.places[:most_places]]
+        show(lines, sys.stderr)
+
+
+def show_error(error: InputError) -> None:
+    """Where, what and what to do. A remedy that several lines share is given once."""
+    errors = [error, *error.others]
+    for one, following in zip(errors, [*errors[1:], None], strict=True):
+        lines = [("error", wrapped(one.headline, width(), "error: ", " " * 7))]
+        if one.remedy and (following is None or following.remedy != one.remedy):
+            lines.append(("row", wrapped(one.remedy, width(), " " * 7)))
+        show(lines, sys.stderr)
+
+
+@contextmanager
+def progress() -> Iterator[None]:
+    """A bar for reads that take a while, if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    started = time.monotonic()
+    bars: list[Any] = []
+
+    def update(name: str, done: int, size: int | None) -> None:
+        if not bars and time.monotonic() - started > _PATIENCE:
+            from rich.console import Console
+            from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+            columns = TextColumn("Reading {task.description}", markup=False), BarColumn(), DownloadColumn()
+            bar = stack.enter_context(
+                Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            )
+            bars.extend([bar, bar.add_task("")])
+        if bars:
+            bars[0].update(bars[1], description=printable(os.path.basename(name)), completed=done, total=size)
+
+    with ExitStack() as stack:
+        stack.callback(on_progress.reset, on_progress.set(update))
+        yield

@@ -1,0 +1,135 @@
+"""A result as a plain table, JSON, CSV, Markdown or LaTeX. Users' text stays text in each."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import orjson
+
+from nereval.formats.delimited import csv_line
+from nereval.formats.output import plain_name
+from nereval.model.problems import InputError
+from nereval.model.result import Result
+from nereval.model.table import Cell, Figure, Table, printable, shown
+
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = str.maketrans(
+    {char: "\\" + char for char in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+)
+
+
+def signature_lines(result: Result, width: int) -> Iterator[tuple[str, str]]:
+    """The signature, broken only after its separators."""
+    line = ""
+    for part in re.split(r"(?<=\|)", printable(result.signature)):
+        if line and len(line) + len(part) > width:
+            yield "note", line
+            line = ""
+        line += part
+    yield "note", line
+
+
+def table_lines(result: Result, width: int) -> Iterator[tuple[str, str]]:
+    """Each line of the plain form, with its kind."""
+    for table in result.tables():
+        for part in table.fitted(width):
+            yield from part.lines(width)
+            yield "row", ""
+    yield from signature_lines(result, width)
+
+
+def as_table(result: Result) -> str:
+    return "".join(line + "\n" for _, line in table_lines(result, 80))
+
+
+def as_json(result: Result) -> str:
+    return orjson.dumps(result.to_dict(), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
+
+
+def as_csv(result: Result) -> str:
+    table = result.records()
+    return "".join(csv_line(row) + "\n" for row in (table.columns, *table.rows))
+
+
+def _cells(row: Sequence[Cell], escape: Callable[[str], str], bold: str, newline: str) -> list[str]:
+    def one(cell: Cell) -> str:
+        parts = cell.split("\n") if isinstance(cell, str) else [shown(cell)]
+        text = newline.join(escape(printable(part)) for part in parts)
+        return bold.format(text) if isinstance(cell, Figure) and cell.bold else text
+
+    return list(map(one, row))
+
+
+def _markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", printable(text))
+
+
+def _markdown(table: Table) -> Iterator[str]:
+    def line(row: Sequence[Cell]) -> str:
+        return "| " + " | ".join(_cells(row, _markdown_text, "**{}**", "<br>")) + " |"
+
+    if table.title:
+        yield from (f"**{_markdown_text(table.title)}**", "")
+    yield line(table.headings())
+    yield "|" + "|".join(" ---: " if numeric else " :--- " for numeric in table.numeric()) + "|"
+    yield from map(line, table.rows)
+    for note in table.notes:
+        yield from ("", _markdown_text(note))
+    yield ""
+
+
+def as_markdown(result: Result) -> str:
+    lines = [line for table in result.tables() for line in _markdown(table)]
+    return "\n".join([*lines, f"Signature: {_markdown_text(result.signature)}\n"])
+
+
+def _latex_text(text: str) -> str:
+    return printable(text).translate(_LATEX)
+
+
+def _latex(table: Table) -> Iterator[str]:
+    def line(row: Sequence[Cell]) -> str:
+        return " & ".join(_cells(row, _latex_text, r"\textbf{{{}}}", r" \newline ")) + r" \\"
+
+    sides = ["r" if numeric else "l" for numeric in table.numeric()]
+    if table.prose:
+        sides[-1] = r"p{0.55\linewidth}"
+    yield from (f"% {printable(table.title)}", rf"\begin{{tabular}}{{{''.join(sides)}}}", r"\hline")
+    if table.groups:
+        yield (
+            " & ".join(rf"\multicolumn{{{size}}}{{c}}{{{_latex_text(name)}}}" for name, size in table.runs())
+            + r" \\"
+        )
+    yield from (line(table.columns), r"\hline")
+    for index, row in enumerate(table.rows):
+        if index and index == len(table.rows) - table.totals:
+            yield r"\hline"
+        yield line(row)
+    yield from (r"\hline", r"\end{tabular}", *(f"% {printable(note)}" for note in table.notes), "")
+
+
+def as_latex(result: Result) -> str:
+    lines = [line for table in result.tables() for line in _latex(table)]
+    return "\n".join([*lines, f"% {printable(result.signature)}\n"])
+
+
+FORMS = {"table": as_table, "json": as_json, "csv": as_csv, "markdown": as_markdown, "latex": as_latex}
+_BY_SUFFIX = {
+    ".txt": "table",
+    ".json": "json",
+    ".csv": "csv",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".tex": "latex",
+}
+
+
+def form_of(path: str) -> str:
+    """The form that a file's extension stands for."""
+    form = _BY_SUFFIX.get(plain_name(path).suffix.lower())
+    if form is None:
+        raise InputError(
+            "the extension names no form.", f"End it in one of {', '.join(_BY_SUFFIX)}, or pass --as.", path
+        )
+    return form

@@ -1,0 +1,80 @@
+"""The report: one HTML file that needs no network and no server."""
+
+import os
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Any
+
+import orjson
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from nereval.analysis.errors import MEANINGS, MISSED
+from nereval.analysis.explore import Exploration, explore
+from nereval.analysis.inputs import named_inputs
+from nereval.analysis.leaderboard import TOO_CLOSE
+from nereval.formats.output import refuse_overwrite, write_files
+from nereval.model.table import interval, percent, score_cells, shown
+
+MOST_LABELS = 40
+"""A larger confusion matrix shows as a list of its fullest cells."""
+
+
+def _asset(name: str) -> str:
+    return files("nereval.render").joinpath("assets", name).read_text(encoding="utf-8")
+
+
+def _embedded(data: Any) -> Markup:
+    """JSON in which nothing can end the script element around it."""
+    text = orjson.dumps(data).decode()
+    return Markup(text.replace("&", "\\u0026").replace("<", "\\u003c").replace(">", "\\u003e"))
+
+
+def render(found: Exploration) -> str:
+    """The page."""
+    comparison = found.comparison
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"percent": percent, "interval": interval, "shown": shown, "cells": score_cells}
+    low = max(0.0, min(run.interval[0] for run in comparison.runs) - 0.02)
+    high = min(1.0, max(run.interval[1] for run in comparison.runs) + 0.02)
+    data = {
+        "runs": [run.name for run in comparison.runs],
+        "pairs": [
+            {**pair.model_dump(exclude={"per_type"}), "clear": pair.p_adjusted < comparison.alpha}
+            for pair in comparison.pairs
+        ],
+        "passages": found.passages,
+        "sampled": found.sampled,
+    }
+    return environment.from_string(_asset("page.html")).render(
+        page=found,
+        comparison=comparison,
+        gold=PurePath(found.gold).name,
+        on_axis=lambda rate: round(100 * min(1, max(0, (rate - low) / (high - low))), 2),
+        axis=(low, high),
+        meanings=MEANINGS,
+        missed=MISSED,
+        too_close=TOO_CLOSE,
+        most_labels=MOST_LABELS,
+        style=Markup(_asset("page.css")),
+        script=Markup(_asset("page.js")),
+        data=_embedded(data),
+    )
+
+
+def report(
+    gold: Any,
+    runs: Mapping[str, Any] | Iterable[Any],
+    path: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> str:
+    """The HTML report, also written to `path` if there is one. The options are those of `compare`."""
+    inputs = named_inputs(runs, "run")
+    refuse_overwrite([path], [gold, *inputs.values(), options.get("texts"), options.get("map_ids")])
+    page = render(explore(gold, inputs, **options))
+    if path is not None:
+        write_files({path: page})
+    return page
