@@ -10,7 +10,7 @@ from functools import cached_property
 from nereval.model.options import Options
 from nereval.model.problems import brief
 from nereval.model.span import Span, changed
-from nereval.prepare.filters import type_of
+from nereval.prepare.filters import types_in
 from nereval.prepare.frame import Frame
 
 LEAST_GAIN = 4
@@ -58,10 +58,10 @@ def _alike(a: str, b: str) -> bool:
 
 def type_causes(sample: Sample) -> Cause | None:
     """Types of the run that gold knows under another name."""
-    known, used = set(map(type_of, sample.gold)), set(map(type_of, sample.pred))
+    known, used = types_in(sample.gold), types_in(sample.pred)
     if used <= known:
         return None
-    known = set(map(type_of, sample.frame.gold.spans))
+    known = types_in(sample.frame.gold.spans)
     pairs = Counter((s.type, ours.type) for ours, s in sample.pairs() if s.type and ours.type)
     placed: Counter[str] = Counter()
     for (theirs, _), count in pairs.items():

@@ -12,6 +12,7 @@ from nereval.formats.format import Writer
 from nereval.formats.load import load
 from nereval.formats.output import plain_name, refuse_overwrite, write_files
 from nereval.formats.registry import FORMATS
+from nereval.model.columns import has_field
 from nereval.model.corpus import Corpus
 from nereval.model.notice import Notices
 from nereval.model.options import choice, many, to_scheme
@@ -20,7 +21,7 @@ from nereval.model.result import Result
 from nereval.model.runtime import paused_gc
 from nereval.model.span import changed
 from nereval.model.table import Table
-from nereval.prepare import filters, recasting
+from nereval.prepare import recasting
 from nereval.prepare.annotators import single_view
 from nereval.tags import decode_corpus
 
@@ -119,7 +120,7 @@ def _scheme(name: str | None) -> str:
 def _held(corpus: Corpus, writer: Writer, to: str, dropped: set[str], notices: Notices) -> Corpus:
     """The corpus less what was dropped. To lose an annotation is an error; its context, a notice."""
     fields = [name for name in DROPPABLE if name not in ("skipped", "strings")]
-    has = {name for name in (*fields, "fragments") if filters.has_field(corpus.spans, name)}
+    has = {name for name in (*fields, "fragments") if has_field(corpus.spans, name)}
     has |= {"skipped"} if any(document.skipped for document in corpus.documents) else set()
     has |= {"strings"} if any(document.unlocated for document in corpus.documents) else set()
     holds = set(writer.holds)
@@ -162,7 +163,7 @@ def _held(corpus: Corpus, writer: Writer, to: str, dropped: set[str], notices: N
         "tokens": ("tokens", any(d.tokens for d in documents)),
         "meta": ("metadata", any(d.meta for d in documents)),
         "empty": ("documents without spans", not all(corpus.by_document().values())),
-        "text": ("the spans' strings", filters.has_field(spans, "text")),
+        "text": ("the spans' strings", has_field(spans, "text")),
         "unit": (f"the fact that offsets count in {corpus.unit}", corpus.unit not in (None, "char")),
     }
     if left := [what for name, (what, present) in context.items() if present and name not in holds]:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from itertools import compress
 
 from nereval.analysis.causes import LEAST_GAIN, Cause, Sample, id_causes, type_causes
 from nereval.analysis.offset_causes import offset_causes
 from nereval.measures.matching import match
 from nereval.measures.measure import MEASURES, Measure
+from nereval.model.columns import column, where
 from nereval.model.corpus import docid_of
 from nereval.model.counts import Counts
 from nereval.model.options import Options
@@ -77,18 +77,16 @@ def _sample(frame: Frame, options: Options) -> Sample:
     """Whole documents from across the run; of very long ones, the beginning."""
     gold, pred = frame.gold.spans, frame.pred.spans
     if len(pred) > SAMPLE or len(gold) > 2 * SAMPLE:
-        picked = {span.docid for span in pred[:: max(1, 8 * len(pred) // SAMPLE)]}
+        picked = set(column(pred[:: max(1, 8 * len(pred) // SAMPLE)], "docid"))
         near = {str(int(docid) + step) for docid in picked if _is_count(docid) for step in (-1, 1)}
         wanted = picked | near
-        gold, pred = (
-            list(compress(side, map(wanted.__contains__, map(docid_of, side)))) for side in (gold, pred)
-        )
+        gold, pred = (where(side, map(wanted.__contains__, column(side, "docid"))) for side in (gold, pred))
         cut = min(
             sorted(span.start for span in side)[most] if len(side) > most else 2**53
             for side, most in ((pred, SAMPLE), (gold, 2 * SAMPLE))
         )
         gold, pred = ([span for span in side if span.start <= cut] for side in (gold, pred))
-    return Sample(frame, options, gold, pred)
+    return Sample(frame, options, list(gold), list(pred))
 
 
 def _is_count(docid: str) -> bool:

@@ -15,12 +15,13 @@ from nereval.formats.load import load
 from nereval.formats.output import plain_name
 from nereval.formats.redirects import read_redirects
 from nereval.formats.source import STDIN, Replay
+from nereval.model.columns import rows
 from nereval.model.corpus import Corpus
 from nereval.model.notice import Notices
 from nereval.model.options import Options, Reading, is_path
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.runtime import paused_gc
-from nereval.model.span import identity
+from nereval.model.span import IDENTITY
 from nereval.model.values import to_id
 from nereval.model.version import __version__
 from nereval.prepare.annotators import annotators, single_view
@@ -75,7 +76,7 @@ def _hash_of(items: Iterable[Any]) -> str:
 def digest_of(corpus: Corpus) -> str:
     """The hash of an input's files, or of the content of one that came from memory."""
     documents = ((d.docid, d.text, d.tokens, d.tags) for d in corpus.documents)
-    return corpus.digest or _hash_of([*map(identity, corpus.spans), *documents])
+    return corpus.digest or _hash_of([*rows(corpus.spans, IDENTITY), *documents])
 
 
 def signature(context: Context, golds: Iterable[str], **settings: Any) -> str:
@@ -249,4 +250,5 @@ def read(data: Any, **options: Any) -> Corpus:
     reading = settings.reading("only")
     corpus = load(data, reading, "input")
     require_names_used(Context(settings), [corpus])
-    return decode_corpus(single_view(corpus, settings.annotator) if settings.annotator else corpus, reading)
+    corpus = decode_corpus(single_view(corpus, settings.annotator) if settings.annotator else corpus, reading)
+    return replace(corpus, spans=list(corpus.spans))

@@ -58,7 +58,7 @@ class Merged(Result):
     @property
     def spans(self) -> list[Span]:
         """The spans that won, each with its votes."""
-        return self.corpus.spans
+        return list(self.corpus.spans)
 
     def jsonl(self) -> str:
         """The gold as span JSONL, one document a line."""

@@ -12,11 +12,12 @@ from nereval.analysis.inputs import open_context, read_pair
 from nereval.analysis.report import Candidates, Linking, MeasureReport, Point, Report, Sweep, scores_of
 from nereval.measures import ranking
 from nereval.measures.matching import Matches, match
-from nereval.measures.measure import EXTENT, MEASURES, Measure, choose, named
+from nereval.measures.measure import MEASURES, Measure, choose, named
 from nereval.model.counts import ratio
 from nereval.model.options import Options, many
 from nereval.model.problems import InputError, brief
 from nereval.model.runtime import paused_gc
+from nereval.model.span import EXTENT
 from nereval.prepare.frame import NO_TEXT, Frame
 
 

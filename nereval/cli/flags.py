@@ -10,7 +10,7 @@ def flag(kind: Any, panel: str, description: str, *names: str, metavar: str | No
     metavar = metavar or " "
     return Annotated[
         kind,
-        Option(*names, help=description, metavar=metavar or " ", rich_help_panel=panel, show_default=False),
+        Option(*names, help=description, metavar=metavar, rich_help_panel=panel, show_default=False),
     ]
 
 

@@ -24,6 +24,7 @@ from nereval.formats.load import read_paths
 from nereval.formats.records import RecordReader
 from nereval.formats.registry import format_of
 from nereval.formats.source import Source
+from nereval.model.columns import SpanColumns, has_field, rows
 from nereval.model.corpus import Corpus
 from nereval.model.options import Reading, is_path
 from nereval.model.problems import InputError, require
@@ -184,8 +185,8 @@ class Database:
         doubtful = self._db.cursor().execute("SELECT doubtful FROM raw WHERE doubtful IS NOT NULL")
         reader = RecordReader(builder)
         with self._spooled(builder, side):
-            while rows := doubtful.fetchmany(BATCH):
-                reader.feed(*json_stream.parse(range(len(rows)), [row[0] for row in rows], builder.fail))
+            while batch := doubtful.fetchmany(BATCH):
+                reader.feed(*json_stream.parse(range(len(batch)), [row[0] for row in batch], builder.fail))
         self._db.execute("DELETE FROM raw WHERE doubtful IS NOT NULL")
         return True
 
@@ -212,15 +213,15 @@ class Database:
         spool = self._folder / "spool.jsonl"
 
         def flush() -> None:
-            spans = builder.corpus.spans
+            spans, builder.spans = builder.spans, SpanColumns()
             if builder.corpus.format not in (None, "jsonl", "parquet"):
                 raise UnsupportedError(f"the format {builder.corpus.format}", builder.file)
-            if builder.size[1] or any(span.fragments or span.annotator for span in spans):
+            if builder.size[1] or has_field(spans, "fragments") or has_field(spans, "annotator"):
                 raise UnsupportedError("document lines, fragments or annotators", builder.file)
             file.writelines(
-                orjson.dumps({c: getattr(s, n) for n, c in COLUMNS.items()}) + b"\n" for s in spans
+                orjson.dumps(dict(zip(COLUMNS.values(), row, strict=True))) + b"\n"
+                for row in rows(spans, list(COLUMNS))
             )
-            spans.clear()
 
         builder.on_batch = flush
         with spool.open("wb") as file:

@@ -224,6 +224,9 @@ class Scorer:
     def first_spans(self, most: int) -> tuple[list[Span], list[Span]]:
         """Both sides' spans in the first documents, as a sample to diagnose."""
         sides: tuple[list[Span], list[Span]] = [], []
-        for side, *values in self._rows(f"SELECT side, d, s, e, t, i FROM spans ORDER BY d, s LIMIT {most}"):
+        last = f"(SELECT max(d) FROM (SELECT d FROM spans ORDER BY d LIMIT {most}))"
+        for side, *values in self._rows(
+            f"SELECT side, d, s, e, t, i FROM spans WHERE d <= {last} ORDER BY d, s LIMIT {most}"
+        ):
             sides[side].append(trusted_span(*values))
         return sides

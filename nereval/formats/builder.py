@@ -1,11 +1,9 @@
 """Collects what a reader finds into a `Corpus`, validating it on the way."""
 
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import repeat
 from operator import lt
 from types import GenericAlias
 from typing import Annotated, Any
@@ -14,11 +12,12 @@ from pydantic import FailFast, Field, TypeAdapter, ValidationError
 
 from nereval.formats.fields import Fields
 from nereval.model import values
+from nereval.model.columns import SpanColumns, column
 from nereval.model.corpus import Corpus, Document, Mention, Unit
 from nereval.model.notice import Notices
 from nereval.model.options import Reading
 from nereval.model.problems import InputError, brief, name_place
-from nereval.model.span import FIELDS, trusted_span
+from nereval.model.span import Span, trusted_span
 
 _CONVERT: dict[str, Callable[[Any], Any]] = {
     "docid": values.to_id,
@@ -33,33 +32,47 @@ _CONVERT: dict[str, Callable[[Any], Any]] = {
     "candidates": values.to_candidates,
     "annotator": partial(values.to_optional_id, field="annotator"),
 }
-_PlainId = Annotated[str, Field(pattern=r"^[^\s\x1c-\x1f+](?:[^+]*[^\s\x1c-\x1f+])?$")]
 _Whole = Annotated[int, Field(ge=0, lt=values.MAX_OFFSET)]
 # Values that need no conversion. A whole column of them is validated in one call.
 _CLEAN: dict[str, Any] = {
-    "docid": _PlainId,
+    "docid": str,
     "start": _Whole,
     "end": _Whole,
-    "entity_id": _PlainId | None,
+    "entity_id": str | None,
     "votes": _Whole | None,
 }
 
 
 @cache
 def _adapter(name: str) -> TypeAdapter[list[Any]]:
-    column: Any = Annotated[GenericAlias(list, _CLEAN[name]), FailFast()]
-    return TypeAdapter(column)
+    kind: Any = Annotated[GenericAlias(list, _CLEAN[name]), FailFast()]
+    return TypeAdapter(kind)
 
 
-def _validated(name: str, column: list[Any]) -> list[Any]:
-    if name == "type" and set(map(type, column)) <= {str, type(None)}:
-        return list(map({kind: values.to_type(kind) for kind in set(column)}.__getitem__, column))
+def _validated(name: str, raw: list[Any]) -> list[Any]:
+    if name == "type":
+        try:
+            kinds = set(raw)
+        except TypeError:
+            kinds = {0}
+        if all(kind is None or type(kind) is str for kind in kinds):
+            return list(map({kind: values.to_type(kind) for kind in kinds}.get, raw))
     if name in _CLEAN:
         try:
-            return _adapter(name).validate_python(column, strict=True)
+            clean = _adapter(name).validate_python(raw, strict=True)
+            if name not in ("docid", "entity_id") or _are_plain_ids(clean):
+                return clean
         except ValidationError:
             pass
-    return list(map(_CONVERT[name], column))
+    return list(map(_CONVERT[name], raw))
+
+
+def _are_plain_ids(ids: list[str | None]) -> bool:
+    """Whether no id is empty, could be a rounded number or needs trimming."""
+    joined = "\0".join(filter(None, ids))
+    if "+" in joined or "" in ids:
+        return False
+    return joined.split(maxsplit=1) == [joined] or all(i == i.strip() for i in ids if i)
 
 
 class Builder:
@@ -68,6 +81,7 @@ class Builder:
     def __init__(self, name: str, reading: Reading) -> None:
         self.reading = reading
         self.corpus = Corpus(name=name)
+        self.spans: SpanColumns | list[Span] = SpanColumns()
         self.file = name
         self.fields = Fields(reading)
         self.notices = Notices()
@@ -127,14 +141,16 @@ class Builder:
         found["end"] += self._end_shift
         flag = "" if self.corpus.inclusive else self.reading.flag("end")
         found["fragments"] = values.check_extent(found["start"], found["end"], fragments, flag)
-        self.corpus.spans.append(trusted_span(**found, line=line))
+        if isinstance(self.spans, SpanColumns):
+            self.spans = list(self.spans)
+        self.spans.append(trusted_span(**found, line=line))
 
     def columns(self, lines: Sequence[int], raw: Mapping[str, list[Any]]) -> bool:
         """Add a batch of spans at once. False, with nothing added, if a row needs a closer look."""
         if "fragments" in raw:
             return False
         try:
-            found = {name: _validated(name, column) for name, column in raw.items()}
+            found = {name: _validated(name, given) for name, given in raw.items()}
         except InputError:
             return False
         for name, shift in (("start", self._shift), ("end", self._end_shift)):
@@ -142,9 +158,13 @@ class Builder:
                 found[name] = [offset + shift for offset in found[name]]
         if min(found["start"], default=0) < 0 or not all(map(lt, found["start"], found["end"])):
             return False
-        found["docid"] = list(map(sys.intern, map(str, found["docid"])))
-        columns: list[Iterable[Any]] = [found.get(name) or repeat(None) for name in FIELDS[:-1]]
-        self.corpus.spans.extend(map(trusted_span, *columns, lines))
+        # A document's spans mostly follow each other, so sharing ids in a batch saves most of their memory.
+        found["docid"] = list(map(dict[str, str]().setdefault, found["docid"], found["docid"]))
+        batch = {**found, "line": lines}
+        if isinstance(self.spans, SpanColumns):
+            self.spans.add(batch)
+        else:
+            self.spans.extend(SpanColumns(batch))
         return True
 
     def mention(self, line: int | None, raw: Mapping[str, Any]) -> None:
@@ -208,7 +228,7 @@ class Builder:
         self._raise_errors()
         documents = list(self._documents.values())
         if any(document.tags is not None for document in documents):
-            if self.corpus.spans or any(document.unlocated for document in documents):
+            if self.spans or any(document.unlocated for document in documents):
                 raise InputError("some records have tags and some have spans.", "Use one kind.", self.file)
             self.corpus.unit = "token"
             for document in documents:
@@ -216,11 +236,12 @@ class Builder:
                     document.tags = ()
         elif self.reading.unit:
             self.corpus.unit = self.reading.unit
-        if documents or self.corpus.spans or (streamed and self.corpus.format):
+        if documents or self.spans or (streamed and self.corpus.format):
             for name in sorted(self.reading.own_fields - self.fields.found):
                 raise unknown_field(name, self.reading.fields[name], self.corpus.name)
         return replace(
             self.corpus,
+            spans=self.spans,
             documents=documents,
             numbered=self._has_ids is False,
             spans_only=not self._listed,
@@ -232,12 +253,12 @@ class Builder:
     @property
     def size(self) -> tuple[int, int]:
         """How many spans and documents there are so far."""
-        return len(self.corpus.spans), len(self._documents)
+        return len(self.spans), len(self._documents)
 
     def ids_since(self, size: tuple[int, int]) -> list[str]:
         """The documents named since the builder had that size."""
         listed = list(self._documents)[size[1] :]
-        return [docid for docid, _ in listed] + [span.docid for span in self.corpus.spans[size[0] :]]
+        return [docid for docid, _ in listed] + list(column(self.spans[size[0] :], "docid"))
 
 
 def unknown_field(name: str, theirs: str, file: str | None) -> InputError:

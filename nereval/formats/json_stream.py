@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import orjson
@@ -41,7 +42,7 @@ def first_records(source: Source) -> list[Any]:
 
 def records(source: Source, on_error: OnError, *, peek: bool = False) -> Iterator[Batch]:
     """The records of a JSON file in any of its layouts."""
-    for numbers, texts in _pieces(source, peek):
+    for numbers, texts in pieces(source, peek=peek):
         yield parse(numbers, texts, on_error)
 
 
@@ -61,7 +62,8 @@ def _is_whole(text: str) -> bool:
     return True
 
 
-def _pieces(source: Source, peek: bool) -> Iterator[tuple[Sequence[int], list[str]]]:
+def pieces(source: Source, *, peek: bool = False) -> Iterator[tuple[Sequence[int], list[str]]]:
+    """Batches of the records' texts, with their line numbers."""
     if not is_line_based(source):
         yield from _Splitter(source.chunks(peek=peek)).batches()
         return
@@ -70,6 +72,22 @@ def _pieces(source: Source, peek: bool) -> Iterator[tuple[Sequence[int], list[st
             yield range(first, first + len(lines)), lines
         elif any(lines) and (kept := [(n, line) for n, line in enumerate(lines, first) if line.strip()]):
             yield [number for number, _ in kept], [line for _, line in kept]
+
+
+def parse_flat(texts: list[str]) -> list[Any] | None:
+    """Short objects without lists, parsed in one call; or None.
+
+    An integer past 64 bits comes back as a float, which no id may be, so the caller finds out.
+    """
+    joined = ",\n".join(texts)
+    # Outside a list, a brace after a comma can only open a record, so none reaches over two lines.
+    if "[" in joined or set(map(itemgetter(0), texts)) != {"{"} or max(map(len, texts)) > 5 * MAX_DEPTH:
+        return None
+    try:
+        values: list[Any] = orjson.loads(f"[{joined}]")
+    except orjson.JSONDecodeError:
+        return None
+    return values if len(values) == len(texts) else None
 
 
 def parse(numbers: Sequence[int], texts: list[str], on_error: OnError) -> Batch:

@@ -26,11 +26,14 @@ def sniff(source: Source, builder: Builder) -> bool:
 
 def read(source: Source, builder: Builder) -> None:
     reader = RecordReader(builder)
-    batches = json_stream.records(source, builder.fail)
     if not json_stream.is_line_based(source) and is_one_texts_output(json_stream.first_records(source)):
-        reader.feed([1], [[record for _, records in batches for record in records]])
-    for lines, records in batches:
-        reader.feed(lines, records)
+        reader.feed(
+            [1], [[record for _, batch in json_stream.records(source, builder.fail) for record in batch]]
+        )
+    for numbers, texts in json_stream.pieces(source):
+        flat = json_stream.parse_flat(texts)
+        if not (flat and reader.feed_spans(numbers, flat)):
+            reader.feed(*json_stream.parse(numbers, texts, builder.fail))
     reader.finish()
 
 

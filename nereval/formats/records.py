@@ -1,7 +1,7 @@
 """Spans and documents from parsed records, whether JSON, table rows or Python objects."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 from nereval.formats import lists
@@ -50,6 +50,13 @@ class RecordReader:
                     self._builder.fail(error, line)
         self._builder.on_batch()
 
+    def feed_spans(self, lines: Sequence[int], records: list[Any]) -> bool:
+        """Read a later batch if it holds nothing but plain span lines. Otherwise nothing is read."""
+        if self._has_lists is not False or not self._feed_columns(lines, records):
+            return False
+        self._builder.on_batch()
+        return True
+
     def finish(self) -> None:
         """Refuse a file whose documents are all empty only because their annotations have another name."""
         if self._unnamed and not self._has_lists:
@@ -59,21 +66,31 @@ class RecordReader:
         """The fast path, for a batch of nothing but plain span lines."""
         kinds = set(map(type, records))
         if kinds == {dict} and self._reading.role != "texts":
-            layout = self._fields.layout(tuple(sorted(set().union(*records), key=str)), on_span=True)
-            keys = {name: layout.column(name) for name in layout.paths}
-            if None in keys.values() or "span" in keys or not keys.keys() >= {"docid", "start", "end"}:
-                return False
-            if self._has_lists or any(name in SPAN_LISTS or name in TAG_LISTS for _, name in layout.rest):
-                return False
-            self._builder.unread.update(name for _, name in layout.rest)
-            columns = {name: list(map(dict.get, records, repeat(key))) for name, key in keys.items()}
-            return self._builder.columns(lines, columns)
+            return self._feed_objects(lines, records)
         if kinds <= {list, tuple} and not self._reading.tag_names:
             sizes = set(map(len, records))
             if len(sizes) == 1 and sizes <= {3, 4, 5} and self._is_span_tuple(records[0]):
                 rows = zip(*records, strict=True)
                 return self._builder.columns(lines, dict(zip(_TUPLE, map(list, rows), strict=False)))
         return False
+
+    def _feed_objects(self, lines: Sequence[int], records: list[dict[Any, Any]]) -> bool:
+        keys, written = list(records[0]), list(chain.from_iterable(records))
+        uniform = written == keys * len(records)
+        keys = keys if uniform else list(dict.fromkeys(written))
+        layout = self._fields.layout(tuple(keys), on_span=True)
+        fields = {name: layout.column(name) for name in layout.paths}
+        if None in fields.values() or "span" in fields or not fields.keys() >= {"docid", "start", "end"}:
+            return False
+        if self._has_lists or any(name in SPAN_LISTS or name in TAG_LISTS for _, name in layout.rest):
+            return False
+        if uniform:
+            values = list(chain.from_iterable(map(dict.values, records)))
+            columns = {name: values[keys.index(key) :: len(keys)] for name, key in fields.items()}
+        else:
+            columns = {name: list(map(dict.get, records, repeat(key))) for name, key in fields.items()}
+        self._builder.unread.update(name for _, name in layout.rest)
+        return self._builder.columns(lines, columns)
 
     def _names_a_list(self, record: Mapping[Any, Any]) -> bool:
         if any(self._fields.own_path(kind, record) for kind in ("spans", "tags")):

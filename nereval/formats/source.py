@@ -20,7 +20,7 @@ from nereval.model.runtime import on_progress
 
 STDIN = "-"
 MAX_LINE = 64 * 2**20
-CHUNK = 2**18
+CHUNK = 2**16
 SAMPLE_LINES = 60
 
 _COMPRESSED = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "lzma"} | {b"BZh%d1AY" % n: "bz2" for n in range(1, 10)}

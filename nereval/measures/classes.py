@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterable
 from operator import itemgetter
 from typing import NamedTuple
 
-from nereval.measures.measure import EXTENT, Key, Measure
+from nereval.measures.measure import Key, Measure
 from nereval.measures.overlap import largest_matching
-from nereval.model.span import Span, in_order
+from nereval.model.span import EXTENT, Span, in_order
 
 CLASSES = ("correct", "link", "type", "boundary", "type+boundary", "missed", "spurious")
 

@@ -1,8 +1,9 @@
 """Reduce each side to a set, intersect, and count."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from operator import itemgetter
 from typing import TypeVar
 
@@ -19,9 +20,9 @@ class Matches:
     """The items of both sides, and which of them agree."""
 
     measure: Measure
-    gold: set[Key]
-    pred: set[Key]
-    exact: set[Key]
+    gold: Collection[Key]
+    pred: Collection[Key]
+    exact: Collection[Key]
     inexact: Sequence[Pair] = ()
 
     @property
@@ -37,7 +38,7 @@ class Matches:
     @property
     def found(self) -> set[Key]:
         """The gold items that were matched."""
-        return self.exact.union(gold for gold, _ in self.inexact) if self.inexact else self.exact
+        return {*self.exact, *(gold for gold, _ in self.inexact)}
 
     def by(self, group: Callable[[Key], Group]) -> dict[Group, Counts]:
         """Counts that add up to the total. A matched prediction belongs to its gold item's group."""
@@ -69,14 +70,13 @@ def match(
     """Match two sides' spans under a measure."""
     if measure.match == "surface":
         return _by_surface(measure, list(gold), list(pred), surface)
-    ours, theirs = (set(map(measure.key, measure.select(side))) for side in (gold, pred))
-    exact = ours & theirs
+    ours, theirs = measure.items(gold), measure.items(pred)
+    exact = list(filter(ours.__contains__, theirs))
     if measure.match == "exact":
         return Matches(measure, ours, theirs, exact)
     group = itemgetter(0, 4) if measure.typed else itemgetter(0)
-    return Matches(
-        measure, ours, theirs, exact, largest_matching(ours - exact, theirs - exact, group, min_iou)
-    )
+    left = filterfalse(theirs.__contains__, ours), filterfalse(ours.__contains__, theirs)
+    return Matches(measure, ours, theirs, exact, largest_matching(*left, group, min_iou))
 
 
 def _by_surface(

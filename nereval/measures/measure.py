@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
+from operator import attrgetter, not_
 from typing import Any, Literal
 
+from nereval.model.columns import column, distinct, where
 from nereval.model.notice import Notices
 from nereval.model.options import choice, many
 from nereval.model.problems import InputError
-from nereval.model.span import Span
+from nereval.model.span import EXTENT, Span
 
 Key = tuple[Any, ...]
-
-EXTENT = ("docid", "start", "end", "fragments")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +41,13 @@ class Measure:
         """The spans that the measure is over."""
         if self.over == "all":
             return spans
-        return (span for span in spans if (span.entity_id is None) is (self.over == "nil"))
+        spans = spans if isinstance(spans, Sequence) else list(spans)
+        linked = column(spans, "entity_id")
+        return where(spans, linked if self.over == "linked" else map(not_, linked))
+
+    def items(self, spans: Iterable[Span]) -> dict[Key, None]:
+        """A side reduced to an ordered set."""
+        return distinct(self.select(spans), self.fields)
 
 
 MEASURES = {

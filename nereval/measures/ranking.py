@@ -22,7 +22,7 @@ def sweep(matches: Matches, pred: Iterable[Span]) -> Iterator[tuple[float, Count
     correct = predicted = 0
     for threshold, items in groupby(sorted(best.items(), key=itemgetter(1), reverse=True), itemgetter(1)):
         for key, _ in items:
-            correct += key in matches.exact
+            correct += key in matches.gold
             predicted += 1
         if threshold < math.inf:
             yield threshold, Counts(correct, predicted, len(matches.gold))
@@ -35,7 +35,7 @@ def gold_ranks(gold: Iterable[Span], pred: Iterable[Span]) -> list[float]:
     for span in pred:
         offered[extent(span)].append(span)
     ranks: list[float] = []
-    for *place, entity_id in set(map(link.key, link.select(gold))):
+    for *place, entity_id in link.items(gold):
         spans = sorted(offered.get(tuple(place), ()), key=lambda s: (-(s.score or 0), s.entity_id or ""))
         ranked = list(dict.fromkeys(c for span in spans for c in span.candidates or (span.entity_id,)))
         ranks.append(ranked.index(entity_id) + 1 if entity_id in ranked else math.inf)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, Literal
 
+from nereval.model.columns import column
 from nereval.model.notice import Notice
 from nereval.model.problems import brief, name_place
 from nereval.model.span import Span, is_located
@@ -59,7 +60,7 @@ class Document:
 class Corpus:
     """Spans, and the documents where the input lists them. Iterating gives the spans."""
 
-    spans: list[Span] = field(default_factory=list)
+    spans: Sequence[Span] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)
     name: str = "<corpus>"
     unit: Unit | None = None
@@ -102,7 +103,7 @@ class Corpus:
     def docids(self) -> dict[str, None]:
         """The ids of all documents, listed or named by a span, as an ordered set."""
         ids = dict.fromkeys(map(docid_of, self.documents))
-        ids.update(dict.fromkeys(map(docid_of, self.spans)))
+        ids.update(dict.fromkeys(column(self.spans, "docid")))
         return ids
 
     def by_document(self) -> dict[str, list[Span]]:

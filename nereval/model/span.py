@@ -77,7 +77,9 @@ class Span:
 
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Span))
-identity: Callable[[Span], tuple[Any, ...]] = attrgetter(*FIELDS[:6])
+EXTENT = ("docid", "start", "end", "fragments")
+IDENTITY = FIELDS[:6]
+"""The fields that equality looks at."""
 _all_values = attrgetter(*FIELDS)
 _POSITION = {name: index for index, name in enumerate(FIELDS)}
 _Draft: Any = type("_Draft", (), {"__slots__": FIELDS})

@@ -2,20 +2,17 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from operator import attrgetter
 
+from nereval.model.columns import values_in
 from nereval.model.corpus import Corpus, Document
 from nereval.model.notice import Notices
 from nereval.model.problems import InputError, brief, listed
 
-_annotator = attrgetter("annotator")
-
 
 def annotators(corpus: Corpus) -> list[str]:
     """The names in a corpus."""
-    return sorted(
-        {*filter(None, map(_annotator, corpus.documents)), *filter(None, map(_annotator, corpus.spans))}
-    )
+    names = {document.annotator for document in corpus.documents} | set(values_in(corpus.spans, "annotator"))
+    return sorted(filter(None, names))
 
 
 def work_of(corpus: Corpus, name: str | None) -> Corpus:

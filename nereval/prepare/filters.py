@@ -1,24 +1,17 @@
 """Types, ids, thresholds and duplicates: what is done to each span on its own."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from heapq import nsmallest
-from operator import attrgetter
-from typing import Any
+from itertools import chain, compress
 
+from nereval.model.columns import column, distinct, rewritten, rows, where
 from nereval.model.notice import MAX_PLACES, Notices
 from nereval.model.options import Options
 from nereval.model.problems import InputError, brief, listed
-from nereval.model.span import Span, changed, identity
+from nereval.model.span import EXTENT, IDENTITY, Span
 from nereval.prepare.ids import IdRules
-
-type_of = attrgetter("type")
-
-
-def has_field(spans: Iterable[Span], name: str) -> bool:
-    """Whether any span has a value for the field."""
-    found = map(attrgetter(name), spans)
-    return any(value is not None for value in found) if name in ("score", "votes") else any(found)
 
 
 def scored_type(kind: str | None, options: Options) -> tuple[bool, str | None]:
@@ -27,38 +20,32 @@ def scored_type(kind: str | None, options: Options) -> tuple[bool, str | None]:
     return (not options.only_type or kind in options.only_type) and kind not in options.ignore_type, kind
 
 
-def with_types(spans: list[Span], options: Options) -> list[Span]:
+def with_types(spans: Sequence[Span], options: Options) -> Sequence[Span]:
     """The spans after `--map-type`, `--only-type` and `--ignore-type`."""
-    if not (options.map_type or options.only_type or options.ignore_type):
-        return spans
-    fates = {kind: scored_type(kind, options) for kind in set(map(type_of, spans))}
-    names = {kind: name for kind, (kept, name) in fates.items() if kept}
-    return [
-        s if names[s.type] == s.type else changed(s, type=names[s.type]) for s in spans if s.type in names
-    ]
+    if options.only_type or options.ignore_type:
+        kept = {kind for kind in types_in(spans) if scored_type(kind, options)[0]}
+        spans = where(spans, map(kept.__contains__, column(spans, "type")))
+    return rewritten(spans, "type", lambda _: options.map_type) if options.map_type else spans
 
 
-def with_ids(spans: list[Span], rules: IdRules) -> list[Span]:
+def with_ids(spans: Sequence[Span], rules: IdRules) -> Sequence[Span]:
     """The spans with the ids that are compared. Every NIL becomes None."""
-    if changes := rules.changes(map(attrgetter("entity_id"), spans)):
-        spans = [changed(s, entity_id=changes[s.entity_id]) if s.entity_id in changes else s for s in spans]
-    if has_field(spans, "candidates"):
-        changes = rules.changes(entity for span in spans for entity in span.candidates or ())
-        spans = [
-            changed(s, candidates=tuple(changes.get(c, c) or "NIL" for c in s.candidates))
-            if s.candidates
-            else s
-            for s in spans
-        ]
-    return spans
+
+    def ranked(given: Iterable[tuple[str, ...] | None]) -> dict[tuple[str, ...], tuple[str, ...]]:
+        lists = set(filter(None, given))
+        changes = rules.changes(chain.from_iterable(lists))
+        return {
+            old: tuple(changes.get(entity, entity) or "NIL" for entity in old) for old in lists if changes
+        }
+
+    return rewritten(rewritten(spans, "entity_id", rules.changes), "candidates", ranked)
 
 
-def at_least(spans: list[Span], name: str, least: float | None) -> list[Span]:
+def at_least(spans: Sequence[Span], name: str, least: float | None) -> Sequence[Span]:
     """The spans whose score or votes reach a threshold. One without the value is kept."""
     if least is None:
         return spans
-    value = attrgetter(name)
-    return [span for span in spans if value(span) is None or value(span) >= least]
+    return where(spans, (value is None or value >= least for value in column(spans, name)))
 
 
 def no_threshold(name: str, file: str) -> InputError:
@@ -70,21 +57,21 @@ def no_threshold(name: str, file: str) -> InputError:
     )
 
 
-def without_duplicates(spans: list[Span], file: str, notices: Notices) -> list[Span]:
+def without_duplicates(spans: Sequence[Span], file: str, notices: Notices) -> Sequence[Span]:
     """Each distinct span once, as its copy with the highest score."""
-    if len(set(map(hash, map(identity, spans)))) == len(spans):
+    if len(distinct(spans, (*EXTENT, "type"))) == len(spans):
         return spans
-    best: dict[tuple[Any, ...], Span] = {}
-    repeated = set()
-    for span in spans:
-        known = best.get(key := identity(span))
-        if known is not None:
-            repeated.add((span.docid, span.start, span.end))
+    hashes = list(map(hash, rows(spans, IDENTITY)))
+    doubtful = {value for value, count in Counter(hashes).items() if count > 1}
+    mask = list(map(doubtful.__contains__, hashes))
+    copies = defaultdict(list)
+    for index, span in zip(compress(range(len(spans)), mask), where(spans, mask), strict=True):
         # A span without a score passes every threshold, so it outranks any with one.
-        if known is None or (known.score is not None and (span.score is None or span.score > known.score)):
-            best[key] = span
-    report_duplicates(file, len(spans) - len(best), repeated, notices)
-    return list(best.values())
+        copies[span].append((-math.inf if span.score is None else -span.score, index))
+    extra = {index for found in copies.values() for _, index in sorted(found)[1:]}
+    places = {(span.docid, span.start, span.end) for span, found in copies.items() if len(found) > 1}
+    report_duplicates(file, len(extra), places, notices)
+    return where(spans, (index not in extra for index in range(len(spans))))
 
 
 def report_duplicates(
@@ -113,6 +100,6 @@ def report_types(
         notices.add("unknown-type", None, message, count=len(absent))
 
 
-def count_types(spans: Iterable[Span]) -> Counter[str | None]:
-    """How many spans have each type."""
-    return Counter(map(type_of, spans))
+def types_in(spans: Iterable[Span]) -> set[str | None]:
+    """The types that occur."""
+    return set(column(spans, "type"))

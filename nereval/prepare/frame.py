@@ -1,10 +1,12 @@
 """Several inputs brought to the same documents, unit, types and ids."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from nereval.model.corpus import Corpus, Document, Unit, docid_of
+from nereval.model.columns import column, has_field
+from nereval.model.corpus import Corpus, Document, Unit
 from nereval.model.notice import Notices
 from nereval.model.options import Reading
 from nereval.model.problems import InputError, brief
@@ -28,7 +30,7 @@ class Side:
 
     corpus: Corpus
     """The input as it was read, paired and cut to the scored documents."""
-    spans: list[Span]
+    spans: Sequence[Span]
     """Distinct spans in the frame's unit, with None for every NIL."""
     fields: frozenset[str] | None
     """Which of `type` and `entity_id` the input has at all; None if it has no spans."""
@@ -113,8 +115,10 @@ def align(gold: Corpus, run: Corpus, context: Context, only: Collection[str] | N
     readings = [context.options.reading("gold"), context.options.reading("pred")]
     frame = _frame(sides, fields, readings, texts, context, notices)
     frame.whole_run = run
-    known, run_types = set(map(filters.type_of, frame.gold.spans)), filters.count_types(frame.pred.spans)
-    filters.report_types(known, run_types, run.name, context.options, frame.notices)
+    run_types = Counter(column(frame.pred.spans, "type"))
+    filters.report_types(
+        filters.types_in(frame.gold.spans), run_types, run.name, context.options, frame.notices
+    )
     return frame
 
 
@@ -138,9 +142,7 @@ def _fields(corpus: Corpus) -> frozenset[str] | None:
     if not corpus.spans and not strings:
         return None
     names = ("type", "entity_id")
-    return frozenset(
-        name for name in names if filters.has_field(corpus.spans, name) or filters.has_field(strings, name)
-    )
+    return frozenset(name for name in names if has_field(corpus.spans, name) or has_field(strings, name))
 
 
 def _frame(
@@ -196,7 +198,7 @@ def _require_text(sides: list[Corpus], shared: dict[str, Document], has_text: bo
     """Offsets in different units can only be compared through the text."""
     seen: dict[str, Corpus] = {}
     for side in sides:
-        for docid in dict.fromkeys(map(docid_of, side.spans)):
+        for docid in dict.fromkeys(column(side.spans, "docid")):
             other = seen.setdefault(docid, side) if has_text else next(s for s in sides if s.spans)
             if other.unit != side.unit and text_of(shared.get(docid)) is None:
                 raise InputError(
@@ -208,12 +210,12 @@ def _require_text(sides: list[Corpus], shared: dict[str, Document], has_text: bo
 
 
 def _require_thresholds(
-    sides: list[Corpus], placed: list[list[Span]], readings: list[Reading], context: Context
+    sides: list[Corpus], placed: list[Sequence[Span]], readings: list[Reading], context: Context
 ) -> None:
     runs = [spans for spans, reading in zip(placed, readings, strict=True) if reading.role != "gold"]
     for name, least, held, file in (
         ("score", context.options.min_score, runs, sides[-1].name),
         ("votes", context.options.min_votes, placed, sides[0].name),
     ):
-        if least is not None and any(held) and not any(filters.has_field(spans, name) for spans in held):
+        if least is not None and any(held) and not any(has_field(spans, name) for spans in held):
             raise filters.no_threshold(name, file)

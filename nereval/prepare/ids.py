@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from nereval.model.options import Options
 from nereval.model.problems import InputError, brief
@@ -75,5 +76,6 @@ class IdRules:
             suspects = set(written)
         else:
             pattern = "|".join((WIKIDATA_PATTERN, *self.nil_patterns))
-            suspects = {found[1] for found in re.finditer(rf"\n({pattern})(?=\n)", f"\n{joined}\n")}
+            found = re.findall(rf"\n(?!Q)({pattern})(?=\n)", f"\n{joined}\n")
+            suspects = set(map(itemgetter(0), found))
         return {old: new for old in suspects if (new := self.resolve(old)) != old}

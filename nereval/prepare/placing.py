@@ -1,5 +1,6 @@
 """Checking a side's offsets against the text, and moving them into the unit that is scored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from nereval.model.corpus import Corpus, Document, Unit, group_by_document
@@ -58,7 +59,7 @@ class Placer:
     """The joined tokens may stand in for a missing text."""
     origin: Origin = field(default_factory=dict)
 
-    def spans(self) -> list[Span]:
+    def spans(self) -> Sequence[Span]:
         """The side's spans, checked, in the unit that is scored, and with its strings located."""
         side, unit = self.side, self.side.unit or "char"
         known = any(d.text is not None or d.length is not None for d in self.shared.values())
@@ -66,13 +67,15 @@ class Placer:
         placed = side.spans
         if known and (self.to_char or not from_tags):
             own = {document.docid: document for document in side.documents}
-            placed = []
-            for docid, spans in group_by_document(side.spans).items():
-                placed += self._document(unit, spans, own.get(docid), self.shared.get(docid))
+            placed = [
+                span
+                for docid, spans in group_by_document(side.spans).items()
+                for span in self._document(unit, spans, own.get(docid), self.shared.get(docid))
+            ]
         with_strings = [
             document for document in side.documents if document.unlocated and not document.skipped
         ]
-        return placed + self._located(with_strings, placed) if with_strings else placed
+        return [*placed, *self._located(with_strings, placed)] if with_strings else placed
 
     def _document(
         self, unit: Unit, spans: list[Span], own: Document | None, common: Document | None
@@ -131,7 +134,7 @@ class Placer:
         self._note("edge-whitespace", message, span, f": {brief(actual)}")
         return in_chars
 
-    def _located(self, documents: list[Document], placed: list[Span]) -> list[Span]:
+    def _located(self, documents: list[Document], placed: Sequence[Span]) -> list[Span]:
         file, line = self.side.file_of(documents[0].docid), documents[0].line
         if self.reading.role == "gold":
             raise InputError(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from nereval.model.columns import has_field
 from nereval.model.corpus import Corpus, Document, Mention, Unit, group_by_document
 from nereval.model.notice import Notices
 from nereval.model.options import Reading
@@ -59,7 +60,7 @@ def prepared(
         replace(to_place, unit=source), reading, shared, notices, to_char, options.trim, source is not None
     ).spans()
     for name, least in (("score", options.min_score), ("votes", options.min_votes)):
-        if least is not None and spans and not filters.has_field(spans, name):
+        if least is not None and spans and not has_field(spans, name):
             raise filters.no_threshold(name, corpus.name)
         spans = filters.at_least(spans, name, least)
     spans = _with_portable_ids(filters.with_types(spans, options), corpus, context)
@@ -103,7 +104,7 @@ def _with_texts(corpus: Corpus, texts: Corpus) -> Corpus:
     return replace(corpus, documents=documents, spans_only=False)
 
 
-def _with_portable_ids(spans: list[Span], corpus: Corpus, context: Context) -> list[Span]:
+def _with_portable_ids(spans: Sequence[Span], corpus: Corpus, context: Context) -> Sequence[Span]:
     """Ids stay as written, unless an option or a convention of the source format changes their meaning."""
     options, usual = context.options, IdRules()
     patterns = (*context.ids.nil_patterns, *filter(None, [corpus.nil_pattern]))

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Container
 from dataclasses import replace
 
+from nereval.model.columns import column, where
 from nereval.model.corpus import Corpus, Document
 from nereval.model.notice import Notices
 from nereval.model.problems import InputError, brief
@@ -13,7 +14,7 @@ def restricted(corpus: Corpus, docids: Container[str], *, keep: bool = True) -> 
     """The corpus with only those documents, or without them."""
     return replace(
         corpus,
-        spans=[span for span in corpus.spans if (span.docid in docids) is keep],
+        spans=where(corpus.spans, ((docid in docids) is keep for docid in column(corpus.spans, "docid"))),
         documents=[document for document in corpus.documents if (document.docid in docids) is keep],
     )
 

@@ -1,0 +1,212 @@
+"""Measure nereval's speed and memory beside a plain script and its peers, and print the ratios.
+
+    uv run --group test --group peers python scripts/benchmark.py [--spans N] [--large] [--wnut FOLDER]
+
+Every command runs in a process of its own, by turns with its yardstick, and the best run counts.
+"""
+
+import argparse
+import json
+import os
+import platform
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+TYPES = ("PER", "LOC", "ORG", "MISC")
+NEREVAL = [sys.executable, "-m", "nereval"]
+# Installed programs start from compiled bytecode, which the first run writes.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+PLAIN = """
+import json, sys
+def read(path):
+    with open(path) as file:
+        return {(s["docid"], s["start"], s["end"], s["type"]) for s in map(json.loads, file)}
+print(len(read(sys.argv[1]) & read(sys.argv[2])))
+"""
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: Any
+
+
+class Row(NamedTuple):
+    work: str
+    measured: str
+    target: str
+    met: bool
+
+
+def run(command: list[Any]) -> Run:
+    """Wall time and peak memory of a command."""
+    with tempfile.TemporaryFile() as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=ENVIRONMENT)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        output.seek(0)
+        return Run(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output.read())
+
+
+def call(function: Callable[[], Any]) -> Run:
+    started = time.perf_counter()
+    output = function()
+    return Run(time.perf_counter() - started, 0, output)
+
+
+def by_turns(repeats: int, *jobs: Callable[[], Run]) -> list[Run]:
+    rounds = [[job() for job in jobs] for _ in range(repeats)]
+    return [min(runs, key=lambda one: one.seconds) for runs in zip(*rounds, strict=True)]
+
+
+def write_spans(path: Path, size: int, seed: int | None) -> Path:
+    """Three linked spans a document. A run, which has a seed, gets about one in five wrong."""
+    shape, noise = random.Random(0), random.Random(seed)
+    with path.open("w") as file:
+        for index in range(size):
+            start = index % 3 * 40 + shape.randrange(20)
+            end, kind = start + shape.randint(2, 12), shape.choice(TYPES)
+            entity = f"Q{shape.randrange(10**6)}" if shape.random() < 0.9 else "NIL"
+            if seed is not None and noise.random() < 0.2:
+                end, kind = end + noise.randrange(5), noise.choice(TYPES)
+            span = {"docid": str(13 * 10**17 + index // 3), "start": start, "end": end, "type": kind}
+            file.write(json.dumps(span | {"entity_id": entity}) + "\n")
+    return path
+
+
+def ratio_row(work: str, ours: Run, theirs: Run, most: float, megabytes: float | None = None) -> Row:
+    ratio = ours.seconds / theirs.seconds
+    measured, target = f"{ratio:.2f} ({ours.seconds:.2f} s / {theirs.seconds:.2f} s)", f"at most {most:g}"
+    if megabytes:
+        measured, target = f"{measured}, {ours.megabytes:,.0f} MB", f"{target}, {megabytes:,.0f} MB"
+    return Row(work, measured, target, ratio <= most and ours.megabytes <= (megabytes or float("inf")))
+
+
+def scoring(gold: Path, pred: Path, engine: str) -> Callable[[], Run]:
+    return partial(run, [*NEREVAL, "score", gold, pred, "-m", "ner", "--json", "--engine", engine])
+
+
+def correct(result: Run) -> int:
+    return int(json.loads(result.output)["measures"]["ner"]["micro"]["tp"])
+
+
+def engines(folder: Path, size: int, repeats: int, large: bool) -> Iterator[Row]:
+    gold, pred = write_spans(folder / "gold.jsonl", size, None), write_spans(folder / "run.jsonl", size, 1)
+    yardstick = partial(run, [sys.executable, "-c", PLAIN, gold, pred])
+    plain, python, duckdb = by_turns(
+        repeats, yardstick, scoring(gold, pred, "python"), scoring(gold, pred, "duckdb")
+    )
+    if not int(plain.output) == correct(python) == correct(duckdb):
+        raise SystemExit("The engines and the plain script disagree.")
+    yield ratio_row(f"Python engine / plain script, {size:,} spans a side", python, plain, 0.8, 1000)
+    yield ratio_row("DuckDB / plain script", duckdb, plain, 0.25)
+    if large:
+        write_spans(gold, 10 * size, None)
+        write_spans(pred, 10 * size, 1)
+        python_large, duckdb_large = by_turns(1, scoring(gold, pred, "python"), scoring(gold, pred, "duckdb"))
+        if correct(python_large) != correct(duckdb_large):
+            raise SystemExit("The engines disagree.")
+        row = ratio_row("Python engine, ten times the spans", python_large, python, 12)
+        yield row._replace(measured=f"{row.measured}, {python_large.megabytes:,.0f} MB")
+        yield ratio_row("DuckDB, ten times the spans", duckdb_large, duckdb, 12, 2000)
+
+
+def comparing(folder: Path, size: int, repeats: int) -> Iterator[Row]:
+    gold, a, b = (write_spans(folder / f"{seed}.jsonl", size, seed) for seed in (None, 1, 2))
+    compare = partial(run, [*NEREVAL, "compare", gold, a, b, "-m", "ner", "--json"])
+    one, two = by_turns(repeats, scoring(gold, a, "python"), compare)
+    yield ratio_row(f"compare of two runs / score, {size:,} spans", two, one, 3)
+
+
+def tag_lists(size: int, repeats: int) -> Iterator[Row]:
+    from seqeval.metrics import classification_report as theirs
+
+    from nereval.compat.seqeval import classification_report as ours
+
+    rng = random.Random(0)
+    gold: list[list[str]] = []
+    for _ in range(size // 20):
+        sentence: list[str] = []
+        while len(sentence) < 20:
+            kind = rng.choice(TYPES)
+            sentence += [f"B-{kind}", *[f"I-{kind}"] * rng.randrange(3)] if rng.random() < 0.1 else ["O"]
+        gold.append(sentence[:20])
+    pred = [[tag if rng.random() < 0.97 else rng.choice(row) for tag in row] for row in gold]
+    slow, fast = by_turns(
+        repeats, partial(call, lambda: theirs(gold, pred)), partial(call, lambda: ours(gold, pred))
+    )
+    if slow.output != fast.output:
+        raise SystemExit("The two reports differ.")
+    yield ratio_row(f"classification_report / seqeval's, {size:,} tags", fast, slow, 0.05)
+
+
+def diagnosis(gold: Path, pred: Path, work: str, repeats: int) -> Row:
+    """The time that diagnosis takes, as a share of the whole command's."""
+    from nereval.analysis.diagnose import diagnose
+    from nereval.analysis.inputs import open_context, read_pair
+    from nereval.analysis.score import matches_of
+    from nereval.measures.measure import named
+    from nereval.model.runtime import paused_gc
+
+    with paused_gc():
+        context, measures = open_context({}), named("ner")
+        _, frame = read_pair(gold, pred, context)
+        counts = {"ner": matches_of(frame, measures["ner"], context.options).counts}
+        alone = partial(call, lambda: diagnose(frame, measures, counts, context.options))
+        part, whole = by_turns(repeats, alone, scoring(gold, pred, "python"))
+    return ratio_row(f"diagnosis / score, {work}", part, whole, 0.1)
+
+
+def start_up(gold: Path, pred: Path, repeats: int) -> Iterator[Row]:
+    seqscore = shutil.which("seqscore", path=Path(sys.executable).parent)
+    if seqscore is None:
+        raise SystemExit("SeqScore is not installed: add --group peers.")
+    theirs = [seqscore, "score", "--labels", "BIO", "--repair-method", "conlleval", "--reference", gold, pred]
+    ours, peer = by_turns(repeats, partial(run, [*NEREVAL, "score", gold, pred]), partial(run, theirs))
+    yield ratio_row("score / SeqScore's, WNUT-17", ours, peer, 1)
+
+
+def rows(args: argparse.Namespace, folder: Path) -> Iterator[Row]:
+    # A child's peak memory starts at its parent's, so this process stays small until those are measured.
+    yield from engines(folder, args.spans, args.repeats, args.large)
+    yield from comparing(folder, args.spans * 2 // 5, args.repeats)
+    yield diagnosis(folder / "None.jsonl", folder / "1.jsonl", f"{args.spans * 2 // 5:,} spans", args.repeats)
+    yield from tag_lists(args.spans, args.repeats)
+    if args.wnut:
+        files = args.wnut / "emerging.test.annotated", args.wnut / "runs" / "uh_ritual"
+        yield from start_up(*files, 5 * args.repeats)
+        yield diagnosis(*files, "WNUT-17", args.repeats)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--spans", type=int, default=1_000_000, help="spans a side, and tags")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument(
+        "--large", action="store_true", help="also ten times the spans: 2 GB of disk, 8 of memory"
+    )
+    parser.add_argument("--wnut", type=Path, help="a folder with emerging.test.annotated and runs/uh_ritual")
+    args = parser.parse_args()
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
+    print("| Work | Ratio of times | Target | Met |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for row in rows(args, Path(folder)):
+            print(
+                f"| {row.work} | {row.measured} | {row.target} | {'yes' if row.met else 'no'} |", flush=True
+            )
+
+
+if __name__ == "__main__":
+    main()
