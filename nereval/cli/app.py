@@ -1,8 +1,6 @@
 """The Typer application, put together from the commands and their shared flags."""
 
-import gc
 import inspect
-import sys
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
@@ -110,12 +108,3 @@ def run(arguments: list[str]) -> None:
     """Run the command line. Only the named command is built, which shortens start-up."""
     names = arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS
     build(names)(args=_spread(arguments), prog_name="nereval")
-
-
-def main() -> None:
-    """The entry point. The process is ours and short-lived, so the cyclic collector stays off."""
-    gc.disable()
-    try:
-        run(sys.argv[1:])
-    finally:
-        gc.freeze()

@@ -89,7 +89,7 @@ def _line_pattern(records: list[Any], builder: Builder) -> tuple[str, dict[str, 
                     f'"{key.replace(".", "[.]")}" ?: ?(?:{values.get(key, _OTHER)})' for key in order
                 )
             )
-    return (rf"\{{ ?(?:{'|'.join(shapes)}) ?\}}", known) if shapes else None
+    return (rf"^\{{ ?(?:{'|'.join(shapes)}) ?\}}$", known) if shapes else None
 
 
 def _quoted(text: str, mark: str) -> str:
@@ -181,7 +181,7 @@ class Database:
         )
         source = f"SELECT line, {_selected(keys, 'r.')} FROM ({parsed})"
         parameters = {"path": parquet.literal_path(path), "pattern": pattern}
-        self._insert(side, builder, source, parameters, "regexp_full_match(line, $pattern)", "line")
+        self._insert(side, builder, source, parameters, "regexp_matches(line, $pattern)", "line")
         doubtful = self._db.cursor().execute("SELECT doubtful FROM raw WHERE doubtful IS NOT NULL")
         reader = RecordReader(builder)
         with self._spooled(builder, side):

@@ -1,7 +1,7 @@
 """Tag files: a token a line, with a blank line after each sentence."""
 
 import re
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
@@ -9,23 +9,14 @@ from typing import Any
 import orjson
 
 from nereval.formats.builder import Builder
-from nereval.formats.fields import normal
 from nereval.formats.format import Format, Writer
 from nereval.formats.records import MASKED
 from nereval.formats.source import Source
 from nereval.formats.tag_columns import tag_column
+from nereval.formats.tag_rows import BLANK, DOCSTART, NOTE, Rows, split_rows
 from nereval.model.corpus import Corpus
 from nereval.model.problems import InputError, brief
 from nereval.tags import OUTSIDE, PLAIN, is_tag
-
-DOCSTART = "-DOCSTART-"
-NOTE = "# nereval = "
-"""A comment that carries what tag columns cannot: a sentence's id, text and metadata."""
-
-_HEADERS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "gold", "pred", "prediction"}
-_BLANK = " \t"
-
-Row = tuple[int, list[str]]
 
 
 def sniff(source: Source, builder: Builder) -> bool:
@@ -37,7 +28,7 @@ def read(source: Source, builder: Builder) -> None:
     lines: list[str] = []
     for first, batch in source.batches():
         if any(batch):
-            kept = [number for number, line in enumerate(batch, first) if line.strip(_BLANK)]
+            kept = [number for number, line in enumerate(batch, first) if line.strip(BLANK)]
             numbers += kept
             lines += [batch[number - first] for number in kept]
     if not lines:
@@ -46,23 +37,18 @@ def read(source: Source, builder: Builder) -> None:
         builder.corpus.scheme = PLAIN
         builder.document(None, tags=[line.strip() for line in lines], line=numbers[0], token_lines=numbers)
         return
-    rows, notes = _rows(numbers, lines, builder)
-    if not rows:
+    rows = split_rows(numbers, lines, builder)
+    if not rows.cells:
         return
-    columns = list(zip(*(cells for _, cells in rows), strict=True))
-    at = [number for number, _ in rows]
-    # Comments sit between lines without ending a sentence; only a blank line or -DOCSTART- does.
-    breaks = {b for a, b in pairwise(numbers) if b > a + 1}
-    breaks.update(number for number, line in notes.items() if line.startswith(DOCSTART))
+    columns, at = list(zip(*rows.cells, strict=True)), rows.numbers
     token = _token_column(columns, builder)
     tag = tag_column(columns, token, at, builder)
     if len(columns) > 2 + (token == 1):
         builder.unread.add("other columns")
-    tags = [None if label == str(MASKED) else label for label in map(str.strip, columns[tag])]
-    if (names := builder.reading.tag_names) and all(label is None or label.isdecimal() for label in tags):
-        named = {str(number): name for number, name in enumerate(names)}
-        tags = [label and named.get(label, label) for label in tags]
-    for start, end, details in _sentences(numbers, at, breaks, notes, builder):
+    spelt = {label: None if label.strip() == str(MASKED) else label.strip() for label in set(columns[tag])}
+    numbered = {str(number): name for number, name in enumerate(builder.reading.tag_names or ())}
+    tags = list(map({old: new and numbered.get(new, new) for old, new in spelt.items()}.get, columns[tag]))
+    for start, end, details in _sentences(numbers, rows, builder):
         builder.document(
             details.pop("docid", None),
             tokens=None if token is None else list(columns[token][start:end]),
@@ -83,50 +69,6 @@ def _are_plain_labels(lines: list[str]) -> bool:
     return not all(any(map(is_tag, cells[1:] or cells)) for cells in rows)
 
 
-def _rows(numbers: list[int], lines: list[str], builder: Builder) -> tuple[list[Row], dict[int, str]]:
-    """The token lines, split into cells, and the other lines by number."""
-    plain = [line for line in lines if line[0] != "#" and not line.startswith(DOCSTART)] or lines
-    tabbed = 2 * sum("\t" in line.rstrip(_BLANK) for line in plain) >= len(plain)
-
-    def split(line: str) -> list[str]:
-        if tabbed:
-            return line.rstrip(_BLANK).split("\t")
-        return [cell for cell in line.replace("\t", " ").split(" ") if cell]
-
-    table = list(map(split, lines))
-    widths = Counter(map(len, table if len(plain) == len(lines) else map(split, plain)))
-    padded = tabbed and len({line.count("\t") for line in plain}) == 1 and min(widths) > 1
-    width = max(widths) if padded else widths.most_common(1)[0][0]
-    bare_labels = {cells[-1] for line, cells in zip(lines, table, strict=True) if line[0] != "#"}
-    rows: list[Row] = []
-    notes: dict[int, str] = {}
-
-    def is_hashtag(number: int, cells: list[str]) -> bool:
-        """Within a sentence the columns suffice, so that a broken tag is an error and not a comment."""
-        if len(cells) != width or width == 1:
-            return False
-        within = bool(rows) and rows[-1][0] == number - 1 and (tabbed or cells[0] != "#")
-        return within or cells[-1] in bare_labels or any(is_tag(cell.strip()) for cell in cells[1:])
-
-    for number, line, cells in zip(numbers, lines, table, strict=True):
-        if len(cells) < width:
-            if padded and line.count("\t") >= width - 1:
-                cells += [""] * (width - len(cells))
-            elif not tabbed and line[0] == " " and len(cells) == width - 1:
-                cells.insert(0, " ")
-        if line.startswith((DOCSTART, NOTE)) or (line[0] == "#" and not is_hashtag(number, cells)):
-            notes[number] = line
-        elif len(cells) != width:
-            remedy = "Give every token the same columns, and check that the file is not cut off."
-            cause = f"{brief(line)} has {len(cells)} column(s), and the file's other lines have {width}."
-            builder.fail(InputError(cause, remedy), number)
-        elif not rows and _HEADERS & set(map(normal, cells[1:])) and not any(map(is_tag, cells[1:])):
-            builder.skip("A header row was left out.", number)
-        else:
-            rows.append((number, cells))
-    return rows, notes
-
-
 def _token_column(columns: Sequence[Sequence[str]], builder: Builder) -> int | None:
     given = builder.reading.fields.get("tokens", "")
     if given.isdecimal() and 1 <= int(given) <= len(columns):
@@ -138,27 +80,24 @@ def _token_column(columns: Sequence[Sequence[str]], builder: Builder) -> int | N
     return int(len(columns) > 2 and all(map(index, columns[0])) and not all(map(is_tag, columns[1])))
 
 
-def _sentences(
-    numbers: list[int], at: list[int], breaks: set[int], notes: dict[int, str], builder: Builder
-) -> Iterator[tuple[int, int, dict[str, Any]]]:
+def _sentences(numbers: list[int], rows: Rows, builder: Builder) -> Iterator[tuple[int, int, dict[str, Any]]]:
     """Each sentence's range of rows, and what the lines before it say about it."""
-    article = 0 if any(line.startswith(DOCSTART) for line in notes.values()) else None
+    articles = {number for number, line in rows.notes.items() if line.startswith(DOCSTART)}
+    # Comments sit between lines without ending a sentence; only a blank line or -DOCSTART- does.
+    breaks = {b for a, b in pairwise(numbers) if b > a + 1} | articles | {numbers[-1] + 1}
     details: dict[str, Any] = {}
-    start = row = 0
-    for number in (*numbers, None):
-        if (number is None or number in breaks) and row > start:
-            meta = ({} if article is None else {"article": article}) | details.pop("meta", {})
-            yield start, row, details | {"meta": meta}
-            start, details = row, {}
-        if row < len(at) and number == at[row]:
-            row += 1
-        elif number in notes:
-            if notes[number].startswith(DOCSTART):
-                article = (article or 0) + 1
-            elif notes[number].startswith(NOTE):
-                details = _read_note(notes[number], number)
-            else:
-                builder.unread.add("comments")
+    start = article = 0
+    for number in sorted(breaks | rows.notes.keys()):
+        if number in breaks and (end := bisect_left(rows.numbers, number)) > start:
+            meta = ({"article": article} if articles else {}) | details.pop("meta", {})
+            yield start, end, details | {"meta": meta}
+            start, details = end, {}
+        if number in articles:
+            article += 1
+        elif rows.notes.get(number, "").startswith(NOTE):
+            details = _read_note(rows.notes[number], number)
+        elif number in rows.notes:
+            builder.unread.add("comments")
 
 
 def _read_note(line: str, number: int) -> dict[str, Any]:
