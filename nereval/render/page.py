@@ -1,5 +1,6 @@
 """The report: one HTML file that needs no network and no server."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
@@ -38,8 +39,8 @@ def render(found: Exploration) -> str:
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"percent": percent, "interval": interval, "shown": shown, "cells": score_cells}
-    low = max(0.0, min(run.interval[0] for run in comparison.runs) - 0.02)
-    high = min(1.0, max(run.interval[1] for run in comparison.runs) + 0.02)
+    low = max(0, math.ceil(20 * min(run.interval[0] for run in comparison.runs)) - 1) / 20
+    high = min(20, math.floor(20 * max(run.interval[1] for run in comparison.runs)) + 1) / 20
     data = {
         "runs": [run.name for run in comparison.runs],
         "pairs": [
