@@ -71,9 +71,13 @@ def type_causes(sample: Sample) -> Cause | None:
         pairs.items(), key=lambda item: (not _alike(*item[0]), -item[1], item[0])
     ):
         renamed = ours not in used and ours not in names.values()
-        merged = count >= LEAST_GAIN and count > 0.7 * placed[theirs]
+        merged = ours in used and count >= LEAST_GAIN and count > 0.7 * placed[theirs]
         if theirs not in known and theirs not in names and (renamed or merged or _alike(theirs, ours)):
             names[theirs] = ours
+    # A type that the run never gets right leaves no evidence but its name.
+    for theirs in sorted(filter(None, used - known - names.keys())):
+        if alike := [ours for ours in filter(None, known - used - {*names.values()}) if _alike(theirs, ours)]:
+            names[theirs] = min(alike)
     gain = sum(pairs[pair] for pair in names.items())
     wrong = len(sample.pred) - sum(count for (theirs, ours), count in pairs.items() if theirs == ours)
     only_case = bool(names) and all(theirs.casefold() == ours.casefold() for theirs, ours in names.items())
@@ -84,14 +88,10 @@ def type_causes(sample: Sample) -> Cause | None:
         f"--map-type {shlex.quote(f'{theirs}={ours}')}" for theirs, ours in sorted(names.items())
     )
     fixed = [changed(span, type=names[span.type]) if span.type in names else span for span in sample.pred]
-    return Cause(
-        "likely-type-names",
-        "The run seems to have other names for gold's types.",
-        f"with {flags}",
-        "type",
-        gain,
-        fixed,
-    )
+    finding = "The run seems to have other names for gold's types."
+    if not all_alike:
+        finding += " The pairs are guessed from where spans coincide, so check each."
+    return Cause("likely-type-names", finding, f"with {flags}", "type", gain, fixed)
 
 
 def _prefixes(ours: str, theirs: str) -> tuple[str, str] | None:

@@ -64,11 +64,9 @@ def diagnose(
 
 
 def _causes(sample: Sample, shared: bool) -> Iterator[Cause]:
-    renumbered = _document_cause(sample, shared)
-    if renumbered:
-        yield renumbered
-    elif shifted := offset_causes(sample):
-        yield shifted
+    misplaced = filter(None, (_document_cause(sample, shared), offset_causes(sample) if shared else None))
+    if cause := max(misplaced, key=lambda cause: cause.count, default=None):
+        yield cause
     else:
         yield from filter(None, (type_causes(sample), id_causes(sample)))
 

@@ -240,7 +240,9 @@ def _strings(frame: Frame, items: Sequence[Item]) -> list[WrongString]:
         if text in kinds:
             kinds[text][kind] += 1
     return [
-        WrongString(text=text, count=count, classes=dict(kinds[text].most_common())) for text, count in top if count > 1
+        WrongString(text=text, count=count, classes=dict(kinds[text].most_common()))
+        for text, count in top
+        if count > 1
     ]
 
 

@@ -11,13 +11,7 @@ from nereval.cli.commands import COMMANDS, Command
 from nereval.model.problems import InputError
 from nereval.model.version import __version__
 
-_INPUTS = ("gold", "pred", "runs", "files", "file", "source", "against", "train", "texts", "map_ids")
 _OUTPUTS = ("target", "review")
-
-
-def _paths(values: Iterable[Any]) -> list[str]:
-    given = [item for value in values for item in (value if isinstance(value, list) else [value]) if item]
-    return [*given, *(item.partition("=")[2] for item in given)]
 
 
 def _callback(command: Command) -> Callable[..., None]:
@@ -32,10 +26,10 @@ def _callback(command: Command) -> Callable[..., None]:
         given = {name: value for name, value in values.items() if name not in unset}
         out = outlet.Outlet(**{name: given.pop(name) for name in outlet.KEYS if name in given})
         try:
-            out.check(_paths(map(given.get, _INPUTS)), map(given.get, _OUTPUTS))
-            with console.progress():
+            out.check(map(given.get, _OUTPUTS))
+            with console.reading() as inputs:
                 result = command.handler(out, **given)
-            status = out.deliver(result)
+            status = out.deliver(result, inputs)
         except InputError as error:
             console.show_error(error)
             status = 2

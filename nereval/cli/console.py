@@ -83,16 +83,16 @@ def show_error(error: InputError) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[None]:
-    """A bar for reads that take a while, if standard error is a terminal."""
-    if not sys.stderr.isatty():
-        yield
-        return
+def reading() -> Iterator[set[str]]:
+    """Collects the names of the files that are read, and shows a bar for long reads on a terminal."""
+    names: set[str] = set()
+    terminal = sys.stderr.isatty()
     started = time.monotonic()
     bars: list[Any] = []
 
     def update(name: str, done: int, size: int | None) -> None:
-        if not bars and time.monotonic() - started > _PATIENCE:
+        names.add(name)
+        if terminal and not bars and time.monotonic() - started > _PATIENCE:
             from rich.console import Console
             from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
@@ -106,4 +106,4 @@ def progress() -> Iterator[None]:
 
     with ExitStack() as stack:
         stack.callback(on_progress.reset, on_progress.set(update))
-        yield
+        yield names

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 from nereval.cli import console
 from nereval.formats.output import refuse_overwrite, write_files
@@ -33,7 +32,7 @@ class Outlet:
     failures: list[str] = field(default_factory=list)
     most_places: int = 3
 
-    def check(self, inputs: Iterable[Any], outputs: Iterable[str | None]) -> None:
+    def check(self, outputs: Iterable[str | None]) -> None:
         """Refuse settings that could only fail after the work."""
         self.output = None if self.output == "-" else self.output
         if self.json and self.form not in (None, "json"):
@@ -45,7 +44,7 @@ class Outlet:
             choice("notice", code, dict.fromkeys(("any", *CODES)))
         if self.fail_under is not None and not 0 <= self.fail_under <= 1:
             raise InputError(f"--fail-under is {self.fail_under:g}.", "Give a fraction of 1, such as 0.85.")
-        refuse_overwrite([self.output, self.plot, *(path for path in outputs if path != "-")], inputs)
+        refuse_overwrite([self.output, self.plot, *(path for path in outputs if path != "-")], ())
         if self.plot:
             from nereval.render.plots import check_target
 
@@ -56,8 +55,8 @@ class Outlet:
         if self.fail_under is not None and not f1 >= self.fail_under:
             self.failures.append(f"F1 is {f1:.6g}, under --fail-under {self.fail_under:g}.")
 
-    def deliver(self, result: Result) -> int:
-        """Write and print the result, and return the exit status."""
+    def deliver(self, result: Result, inputs: Iterable[str]) -> int:
+        """Write and print the result, and return the exit status. No input is ever overwritten."""
         render = FORMS[self.form or "table"]
         if self.output:
             self.files[self.output] = render(result)
@@ -65,6 +64,7 @@ class Outlet:
             from nereval.render.plots import image, plot
 
             self.files[self.plot] = image(plot(result), self.plot)
+        refuse_overwrite(self.files, inputs)
         write_files(self.files)
         if self.data is not None:
             console.write(self.data)

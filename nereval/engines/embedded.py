@@ -165,6 +165,7 @@ class Database:
         first, last = builder.reading.shift, builder.reading.shift + builder.corpus.inclusive
         self._db.execute(
             f"INSERT INTO raw SELECT {side}, d, s + {first}, e + {last}, t, i, c, v, CASE WHEN {clean}"
+            f" AND NOT suffix(d, '.0') AND NOT coalesce(suffix(i, '.0'), FALSE)"
             f" AND s + {first} >= 0 AND s + {first} < e + {last} THEN NULL ELSE {row} END FROM ({source})",
             parameters,
         )

@@ -226,7 +226,7 @@ class Scorer:
         sides: tuple[list[Span], list[Span]] = [], []
         last = f"(SELECT max(d) FROM (SELECT d FROM spans ORDER BY d LIMIT {most}))"
         for side, *values in self._rows(
-            f"SELECT side, d, s, e, t, i FROM spans WHERE d <= {last} ORDER BY d, s LIMIT {most}"
+            f"SELECT DISTINCT * FROM spans WHERE d <= {last} ORDER BY d, s LIMIT {most}"
         ):
             sides[side].append(trusted_span(*values))
         return sides

@@ -70,7 +70,7 @@ def _validated(name: str, raw: list[Any]) -> list[Any]:
 def _are_plain_ids(ids: list[str | None]) -> bool:
     """Whether no id is empty, could be a rounded number or needs trimming."""
     joined = "\0".join(filter(None, ids))
-    if "+" in joined or "" in ids:
+    if "+" in joined or ".0" in joined or "" in ids:
         return False
     return joined.split(maxsplit=1) == [joined] or all(i == i.strip() for i in ids if i)
 

@@ -95,6 +95,7 @@ def rows(
             builder.skip("Rows above the header were left out.", number)
     width = len(header.names)
     needed = max(index for index, name in enumerate(header.names, 1) if name)
+    last, last_number = "", 0
     for number, cells in _split(source, header, quoted):
         if not "".join(cells).strip():
             continue
@@ -105,7 +106,10 @@ def rows(
         elif cells[0] == header.names[0] and tuple(map(str.strip, cells)) == header.names:
             builder.skip("Repeated header rows were left out.", number)
         else:
+            last, last_number = cells[0], number
             yield number, cells
+    if last.strip(" :").lower() in ("total", "totals", "grand total", "sum"):
+        builder.fail(InputError("the last row is a total, not a span.", "Remove it."), last_number)
 
 
 def batched(numbered: Iterator[tuple[int, list[str]]]) -> Iterator[list[tuple[int, list[str]]]]:

@@ -1,5 +1,6 @@
 """Span lines and document lines, also as one JSON array."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
@@ -16,12 +17,14 @@ from nereval.model.corpus import Corpus, Document, group_by_document
 from nereval.model.span import FIELDS, Span
 
 _RESERVED = {"id", "meta", "offsets", *SPAN_LISTS, *TAG_LISTS}.union(*ON_SPAN.values(), *ON_DOCUMENT.values())
+# JSON under a comment or in a code fence is refused as JSON, which names the cause best.
+_FENCED = re.compile(r'(?:```|//|#).*\r?\n\s*(?:\{\s*"[^"\t]+":|\[\s*[\[{]\s*["\d])').match
 
 
 def sniff(source: Source, builder: Builder) -> bool:
     if builder.reading.plain_labels and not json_stream.first_records(source):
         return source.opening.startswith('{"')
-    return not source.opening or json_stream.is_json(source)
+    return not source.opening or json_stream.is_json(source) or bool(_FENCED(source.opening))
 
 
 def read(source: Source, builder: Builder) -> None:

@@ -10,6 +10,7 @@ from nereval.formats.format import Format, Writer
 from nereval.formats.lists import is_number
 from nereval.formats.source import Source
 from nereval.formats.tweetnerd import tab_line
+from nereval.model.columns import has_field
 from nereval.model.corpus import Corpus
 from nereval.model.problems import InputError, brief
 from nereval.model.values import to_score
@@ -32,25 +33,23 @@ def sniff(source: Source, builder: Builder) -> bool:
 
 
 def read(source: Source, builder: Builder) -> None:
-    typed = False
+    tabs = most = 0
     for number, line in source.lines():
-        cells = _cells(line)
+        cells, tabs, most = _cells(line), line.count("\t"), max(most, tabs)
         try:
-            # Short rows are valid, but one after typed rows that lacks even its tabs was cut off.
-            if (
-                len(cells) < 3
-                or (len(cells) > 6 and len(cells) % 3 == 1)
-                or (typed and line.count("\t") % 3 != 2)
-            ):
-                raise InputError(
-                    f"the row has {len(cells)} columns.",
-                    "Write docid, start and end, then id, score and type, "
-                    "and check that the file is not cut off.",
-                )
-            typed = typed or len(cells) >= 6
+            if len(cells) < 3 or (len(cells) > 6 and len(cells) % 3 == 1):
+                raise _incomplete(len(cells))
             builder.span(number, dict(zip(("docid", "start", "end"), cells, strict=False)) | _best(cells[3:]))
         except InputError as error:
             builder.fail(error, number)
+    # A short row is valid, but as the last after longer ones it is what a cut leaves.
+    if 2 <= tabs < min(most, 5):
+        builder.fail(_incomplete(tabs + 1), number)
+
+
+def _incomplete(columns: int) -> InputError:
+    remedy = "Write docid, start and end, then id, score and type, and check that the file is not cut off."
+    return InputError(f"the row has {columns} columns.", remedy)
 
 
 def _best(cells: list[str]) -> dict[str, Any]:
@@ -64,6 +63,8 @@ def _best(cells: list[str]) -> dict[str, Any]:
 
 
 def lines(corpus: Corpus) -> Iterator[str]:
+    needs = {"entity_id": 1, "score": 2, "votes": 2, "type": 3, "candidates": 3}
+    width = max((count for name, count in needs.items() if has_field(corpus.spans, name)), default=0)
     for span in corpus.spans:
         ranked = span.candidates or (span.entity_id,)
         if span.candidates and ranked[0] != span.entity_id:
@@ -79,9 +80,7 @@ def lines(corpus: Corpus) -> Iterator[str]:
                 )
             # Ties keep their order, so the other candidates need no scores of their own.
             cells += [entity or "NIL", 1.0 if score is None else score, span.type]
-        if span.type is None and len(ranked) == 1:
-            cells = cells[:2] if score is not None else cells[:1] if span.entity_id else []
-        yield tab_line(span.docid, span.start, span.end - 1, *cells)
+        yield tab_line(span.docid, span.start, span.end - 1, *(cells if width == 3 else cells[:width]))
 
 
 _HOLDS = frozenset(("type", "entity_id", "score", "candidates", "votes as score"))

@@ -130,6 +130,8 @@ class RecordReader:
     def _is_span_tuple(self, row: Any) -> bool:
         if len(row) < 3 or not isinstance(row[0], str | int | float) or not any(map(is_number, row[1:3])):
             return False
+        if isinstance(row[0], str) and is_tag(row[0]) and not all(map(is_number, row[1:3])):
+            return False
         numbers = all(type(item) is int for item in row)
         return not numbers or (len(row) == 3 and not self._reading.tag_names and 0 <= row[1] < row[2])
 

@@ -13,7 +13,7 @@ def read_redirects(path: Any, notices: Notices) -> tuple[list[tuple[str, str]], 
     """The pairs, and the file's hash."""
     pairs = []
     with Source(path, notices) as source:
-        delimiter = next((mark for mark in "\t;," if all(mark in line for _, line in source.sample[:3])), " ")
+        delimiter = next((mark for mark in "\t;," if all(mark in line for _, line in source.sample[:1])), " ")
         for number, line in source.lines():
             try:
                 cells = (

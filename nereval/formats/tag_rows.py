@@ -42,6 +42,7 @@ def split_rows(numbers: list[int], lines: list[str], builder: Builder) -> Rows:
     padded = padded and len({line.count("\t") for line in compress(lines, plain)}) == 1
     width = max(widths) if padded else widths.most_common(1)[0][0]
     bare_labels = set(map(itemgetter(-1), compress(table, plain))) if len(marked) < len(lines) else set()
+    bare = "O" in bare_labels and not any("-" in label and is_tag(label) for label in bare_labels)
     kept, notes = [True] * len(lines), {}
 
     def is_hashtag(index: int, cells: list[str]) -> bool:
@@ -50,7 +51,11 @@ def split_rows(numbers: list[int], lines: list[str], builder: Builder) -> Rows:
             return False
         follows = index > 0 and kept[index - 1] and numbers[index - 1] == numbers[index] - 1
         tagged = cells[-1] in bare_labels or any(is_tag(cell.strip()) for cell in cells[1:])
-        return tagged or (follows and (tabbed or cells[0] != "#"))
+        return (
+            tagged
+            or (follows and tabbed)
+            or ((follows or (bare and width == 2)) and cells[0] != "#" and " " not in cells[0])
+        )
 
     for index in sorted(marked.union(i for i, cells in enumerate(table) if len(cells) != width)):
         line, cells = lines[index], table[index]

@@ -57,11 +57,10 @@ def read(source: Source, builder: Builder) -> None:
 
 
 def _add(numbers: list[int], spans: list[dict[str, Any]], builder: Builder) -> None:
-    for raw in spans:
-        # A system that writes this layout puts its confidence where gold has votes.
-        if builder.reading.role != "gold" and re.fullmatch(
-            r"-?\d*[.,]\d+(?:[eE]-?\d+)?", raw.get("votes", "")
-        ):
+    # A system that writes this layout puts its confidence where gold has votes.
+    decimal = r"[.,]" if builder.reading.role == "pred" else r"[.,]0*[1-9]"
+    if builder.reading.role != "gold" and any(re.search(decimal, raw.get("votes", "")) for raw in spans):
+        for raw in spans:
             raw["score"] = raw.pop("votes").replace(",", ".")
     names = set().union(*spans)
     if names >= {"start", "end"} and builder.columns(numbers, {n: [s.get(n) for s in spans] for n in names}):

@@ -12,7 +12,7 @@ from typing import Any
 from nereval.model.problems import InputError, brief
 
 MAX_OFFSET = 2**53
-ROUNDED_ID = r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+"
+ROUNDED_ID = r"(?:[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+|[0-9]{12,}\.0)"
 UNTYPED = "(none)"
 """The row of spans without a type, and of documents without a slice's field."""
 
@@ -38,7 +38,7 @@ def to_id(value: Any, field: str = "docid") -> str:
     if isinstance(value, str):
         if not value.strip():
             raise InputError(f"{field} is empty.", f"Give every record a {field}.")
-        if "+" not in value or not _rounded(value.strip()):
+        if not _rounded(value.strip()):
             return str(value)
         shown = value
     elif not _is_number(value):
