@@ -1,0 +1,57 @@
+import pickle
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import nereval
+from nereval import InputError
+
+NAMES = ["O", "B-A", "I-A", "B-B", "I-B"]
+rng = np.random.default_rng(0)
+LABELS = np.where(rng.random((30, 9)) < 0.2, -100, rng.integers(0, 5, (30, 9)))
+LOGITS = rng.random((30, 9, 5)) + 0.6 * np.eye(5)[LABELS.clip(0)]
+GOLD, PRED = (
+    [
+        [NAMES[i] for i, label in zip(row, mask, strict=True) if label != -100]
+        for row, mask in zip(side, LABELS, strict=True)
+    ]
+    for side in (LABELS, LOGITS.argmax(-1))
+)
+EXPECTED = nereval.score(GOLD, PRED)
+
+
+@pytest.mark.parametrize(
+    "outputs", [LOGITS, LOGITS.argmax(-1), LOGITS.tolist(), list(LOGITS), (LOGITS, "hidden")], ids=range(5)
+)
+def test_compute_metrics(outputs):
+    metrics = nereval.compute_metrics(dict(enumerate(NAMES)), per_type=True)
+    for prediction in ((outputs, LABELS), SimpleNamespace(predictions=outputs, label_ids=LABELS)):
+        found = metrics(prediction)
+        assert (found["f1"], found["f1_A"]) == (EXPECTED.micro.f1, EXPECTED.per_type["A"].f1)
+
+
+def test_compute_metrics_by_batch():
+    metrics = nereval.compute_metrics(NAMES)
+    assert metrics((LOGITS[:10], LABELS[:10]), compute_result=False) == {}
+    assert metrics((LOGITS[10:], LABELS[10:]), compute_result=True)["f1"] == EXPECTED.micro.f1
+
+
+def test_workers_add_up_to_the_whole():
+    workers = [nereval.Accumulator() for _ in range(3)]
+    workers[0].update([["O"]], [["O"]])
+    for index, pair in enumerate(zip(GOLD, PRED, strict=True)):
+        workers[index % 3].update(*([sentence] for sentence in pair))
+    total = workers[0].merge(*pickle.loads(pickle.dumps(workers[1:]))).compute()
+    assert (total.measures, "unknown-type" in str(total)) == (EXPECTED.measures, False)
+
+
+def test_accumulators_refuse_what_would_go_wrong():
+    with pytest.raises(InputError, match="different settings"):
+        nereval.Accumulator().merge(nereval.Accumulator("mention"))
+    with pytest.raises(InputError, match="scheme"):
+        nereval.Accumulator(repair="discard")
+    untyped = nereval.Accumulator()
+    untyped.update([("d", 0, 1, "A")], [("d", 0, 1)])
+    with pytest.raises(InputError, match="no span has a type"):
+        untyped.compute()

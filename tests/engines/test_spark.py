@@ -1,0 +1,81 @@
+import os
+import random
+import shutil
+import sys
+
+import pytest
+
+import nereval
+from nereval import InputError
+from tests.helpers import library, need
+
+SCHEMA = "tweet_id string, start int, end double, label string, entity_id string, score double"
+
+
+@pytest.fixture(scope="module")
+def spark():
+    sql = library("pyspark.sql")
+    need(shutil.which("java"), "a Java runtime")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_HOME", os.path.dirname(library("pyspark").__file__))
+        patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        builder = sql.SparkSession.builder.master("local-cluster[2,1,1024]")
+        settings = {
+            "spark.ui.enabled": "false",
+            "spark.sql.shuffle.partitions": "2",
+            "spark.driver.host": "127.0.0.1",
+        }
+        session = builder.config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+def rows(seed):
+    pick = random.Random(seed).choice
+    ids = ["Q1", "wd:Q1", " Q1", "x:Q2", "Q2", "NIL7", "NILE", "", None]
+    return [
+        (
+            pick(["1", "o'clock", "é"]),
+            pick([0, 1]),
+            pick([2.0, 3.0]),
+            pick(["A", " A", "O'X", "B", None]),
+            pick(ids),
+            pick([0.2, 0.9, None]),
+        )
+        for _ in range(60)
+    ]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {
+            "measures": ["nerd", "strong_nil_match"],
+            "map_type": "B=O'X",
+            "ignore_type": "A",
+            "strip_id_prefix": "x:",
+            "map_ids": {"Q2": "Q1"},
+            "min_score": 0.5,
+            "pred_end": "inclusive",
+        },
+    ],
+)
+def test_the_same_result_as_python(spark, options):
+    frames = [spark.createDataFrame(rows(seed), SCHEMA) for seed in (1, 2)]
+    found = nereval.score(*frames, **options)
+    expected = nereval.score(*([row.asDict() for row in frame.collect()] for frame in frames), **options)
+    assert (found.measures, found.linking) == (expected.measures, expected.linking)
+    assert found.notices == [notice for notice in expected.notices if not notice.code.startswith("likely")]
+    assert spark.catalog.listTables() == []
+
+
+def test_refusals(spark):
+    good = spark.createDataFrame(rows(1), SCHEMA)
+    with pytest.raises(InputError, match=r"end is 2\.5"):
+        nereval.score(good, spark.createDataFrame([("1", 0, 2.5, "A", "Q1", None)], SCHEMA))
+    for other, options in ((good, {"measures": "overlap"}), ([("1", 0, 2, "A")], {})):
+        with pytest.raises(InputError, match="cannot handle"):
+            nereval.score(good, other, **options)
