@@ -67,17 +67,15 @@ def type_causes(sample: Sample) -> Cause | None:
     for (theirs, _), count in pairs.items():
         placed[theirs] += count
     names: dict[str, str] = {}
-    for (theirs, ours), count in sorted(
-        pairs.items(), key=lambda item: (not _alike(*item[0]), -item[1], item[0])
-    ):
+    # A likeness of names comes first: a type that the run is bad at leaves little other evidence.
+    for theirs in sorted(filter(None, used - known)):
+        if alike := [ours for ours in filter(None, known) if _alike(theirs, ours)]:
+            names[theirs] = min(alike, key=lambda ours: (abs(len(ours) - len(theirs)), ours))
+    for (theirs, ours), count in sorted(pairs.items(), key=lambda item: (-item[1], item[0])):
         renamed = ours not in used and ours not in names.values()
         merged = ours in used and count >= LEAST_GAIN and count > 0.7 * placed[theirs]
-        if theirs not in known and theirs not in names and (renamed or merged or _alike(theirs, ours)):
+        if theirs not in known and theirs not in names and (renamed or merged):
             names[theirs] = ours
-    # A type that the run never gets right leaves no evidence but its name.
-    for theirs in sorted(filter(None, used - known - names.keys())):
-        if alike := [ours for ours in filter(None, known - used - {*names.values()}) if _alike(theirs, ours)]:
-            names[theirs] = min(alike)
     gain = sum(pairs[pair] for pair in names.items())
     wrong = len(sample.pred) - sum(count for (theirs, ours), count in pairs.items() if theirs == ours)
     only_case = bool(names) and all(theirs.casefold() == ours.casefold() for theirs, ours in names.items())

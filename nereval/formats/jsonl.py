@@ -11,8 +11,9 @@ from nereval.formats import json_stream
 from nereval.formats.builder import Builder
 from nereval.formats.fields import ON_DOCUMENT, ON_SPAN, SPAN_LISTS, TAG_LISTS, normal
 from nereval.formats.format import Format, Writer
-from nereval.formats.records import MASKED, RecordReader, span_fields
+from nereval.formats.records import MASKED, RecordReader
 from nereval.formats.source import Source
+from nereval.formats.span_records import span_fields
 from nereval.model.corpus import Corpus, Document, group_by_document
 from nereval.model.span import FIELDS, Span
 

@@ -1,30 +1,24 @@
 """Spans and documents from parsed records, whether JSON, table rows or Python objects."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, repeat
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nereval.formats import lists
 from nereval.formats.builder import Builder
-from nereval.formats.fields import SPAN_LISTS, TAG_LISTS, Layout, follow
+from nereval.formats.fields import Layout, follow
 from nereval.formats.lists import Found, is_list, is_number
-from nereval.model.corpus import UNITS, Document
+from nereval.formats.span_records import TUPLE, SpanReader, span_fields
+from nereval.model.corpus import UNITS
 from nereval.model.problems import InputError, brief, listed
-from nereval.model.span import FIELDS, Span
-from nereval.model.values import to_text, to_whole
+from nereval.model.span import Span
+from nereval.model.values import to_whole
 from nereval.tags import is_tag
 
 MASKED = -100
-_TUPLE = FIELDS[:5]
 _SCALARS = (str, int, float, bool)
 _SHAPES = (
     'Write a span as {"docid": "d", "start": 0, "end": 3, "type": "PER"}, or name your keys with --field.'
 )
-
-
-def span_fields(span: Span) -> dict[str, Any]:
-    """A span's values by field."""
-    return {name: value for name in FIELDS[:-1] if (value := getattr(span, name)) is not None}
 
 
 class RecordReader:
@@ -34,6 +28,7 @@ class RecordReader:
         self._builder = builder
         self._fields = builder.fields
         self._reading = builder.reading
+        self._spans = SpanReader(builder)
         self._has_lists: bool | None = None
         self._unnamed: InputError | None = None
 
@@ -47,7 +42,9 @@ class RecordReader:
                 try:
                     self._record(line, record)
                 except InputError as error:
+                    self._spans.flush()
                     self._builder.fail(error, line)
+            self._spans.flush()
         self._builder.on_batch()
 
     def feed_spans(self, lines: Sequence[int], records: list[Any]) -> bool:
@@ -64,33 +61,12 @@ class RecordReader:
 
     def _feed_columns(self, lines: Sequence[int], records: list[Any]) -> bool:
         """The fast path, for a batch of nothing but plain span lines."""
-        kinds = set(map(type, records))
-        if kinds == {dict} and self._reading.role != "texts":
-            return self._feed_objects(lines, records)
-        if kinds <= {list, tuple} and not self._reading.tag_names:
-            sizes = set(map(len, records))
-            if len(sizes) == 1 and sizes <= {3, 4, 5} and self._is_span_tuple(records[0]):
-                rows = zip(*records, strict=True)
-                return self._builder.columns(lines, dict(zip(_TUPLE, map(list, rows), strict=False)))
-        return False
-
-    def _feed_objects(self, lines: Sequence[int], records: list[dict[Any, Any]]) -> bool:
-        keys, written = list(records[0]), list(chain.from_iterable(records))
-        uniform = written == keys * len(records)
-        keys = keys if uniform else list(dict.fromkeys(written))
-        layout = self._fields.layout(tuple(keys), on_span=True)
-        fields = {name: layout.column(name) for name in layout.paths}
-        if None in fields.values() or "span" in fields or not fields.keys() >= {"docid", "start", "end"}:
+        if self._has_lists or self._reading.role == "texts":
             return False
-        if self._has_lists or any(name in SPAN_LISTS or name in TAG_LISTS for _, name in layout.rest):
+        if is_list(records[0]) and (self._reading.tag_names or not self._is_span_tuple(records[0])):
             return False
-        if uniform:
-            values = list(chain.from_iterable(map(dict.values, records)))
-            columns = {name: values[keys.index(key) :: len(keys)] for name, key in fields.items()}
-        else:
-            columns = {name: list(map(dict.get, records, repeat(key))) for name, key in fields.items()}
-        self._builder.unread.update(name for _, name in layout.rest)
-        return self._builder.columns(lines, columns)
+        columns = self._spans.columns(records, TUPLE)
+        return columns is not None and "docid" in columns and self._builder.columns(lines, columns)
 
     def _names_a_list(self, record: Mapping[Any, Any]) -> bool:
         if any(self._fields.own_path(kind, record) for kind in ("spans", "tags")):
@@ -114,11 +90,11 @@ class RecordReader:
         paths = layout.paths
         placed = "start" in paths or "end" in paths or "span" in paths or "fragments" in paths
         if self._reading.role == "texts" or self._names_a_list(record):
-            self.document(line, record)
+            self._document(line, record)
         elif placed or self._is_string_line(record, layout):
-            self._span(line, record, layout, {})
+            self._spans.one(line, record, layout, {})
         else:
-            self.document(line, record)
+            self._document(line, record)
 
     def _is_string_line(self, record: Mapping[Any, Any], layout: Layout) -> bool:
         """Whether a record with no offsets names an entity, and is not a document with a class label."""
@@ -137,21 +113,21 @@ class RecordReader:
 
     def _array(self, line: int, row: Any) -> None:
         if len(row) == 2 and isinstance(row[0], str) and isinstance(row[1], Mapping):
-            self.document(line, {"text": row[0], **row[1]})
+            self._document(line, {"text": row[0], **row[1]})
         elif self._is_span_tuple(row):
-            if len(row) > len(_TUPLE):
-                raise InputError(f"the span has {len(row)} items.", f"Write [{', '.join(_TUPLE)}].")
-            self._builder.span(line, dict(zip(_TUPLE, row, strict=False)))
+            if len(row) > len(TUPLE):
+                raise InputError(f"the span has {len(row)} items.", f"Write [{', '.join(TUPLE)}].")
+            self._builder.span(line, dict(zip(TUPLE, row, strict=False)))
         elif not row:
             self._builder.document(None, line=line)
         elif not lists.holds_records(row):
             self._builder.document(None, tags=self._tags(row), line=line)
         elif all(map(_is_tagged_token, row)):
-            self.document(line, {"tokens": [token for token, _ in row], "tags": [tag for _, tag in row]})
+            self._document(line, {"tokens": [token for token, _ in row], "tags": [tag for _, tag in row]})
         else:
-            self._spans(line, row, self._builder.document(None, line=line))
+            self._spans.within(line, self._builder.document(None, line=line), row)
 
-    def document(self, line: int, record: Mapping[Any, Any]) -> Document:
+    def _document(self, line: int, record: Mapping[Any, Any]) -> None:
         """Read a document record, with its spans or tags."""
         layout = self._fields.layout(tuple(record), on_span=False)
         raw = layout.values(record)
@@ -180,8 +156,7 @@ class RecordReader:
             line=line,
         )
         if found and found.kind == "spans":
-            self._spans(line, found.value, document)
-        return document
+            self._spans.within(line, document, found.value)
 
     def _metadata(self, items: list[tuple[Any, str, Any]], found: Found | None) -> dict[str, Any]:
         meta = {}
@@ -245,57 +220,6 @@ class RecordReader:
         if not 0 <= number < len(names):
             raise InputError(f"tag {number} has no name.", f"--tag-names has only {len(names)} names.")
         return names[number]
-
-    def _spans(self, line: int, value: Any, document: Document) -> None:
-        inherited = {"docid": document.docid, "annotator": document.annotator}
-        if isinstance(value, Mapping):
-            for kind, items in value.items():
-                group = [] if items is None else items if is_list(items) else [items]
-                self._items(line, group, inherited | {"type": kind})
-        elif is_list(value):
-            self._items(line, value, inherited)
-        else:
-            raise InputError(
-                f"the spans are {brief(value)}, not a list.", "Name the list with --field spans=KEY."
-            )
-
-    def _items(self, line: int, items: Iterable[Any], inherited: dict[str, Any]) -> None:
-        for item in items:
-            if isinstance(item, Span):
-                item = span_fields(item)
-            if isinstance(item, Mapping):
-                self._fields.note(item)
-                self._span(line, item, self._fields.layout(tuple(item), on_span=True), inherited)
-            elif isinstance(item, str):
-                self._builder.mention(line, inherited | {"text": item})
-            elif is_list(item) and len(item) == 2 and isinstance(item[1], str) and not is_number(item[1]):
-                self._builder.mention(line, inherited | {"text": item[0], "type": item[1]})
-            elif is_list(item) and 2 <= len(item) <= 4:
-                self._builder.span(line, inherited | dict(zip(_TUPLE[1:], item, strict=False)))
-            else:
-                raise InputError(f"{brief(item)} is not a span.", "Write [start, end, type], or an object.")
-
-    def _span(self, line: int, record: Mapping[Any, Any], layout: Layout, inherited: dict[str, Any]) -> None:
-        raw = inherited | layout.values(record)
-        if "docid" in inherited:
-            raw["docid"] = inherited["docid"]
-        for key, name in layout.rest:
-            self._builder.unread.add(name)
-            if name == "entity" and "index" in record and "type" not in raw and is_tag(str(record[key])):
-                raise InputError(
-                    "these are a pipeline's word pieces, not entities.",
-                    'Run the pipeline with aggregation_strategy="simple" or "first".',
-                )
-        if (extent := raw.pop("span", None)) is not None and "start" not in raw:
-            if is_list(extent) and len(extent) == 2:
-                raw["start"], raw["end"] = extent
-            else:
-                raw.setdefault("text", extent)
-        kinds = raw.pop("type", None)
-        unplaced = not raw.keys() & {"start", "end", "fragments"} and to_text(raw.get("text"))
-        add = self._builder.mention if unplaced else self._builder.span
-        for kind in (kinds or [None]) if is_list(kinds) else [kinds]:
-            add(line, raw | {"type": kind})
 
 
 def _is_tagged_token(item: Any) -> bool:

@@ -38,7 +38,7 @@ def to_id(value: Any, field: str = "docid") -> str:
     if isinstance(value, str):
         if not value.strip():
             raise InputError(f"{field} is empty.", f"Give every record a {field}.")
-        if not _rounded(value.strip()):
+        if ("+" not in value and ".0" not in value) or not _rounded(value.strip()):
             return str(value)
         shown = value
     elif not _is_number(value):
