@@ -73,8 +73,14 @@ def test_suffixes_and_untyped_tags():
 def test_where_seqeval_is_wrong():
     gold, pred = [["U-X", "U-X"]], [["B-X", "L-X"]]
     assert (ours.f1_score(gold, pred), seqeval.metrics.f1_score(gold, pred)) == (0, 1)
-    gold = [["O", "I-X", "O"]]
-    assert ours.f1_score(gold, gold, mode="strict", scheme=ours.IOE1) == 1
+    for name, tags, entities in (("IOE1", "O E-X I-X", [2, 1]), ("IOB1", "I-Y O B-X I-X", [1, 2])):
+        reports = (
+            module.classification_report(
+                [tags.split()], [tags.split()], mode="strict", scheme=getattr(schemes, name), output_dict=True
+            )
+            for module, schemes in ((ours, ours), (seqeval.metrics, seqeval.scheme))
+        )
+        assert [report["micro avg"]["support"] for report in reports] == entities
     gold = [["ORG", "O", "PER"]]
     assert list(ours.classification_report(gold, gold, output_dict=True))[:2] == ["ORG", "PER"]
     assert "ER" in seqeval.metrics.classification_report(gold, gold, output_dict=True)
