@@ -172,7 +172,11 @@ def decode_corpus(corpus: Corpus, reading: Reading) -> Corpus:
     tagged = [document for document in corpus.documents if document.tags is not None]
     if not tagged or corpus.scheme == PLAIN:
         return corpus
-    scheme = detect([document.tags or () for document in tagged], reading.scheme)
+    # A corpus that was read before keeps its scheme and repair rule, unless others are asked for.
+    reading = replace(reading, repair=corpus.repair) if reading.repair == "conlleval" else reading
+    if corpus.decoded and reading.repair == corpus.repair and not (reading.scheme or reading.shift):
+        return corpus
+    scheme = (not reading.scheme and corpus.scheme) or detect([d.tags or () for d in tagged], reading.scheme)
     notices = Notices(notice for notice in corpus.notices if notice.code != "repaired-tag")
     spans: list[Span] = []
     errors: list[InputError] = []
@@ -186,7 +190,9 @@ def decode_corpus(corpus: Corpus, reading: Reading) -> Corpus:
     if errors:
         errors[0].others = errors[1:]
         raise errors[0]
-    return replace(corpus, spans=spans, scheme=scheme, notices=list(notices))
+    return replace(
+        corpus, spans=spans, scheme=scheme, repair=reading.repair, decoded=True, notices=list(notices)
+    )
 
 
 def _spans(corpus: Corpus, doc: Document, scheme: str, reading: Reading, notices: Notices) -> Iterator[Span]:

@@ -19,11 +19,12 @@ from nereval.engines.sql import COLUMNS, UnsupportedError
 from nereval.formats import json_stream, parquet
 from nereval.formats.builder import Builder
 from nereval.formats.delimited import BATCH
-from nereval.formats.fields import SPAN_LISTS, TAG_LISTS, Layout
+from nereval.formats.fields import Layout
 from nereval.formats.load import read_paths
 from nereval.formats.records import RecordReader
 from nereval.formats.registry import format_of
 from nereval.formats.source import Source
+from nereval.formats.span_records import TELLING
 from nereval.model.columns import SpanColumns, has_field, rows
 from nereval.model.corpus import Corpus
 from nereval.model.options import Reading, is_path
@@ -69,7 +70,7 @@ def _keys(layout: Layout) -> dict[str, str] | None:
     """The key of each field, if the layout is that of a plain span."""
     keys = {name: layout.column(name) for name in layout.paths}
     plain = {"docid", "start", "end"} <= keys.keys() <= _VALUES.keys() and None not in keys.values()
-    return keys if plain and not any(name in SPAN_LISTS + TAG_LISTS for _, name in layout.rest) else None
+    return keys if plain and not any(name in TELLING for _, name in layout.rest) else None
 
 
 def _line_pattern(records: list[Any], builder: Builder) -> tuple[str, dict[str, str]] | None:
@@ -189,7 +190,8 @@ class Database:
             while batch := doubtful.fetchmany(BATCH):
                 reader.feed(*json_stream.parse(range(len(batch)), [row[0] for row in batch], builder.fail))
         self._db.execute("DELETE FROM raw WHERE doubtful IS NOT NULL")
-        return True
+        # A notice needs line numbers, which only a pass over the whole file has.
+        return not list(builder.notices)
 
     def _load_parquet(self, path: Path, builder: Builder, side: int) -> bool:
         table = self._db.read_parquet(parquet.literal_path(path), hive_partitioning=False)

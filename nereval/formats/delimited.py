@@ -10,6 +10,7 @@ from typing import Any
 from nereval.formats.builder import Builder
 from nereval.formats.source import MAX_LINE, Source
 from nereval.model.problems import InputError
+from nereval.tags import is_tag
 
 BATCH = 4096
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -44,7 +45,7 @@ class Header:
 def find_header(source: Source, accept: Callable[[tuple[str, ...]], bool]) -> Header | None:
     """The first of the opening lines whose cells, under some delimiter, are accepted as names."""
     for number, line in source.sample:
-        if len(line) > 10_000 or line.startswith("# "):
+        if len(line) > 10_000 or line.startswith("# ") or is_tag(line.split()[-1]):
             continue
         for delimiter in dict.fromkeys([*re.findall(r"[^\w\"' ]", line), " "]):
             try:

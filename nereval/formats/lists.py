@@ -123,17 +123,41 @@ def unnamed_list(key: str, kind: str) -> InputError:
     )
 
 
-def other_list(items: Iterable[tuple[Any, Any]], length: int | None) -> tuple[str, str] | None:
+def overlooked(
+    fields: Mapping[str, Any], items: list[tuple[Any, str, Any]], length: int | None
+) -> InputError | None:
+    """The error for a document that may be empty only because its annotations have other names."""
+    if other := _other_list(((key, value) for key, _, value in items), length):
+        return unnamed_list(*other)
+    tokens = fields.get("tokens")
+    for key, value in (
+        tokens[0].items() if is_list(tokens) and tokens and isinstance(tokens[0], Mapping) else ()
+    ):
+        if key != "text" and isinstance(value, str) and is_tag(value):
+            return unnamed_list(f"tokens.{key}", "tags")
+    numbers = [key for key, _, value in items if type(value) is int]
+    if len(numbers) > 1 and not fields.keys() & {"text", "tokens"}:
+        return InputError(
+            "the record has no start and end, no text and no list of spans.",
+            f"If it is a span, name its offsets, as in --field start={numbers[0]} --field end={numbers[1]}.",
+        )
+    return None
+
+
+def _other_list(items: Iterable[tuple[Any, Any]], length: int | None) -> tuple[str, str] | None:
     """The path and kind of a list, at any depth, that could be annotations under an unknown name."""
     for key, value in items:
         if normal(key) in _ASIDE:
-            continue
-        if isinstance(value, Mapping):
-            if inner := other_list(value.items(), length):
+            sentences = value if normal(key).startswith("sent") and is_list(value) else ()
+            for sentence in sentences:
+                if isinstance(sentence, Mapping) and (inner := _other_list(sentence.items(), None)):
+                    return f"{key}.{inner[0]}", inner[1]
+        elif isinstance(value, Mapping):
+            if inner := _other_list(value.items(), length):
                 return f"{key}.{inner[0]}", inner[1]
         elif is_list(value) and holds_records(value):
             first = value[0]
-            inner = other_list(first.items(), length) if isinstance(first, Mapping) else None
+            inner = _other_list(first.items(), length) if isinstance(first, Mapping) else None
             return (f"{key}.{inner[0]}", inner[1]) if inner and not _holds_spans(value) else (key, "spans")
         elif is_list(value) and value and len(value) == length:
             return key, "tags"

@@ -30,8 +30,12 @@ def _plain(value: Any, depth: int = 0) -> Any:
     if isinstance(value, list | tuple):
         return value if set(map(type, value)) <= {str, int} else [_plain(item, depth + 1) for item in value]
     if _is_spacy_doc(value):
-        spans = [(ent.start_char, ent.end_char, ent.label_, ent.kb_id_) for ent in value.ents]
-        return {"text": value.text, "tokens": [token.text for token in value], "spans": spans}
+        ents, *groups = (
+            [(span.start_char, span.end_char, span.label_, span.kb_id_) for span in spans]
+            for spans in (value.ents, *value.spans.values())
+        )
+        record = {"text": value.text, "tokens": [token.text for token in value], "ents": ents}
+        return record | {"groups": dict(zip(value.spans, groups, strict=True))} if groups else record
     return _plain(value.tolist(), depth + 1) if hasattr(value, "tolist") else value
 
 

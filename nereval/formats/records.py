@@ -56,7 +56,7 @@ class RecordReader:
 
     def finish(self) -> None:
         """Refuse a file whose documents are all empty only because their annotations have another name."""
-        if self._unnamed and not self._has_lists:
+        if self._unnamed and not (self._has_lists or any(map(self._fields.chosen, ("spans", "tags")))):
             self._builder.fail(self._unnamed)
 
     def _feed_columns(self, lines: Sequence[int], records: list[Any]) -> bool:
@@ -98,10 +98,10 @@ class RecordReader:
 
     def _is_string_line(self, record: Mapping[Any, Any], layout: Layout) -> bool:
         """Whether a record with no offsets names an entity, and is not a document with a class label."""
+        if self._has_lists or "tokens" in self._fields.layout(tuple(record), on_span=False).paths:
+            return False
         raw = layout.values(record)
-        labelled = isinstance(raw.get("type"), str) or "entity_id" in raw
-        tokens = "tokens" in self._fields.layout(tuple(record), on_span=False).paths
-        return labelled and "docid" in raw and not self._has_lists and not tokens
+        return "docid" in raw and (isinstance(raw.get("type"), str) or "entity_id" in raw)
 
     def _is_span_tuple(self, row: Any) -> bool:
         if len(row) < 3 or not isinstance(row[0], str | int | float) or not any(map(is_number, row[1:3])):
@@ -132,11 +132,16 @@ class RecordReader:
         layout = self._fields.layout(tuple(record), on_span=False)
         raw = layout.values(record)
         items = [(key, name, record[key]) for key, name in layout.rest]
+        if isinstance(raw.get("text"), Mapping):
+            items.append((str(layout.paths["text"][0][0]), "data", raw["text"]))
         text = _text(raw.get("text"))
         tokens = _tokens(raw.get("tokens"), text)
-        found = None if self._reading.role == "texts" else self._annotations(line, record, items, tokens)
+        found = None if self._reading.role == "texts" else self._annotations(record, items, tokens)
         if not raw and not found:
             raise InputError(f"none of the keys ({listed(record)}) is a known one.", _SHAPES)
+        if not (found or self._has_lists or self._unnamed) and self._reading.role != "texts":
+            doubt = lists.overlooked(raw, items, None if tokens is None else len(tokens))
+            self._unnamed = doubt and doubt.at(self._builder.file, line)
         tags = self._tags(found.value) if found and found.kind == "tags" else None
         if tags is not None and tokens is not None and len(tags) != len(tokens):
             raise InputError(
@@ -174,7 +179,7 @@ class RecordReader:
         return meta
 
     def _annotations(
-        self, line: int, record: Mapping[Any, Any], items: list[tuple[Any, str, Any]], tokens: Any
+        self, record: Mapping[Any, Any], items: list[tuple[Any, str, Any]], tokens: Any
     ) -> Found | None:
         for kind in ("spans", "tags"):
             path = self._fields.own_path(kind, record)
@@ -190,9 +195,6 @@ class RecordReader:
         found = lists.choose(list(lists.candidates(items, length)), self._reading.flag("field"))
         if found:
             self._has_lists = True
-        elif not self._has_lists and not self._unnamed:
-            other = lists.other_list(((key, value) for key, _, value in items), length)
-            self._unnamed = other and lists.unnamed_list(*other).at(self._builder.file, line)
         return found
 
     def _tags(self, row: Any) -> list[str | None]:

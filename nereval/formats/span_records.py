@@ -14,6 +14,8 @@ from nereval.model.values import to_text
 from nereval.tags import is_tag
 
 TUPLE = FIELDS[:5]
+TELLING = frozenset((*SPAN_LISTS, *TAG_LISTS, "answer"))
+"""Keys that may make a record something other than a plain span."""
 
 
 def span_fields(span: Span) -> dict[str, Any]:
@@ -48,7 +50,7 @@ class SpanReader:
         rest = {name for _, name in layout.rest}
         if None in fields.values() or "span" in fields or not fields.keys() >= {"start", "end"}:
             return None
-        if not rest.isdisjoint((*SPAN_LISTS, *TAG_LISTS)) or rest >= {"entity", "index"}:
+        if not rest.isdisjoint(TELLING) or rest >= {"entity", "index"}:
             return None
         self._builder.unread.update(rest)
         if not uniform:
@@ -108,6 +110,9 @@ class SpanReader:
         if "docid" in inherited:
             raw["docid"] = inherited["docid"]
         for key, name in layout.rest:
+            if name == "answer" and record[key] in ("reject", "ignore"):
+                self._builder.skip("Spans that were rejected or ignored were left out.", line)
+                return
             self._builder.unread.add(name)
             if name == "entity" and "index" in record and not raw.get("type") and is_tag(str(record[key])):
                 raise InputError(

@@ -12,6 +12,7 @@ from nereval.model.problems import brief, name_place
 from nereval.model.span import Span, is_located
 
 Unit = Literal["char", "utf16", "byte", "token"]
+Repair = Literal["conlleval", "discard", "error"]
 UNITS: tuple[Unit, ...] = ("char", "utf16", "byte", "token")
 
 docid_of = attrgetter("docid")
@@ -69,6 +70,9 @@ class Corpus:
     format: str | None = None
     scheme: str | None = None
     """The tag scheme, where the spans come from tags."""
+    repair: Repair = "conlleval"
+    decoded: bool = False
+    """The spans stand for the tags as they are now."""
     numbered: bool = False
     """The input has no document ids, so its documents are numbered from 0."""
     spans_only: bool = False

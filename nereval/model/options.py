@@ -7,13 +7,12 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from nereval.model.corpus import Unit
+from nereval.model.corpus import Repair, Unit
 from nereval.model.problems import InputError, UnknownOptionError, brief, suggest
 from nereval.model.values import to_id, to_type
 
 Role = Literal["gold", "pred", "only", "texts"]
 """`only` is an input that stands alone, as in `check`: the options of either side apply to it."""
-Repair = Literal["conlleval", "discard", "error"]
 End = Literal["exclusive", "inclusive"]
 
 FIELD_NAMES = (

@@ -71,7 +71,7 @@ def _rebroken(anchor: Corpus, other: Corpus) -> Corpus:
         (other.place(d.docid, d.line) for d in differing),
         max(1, len(differing)),
     )
-    return replace(other, documents=documents, spans=[], notices=list(notices), files={})
+    return replace(other, documents=documents, spans=[], decoded=False, notices=list(notices), files={})
 
 
 def _by_order(anchor: Corpus, other: Corpus) -> Corpus:
@@ -151,4 +151,4 @@ def _masked(anchor: Corpus, other: Corpus) -> Corpus:
                 raise InputError(cause, remedy, other.file_of(document.docid), document.line_of(stray[0]))
             document = replace(document, tags=[None if i in hidden else tag for i, tag in enumerate(tags)])
         documents.append(document)
-    return replace(other, documents=documents)
+    return replace(other, documents=documents, decoded=other.decoded and not masks)

@@ -89,6 +89,15 @@ class Placer:
                     self._out_of_range(span)
             return spans
         if unit == "token" and not (common.tokens or (own and own.tokens)):
+            words = len(moves[0].split())
+            if common.length not in (None, words):
+                cause = (
+                    f"document {brief(common.docid)} has {common.length} tags, no tokens, "
+                    f"and {words} words in its text."
+                )
+                raise InputError(
+                    cause, "Give the tokens beside the tags.", self.side.file_of(common.docid), spans[0].line
+                )
             message = "No side has tokens, so the text's words were taken as the tokens."
             self.notices.add("assumed-unit", self.side.name, message, [self.side.place_of(spans[0])])
         text, to_char, onward = moves

@@ -30,6 +30,7 @@ records = st.fixed_dictionaries(
         "score": pick([0.2, 0.5, 1, "0.7", None]),
         "votes": pick([1, 2, None]),
         "note": pick(["}{", [1], None]),
+        "answer": pick(["accept", "reject"]),
     },
 )
 GOOD = '{"docid": 7, "start": 0, "end": 2, "type": "A", "entity_id": "Q1", "score": 0.5, "votes": 2}'

@@ -23,6 +23,7 @@ from tests.helpers import counts, extents, notices
         ("Ada\tB-PER\tQ1\nsang\tO\t\n", ["Ada", "sang"]),
         ("token\ttag\nAda\tB-PER\n", ["Ada"]),
         ("Ada\t0\t3\tB-PER\nsang\t4\t8\tO\n", ["Ada", "sang"]),
+        ("a.org/start/end/ B-PER\n", ["a.org/start/end/"]),
         ("B-PER\nO\n", None),
     ],
 )

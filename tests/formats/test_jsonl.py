@@ -76,6 +76,10 @@ def test_a_bad_line_is_named(write, before, line, cause):
         ({"tokens": ["a"], "tags": ["O"], "system": ["B-X"]}, "system"),
         ({"tokens": ["a"], "ner_tags": [0], "preds": [1]}, "preds"),
         ({"tokens": ["a"], "y": [1]}, "tags=y"),
+        ({"id": 1, "data": {"text": "Ada", "entities": [[0, 3, "X"]]}}, "spans=data.entities"),
+        ({"tokens": [{"text": "Ada", "ner": "B-X"}]}, "tags=tokens.ner"),
+        ({"id": 1, "sentences": [{"ents": []}, {"ents": [[0, 3, "X"]]}]}, "spans=sentences.ents"),
+        ({"docid": 1, "from": 0, "to": 3, "kind": "X"}, "end=to"),
         ({"text": "Ada", "r": {"ner": [{"value": [{"start": 0, "end": 3}]}]}}, "spans=r.ner.value"),
     ],
 )
@@ -113,6 +117,13 @@ def test_a_misspelt_field_never_falls_back_on_the_copy_of_gold(option):
 def test_a_line_without_the_chosen_list_found_nothing():
     run = [{"id": 1, "spans": [[0, 3, "X"]], "guess": [[0, 3, "X"]]}, {"id": 2, "spans": [[0, 3, "X"]]}]
     assert counts(nereval.score(run, gold_field="spans=spans", pred_field="spans=guess")) == (1, 0, 1)
+
+
+def test_a_rejected_span_is_left_out():
+    corpus = nereval.read(
+        [{"id": "d", "spans": [SPAN | {"answer": "accept"}, SPAN | {"end": 9, "answer": "reject"}]}]
+    )
+    assert (extents(corpus), corpus.notices[0].code) == ([(0, 3, "PER")], "skipped-record")
 
 
 def test_metadata():

@@ -55,6 +55,19 @@ def test_spacy():
     doc = nlp("🎉  New York!")
     for run in (doc, [doc], nlp.pipe([doc.text]), [doc.to_json()]):
         assert counts(nereval.score(gold, run)) == (1, 0, 0)
+    doc.spans["sc"] = [doc.char_span(3, 6, "LOC")]
+    with pytest.raises(InputError, match=r"spans=groups\.sc"):
+        nereval.score(gold, doc)
+    assert counts(nereval.score(gold, doc, pred_field="spans=groups.sc")) == (0, 1, 1)
+
+
+def test_a_corpus_keeps_how_its_tags_were_read():
+    gold = nereval.read([["I-X", "O", "B-X"]], repair="discard")
+    assert counts(nereval.score(gold, [["O", "O", "B-X"]])) == (1, 0, 0)
+    assert (
+        nereval.score(nereval.read([["I-X", "E-X", "I-X"]], scheme="IOE1"), [["B-X", "I-X", "B-X"]]).notices
+        == []
+    )
 
 
 def test_arrays_and_generators():

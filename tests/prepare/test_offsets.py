@@ -46,6 +46,13 @@ def test_tokens_are_located_in_the_text(tokens, text):
     assert counts(nereval.score(gold, run)) == (1, 2, 0)
 
 
+def test_tags_without_tokens_must_fit_the_words():
+    run = [{"text": "Hi, Ada", "spans": [[4, 7, "X"]]}]
+    assert counts(nereval.score([["O", "B-X"]], run)) == (1, 0, 0)
+    with pytest.raises(InputError, match="3 tags, no tokens, and 2 words"):
+        nereval.score([["O", "O", "B-X"]], run)
+
+
 def test_tokens_of_another_text():
     with pytest.raises(InputError, match="paired tokens differ"):
         nereval.score(
