@@ -115,7 +115,9 @@ def engines(folder: Path, size: int, repeats: int, large: bool) -> Iterator[Row]
     if large:
         write_spans(gold, 10 * size, None)
         write_spans(pred, 10 * size, 1)
-        python_large, duckdb_large = by_turns(1, scoring(gold, pred, "python"), scoring(gold, pred, "duckdb"))
+        python_large, duckdb_large = by_turns(
+            min(repeats, 2), scoring(gold, pred, "python"), scoring(gold, pred, "duckdb")
+        )
         if correct(python_large) != correct(duckdb_large):
             raise SystemExit("The engines disagree.")
         row = ratio_row("Python engine, ten times the spans", python_large, python, 12)

@@ -1,12 +1,11 @@
 """Span lines and Parquet loaded into an embedded DuckDB.
 
-DuckDB is lenient where the Python reader is strict, so it loads only the rows that a pattern proves plain.
+DuckDB is lenient where the Python reader is strict, so it loads only the rows that are proved plain.
 Every other row goes through the Python reader, which converts it or raises its usual error.
 """
 
 import hashlib
 import os
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,82 +14,24 @@ from typing import Any
 
 import orjson
 
+from nereval.engines import plain_rows
 from nereval.engines.sql import COLUMNS, UnsupportedError
 from nereval.formats import json_stream, parquet
 from nereval.formats.builder import Builder
 from nereval.formats.delimited import BATCH
-from nereval.formats.fields import Layout
 from nereval.formats.load import read_paths
 from nereval.formats.records import RecordReader
 from nereval.formats.registry import format_of
 from nereval.formats.source import Source
-from nereval.formats.span_records import TELLING
 from nereval.model.columns import SpanColumns, has_field, rows
 from nereval.model.corpus import Corpus
 from nereval.model.options import Reading, is_path
 from nereval.model.problems import InputError, require
-from nereval.model.values import MAX_OFFSET
 
 MEMORY_LIMIT = "1200MB"
-_MOST_LAYOUTS = 8
 _TYPES = dict(
     zip(COLUMNS, ("VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR", "DOUBLE", "BIGINT"), strict=True)
 )
-
-_EDGE = r'[^\x00-\x20"\\+\x{85}\x{a0}\x{1680}\x{2000}-\x{205f}\x{3000}]'
-_PLAIN_ID = rf'{_EDGE}(?:[^\x00-\x1f"\\+]*{_EDGE})?'
-# Half of a surrogate pair is no character, and orjson refuses it.
-_ESCAPE = r"\\u(?i:[0-9a-cef][0-9a-f]{3}|d[0-7][0-9a-f]{2}|d[89ab][0-9a-f]{2}(?-i:\\u)d[c-f][0-9a-f]{2})"
-_STRING = rf'"(?:[^\x00-\x1f"\\]|\\["\\/bfnrt]|{_ESCAPE})*"'
-_WHOLE = r"(?:0|[1-9][0-9]{0,14})"
-_ID = rf'"{_PLAIN_ID}"|0|[1-9][0-9]{{0,18}}'
-_NUMBER = rf"-?{_WHOLE}(?:\.[0-9]{{1,20}})?(?:[eE][-+]?[0-9]{{1,2}})?"
-_VALUES = {
-    "docid": _ID,
-    "start": _WHOLE,
-    "end": _WHOLE,
-    "type": f"{_STRING}|null",
-    "entity_id": f"{_ID}|null",
-    "score": f"{_NUMBER}|null",
-    "votes": f"{_WHOLE}|null",
-    "text": f"{_STRING}|null",
-}
-_OTHER = f"{_STRING}|{_NUMBER}|{_ID}|true|false|null"
-_INTEGER = r"U?(?:TINY|SMALL|BIG)INT|U?INTEGER"
-_PARQUET = dict.fromkeys(("start", "end", "votes"), _INTEGER) | {
-    "docid": f"VARCHAR|{_INTEGER}",
-    "entity_id": f"VARCHAR|{_INTEGER}",
-    "type": "VARCHAR",
-    "text": "VARCHAR",
-    "score": f"FLOAT|DOUBLE|{_INTEGER}",
-}
-
-
-def _keys(layout: Layout) -> dict[str, str] | None:
-    """The key of each field, if the layout is that of a plain span."""
-    keys = {name: layout.column(name) for name in layout.paths}
-    plain = {"docid", "start", "end"} <= keys.keys() <= _VALUES.keys() and None not in keys.values()
-    return keys if plain and not any(name in TELLING for _, name in layout.rest) else None
-
-
-def _line_pattern(records: list[Any], builder: Builder) -> tuple[str, dict[str, str]] | None:
-    """A pattern for whole lines that are laid out like the first ones, and their keys."""
-    shapes, known = [], dict[str, str]()
-    for order in list(dict.fromkeys(tuple(r) for r in records if isinstance(r, dict)))[:_MOST_LAYOUTS]:
-        keys = _keys(builder.fields.layout(order, on_span=True))
-        if (
-            keys
-            and all(re.fullmatch(r"[\w .-]+", key, re.ASCII) for key in order)
-            and (keys | known) == (known | keys)
-        ):
-            known |= keys
-            values = {key: _VALUES[name] for name, key in keys.items()}
-            shapes.append(
-                " ?, ?".join(
-                    f'"{key.replace(".", "[.]")}" ?: ?(?:{values.get(key, _OTHER)})' for key in order
-                )
-            )
-    return (rf"^\{{ ?(?:{'|'.join(shapes)}) ?\}}$", known) if shapes else None
 
 
 def _quoted(text: str, mark: str) -> str:
@@ -152,38 +93,35 @@ class Database:
                 loaded = stored == parquet.MAGIC and self._load_parquet(path, builder, side)
             else:
                 plain = stored.startswith(b"{") and json_stream.is_line_based(source)
-                loaded = plain and self._load_lines(path, json_stream.first_records(source), builder, side)
+                loaded = plain and self._load_lines(path, source, builder, side)
             if not loaded:
                 return False
             file.seek(0)
             builder.corpus.digest = hashlib.file_digest(file, "sha256").hexdigest() if side == 0 else None
         return builder.reading.own_fields <= builder.fields.found
 
-    def _insert(
-        self, side: int, builder: Builder, source: str, parameters: dict[str, Any], clean: str, row: str
-    ) -> None:
-        """Insert from a relation with the table's column names. A row that is not clean keeps its text."""
+    def _insert(self, side: int, builder: Builder, path: Path, query: str, proof: plain_rows.Proof) -> None:
+        """Insert from a relation with the table's column names. A row without proof keeps its line."""
         first, last = builder.reading.shift, builder.reading.shift + builder.corpus.inclusive
         self._db.execute(
-            f"INSERT INTO raw SELECT {side}, d, s + {first}, e + {last}, t, i, c, v, CASE WHEN {clean}"
+            f"INSERT INTO raw SELECT {side}, d, s + {first}, e + {last}, t, i, c, v, "
+            f"CASE WHEN {proof.condition}"
             f" AND NOT suffix(d, '.0') AND NOT coalesce(suffix(i, '.0'), FALSE)"
-            f" AND s + {first} >= 0 AND s + {first} < e + {last} THEN NULL ELSE {row} END FROM ({source})",
-            parameters,
+            f" AND s + {first} >= 0 AND s + {first} < e + {last} THEN NULL ELSE line END FROM ({query})",
+            {"path": parquet.literal_path(path), **proof.parameters},
         )
 
-    def _load_lines(self, path: Path, first: list[Any], builder: Builder, side: int) -> bool:
-        builder.fields.prime(first)
-        if (found := _line_pattern(first, builder)) is None:
+    def _load_lines(self, path: Path, source: Source, builder: Builder, side: int) -> bool:
+        builder.fields.prime(first := json_stream.first_records(source))
+        if (proof := plain_rows.for_lines(first, source.opening[:200], builder.fields)) is None:
             return False
-        pattern, keys = found
+        keys = proof.keys
         structure = orjson.dumps({key: _TYPES[name] for name, key in keys.items() if name in _TYPES}).decode()
         parsed = (
             f"SELECT json::VARCHAR AS line, json_transform(json, {_quoted(structure, chr(39))}) AS r"
             " FROM read_ndjson_objects($path, hive_partitioning = false, compression = 'uncompressed')"
         )
-        source = f"SELECT line, {_selected(keys, 'r.')} FROM ({parsed})"
-        parameters = {"path": parquet.literal_path(path), "pattern": pattern}
-        self._insert(side, builder, source, parameters, "regexp_matches(line, $pattern)", "line")
+        self._insert(side, builder, path, f"SELECT line, {_selected(keys, 'r.')} FROM ({parsed})", proof)
         doubtful = self._db.cursor().execute("SELECT doubtful FROM raw WHERE doubtful IS NOT NULL")
         reader = RecordReader(builder)
         with self._spooled(builder, side):
@@ -197,17 +135,12 @@ class Database:
         table = self._db.read_parquet(parquet.literal_path(path), hive_partitioning=False)
         kinds = dict(zip(table.columns, map(str, table.types), strict=True))
         builder.fields.prime([kinds])
-        keys = _keys(builder.fields.layout(tuple(kinds), on_span=True))
-        if not keys or not all(re.fullmatch(_PARQUET[name], kinds[key]) for name, key in keys.items()):
+        if (proof := plain_rows.for_parquet(kinds, builder.fields)) is None:
             return False
-        clean = (
-            "regexp_full_match(d, $id) AND coalesce(regexp_full_match(i, $id), TRUE)"
-            f" AND coalesce(isfinite(c), TRUE) AND greatest(abs(s), abs(e), abs(v)) < {MAX_OFFSET}"
+        query = (
+            f"SELECT '' AS line, {_selected(proof.keys)} FROM read_parquet($path, hive_partitioning = false)"
         )
-        source = f"SELECT {_selected(keys)} FROM read_parquet($path, hive_partitioning = false)"
-        self._insert(
-            side, builder, source, {"path": parquet.literal_path(path), "id": _PLAIN_ID}, clean, "''"
-        )
+        self._insert(side, builder, path, query, proof)
         return not self.rows("SELECT 1 FROM raw WHERE doubtful IS NOT NULL LIMIT 1", {})
 
     @contextmanager

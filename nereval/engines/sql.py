@@ -166,15 +166,15 @@ class Scorer:
         keys = ", ".join(COLUMNS[name] for name in measure.fields if name in COLUMNS)
         kind = "t" if measure.typed else "CAST(NULL AS STRING)"
         rows = self._rows(
-            f"SELECT t, sum(g * p), sum(p), sum(g), sum(n) FROM (SELECT {kind} AS t, 1 - min(side) AS g,"
-            f" max(side) AS p, count(*) AS n FROM spans WHERE {_OVER[measure.over]} GROUP BY {keys}) AS items"
-            " GROUP BY t"
+            "SELECT t, count_if(sides = 3), count_if(sides > 1), count_if(sides <> 2) FROM"
+            f" (SELECT {kind} AS t, bit_or(side + 1) AS sides FROM spans WHERE {_OVER[measure.over]}"
+            f" GROUP BY {keys}) AS items GROUP BY t"
         )
-        counts = {row[0]: Counts(*(int(value or 0) for value in row[1:4])) for row in rows}
+        counts = {row[0]: Counts(*(int(value or 0) for value in row[1:])) for row in rows}
         micro = total(counts.values())
         if measure.over == "all":
             # As many items as rows means that no row is repeated, which saves a pass over the data.
-            self._distinct |= micro.gold + micro.predicted == sum(row[4] or 0 for row in rows)
+            self._distinct |= micro.gold + micro.predicted == self._rows("SELECT count(*) FROM spans")[0][0]
             if measure.typed:
                 self._types = [
                     {t for t, n in counts.items() if n.gold},

@@ -126,6 +126,21 @@ def test_other_ways_to_save(write, content):
     same_on_both(write("p", content), write("g", GOOD))
 
 
+@pytest.mark.parametrize("first", [GOOD, GOOD.replace("7", '"7"'), GOOD.replace(" ", "")])
+def test_lines_that_differ_from_the_first_in_one_value(write, first):
+    changes = [('"Q1"', new) for new in ('" Q1"', '"Q1\u00a0"', '""', "null", '"1E+18"', '"Q\\u0031"')]
+    changes += [
+        ("0.5", "nan"),
+        ("0.5", "inf"),
+        ("7", "-7"),
+        ("7", "7e0"),
+        ('"A"', '""'),
+        ("2}", "9007199254740993}"),
+    ]
+    for old, new in changes:
+        same_on_both(write("g", first), write("p", f"{first}\n{first.replace(old, new)}"), measures="nerd")
+
+
 def test_named_fields(write):
     gold, run = write("g", GOOD), write("p", GOOD.replace("type", "kind's"))
     assert isinstance(same_on_both(gold, run, field="type=kind's"), dict)

@@ -1,0 +1,109 @@
+"""Conditions under which DuckDB reads a row exactly as the Python reader would."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from nereval.engines.sql import COLUMNS
+from nereval.formats.fields import Fields, Layout
+from nereval.formats.span_records import TELLING
+from nereval.model.values import MAX_OFFSET
+
+_MOST_LAYOUTS = 8
+_EDGE = r'[^\x00-\x20"\\+\x{85}\x{a0}\x{1680}\x{2000}-\x{205f}\x{3000}]'
+_PLAIN_ID = rf'{_EDGE}(?:[^\x00-\x1f"\\+]*{_EDGE})?'
+# Half of a surrogate pair is no character, and orjson refuses it.
+_ESCAPE = r"\\u(?i:[0-9a-cef][0-9a-f]{3}|d[0-7][0-9a-f]{2}|d[89ab][0-9a-f]{2}(?-i:\\u)d[c-f][0-9a-f]{2})"
+_STRING = rf'"(?:[^\x00-\x1f"\\]|\\["\\/bfnrt]|{_ESCAPE})*"'
+_WHOLE = r"(?:0|[1-9][0-9]{0,14})"
+_ID = rf'"{_PLAIN_ID}"|0|[1-9][0-9]{{0,18}}'
+_NUMBER = rf"-?{_WHOLE}(?:\.[0-9]{{1,20}})?(?:[eE][-+]?[0-9]{{1,2}})?"
+_VALUES = {
+    "docid": _ID,
+    "start": _WHOLE,
+    "end": _WHOLE,
+    "type": f"{_STRING}|null",
+    "entity_id": f"{_ID}|null",
+    "score": f"{_NUMBER}|null",
+    "votes": f"{_WHOLE}|null",
+    "text": f"{_STRING}|null",
+}
+_OTHER = f"{_STRING}|{_NUMBER}|{_ID}|true|false|null"
+_IN_RANGE = f"coalesce(isfinite(c), TRUE) AND least(s, e) >= 0 AND greatest(s, e, abs(v)) < {MAX_OFFSET}"
+_INTEGER = r"U?(?:TINY|SMALL|BIG)INT|U?INTEGER"
+_PARQUET = dict.fromkeys(("start", "end", "votes"), _INTEGER) | {
+    "docid": f"VARCHAR|{_INTEGER}",
+    "entity_id": f"VARCHAR|{_INTEGER}",
+    "type": "VARCHAR",
+    "text": "VARCHAR",
+    "score": f"FLOAT|DOUBLE|{_INTEGER}",
+}
+
+
+def _keys(layout: Layout) -> dict[str, str] | None:
+    """The key of each field, if the layout is that of a plain span."""
+    keys = {name: layout.column(name) for name in layout.paths}
+    plain = {"docid", "start", "end"} <= keys.keys() <= _VALUES.keys() and None not in keys.values()
+    return keys if plain and not any(name in TELLING for _, name in layout.rest) else None
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    """Each field's key, and an SQL condition on `line` and the table's columns, with its parameters."""
+
+    keys: dict[str, str]
+    condition: str
+    parameters: dict[str, str]
+
+
+def for_lines(records: list[Any], first_line: str, fields: Fields) -> Proof | None:
+    """The proof for JSON lines that are laid out like the first ones."""
+    shapes, known = [], dict[str, str]()
+    for order in list(dict.fromkeys(tuple(r) for r in records if isinstance(r, dict)))[:_MOST_LAYOUTS]:
+        keys = _keys(fields.layout(order, on_span=True))
+        simple = all(re.fullmatch(r"[\w -]+", key, re.ASCII) for key in order)
+        if keys and simple and (keys | known) == (known | keys):
+            known |= keys
+            values = {key: _VALUES[name] for name, key in keys.items()}
+            shapes.append(" ?, ?".join(f'"{key}" ?: ?(?:{values.get(key, _OTHER)})' for key in order))
+    if not shapes:
+        return None
+    condition, parameters = (
+        "regexp_matches(line, $pattern)",
+        {"pattern": rf"^\{{ ?(?:{'|'.join(shapes)}) ?\}}$"},
+    )
+    if rewritten := _rewritten(records[0], known, " " if '": ' in first_line else ""):
+        condition = f"CASE WHEN {rewritten} THEN TRUE ELSE {condition} END"
+    return Proof(known, condition, parameters)
+
+
+def _rewritten(record: Any, keys: dict[str, str], space: str) -> str | None:
+    """A line that equals its own values written out again has nothing else in it.
+
+    Most lines pass this, at a third of the pattern's cost. The keys are plain words, so they need no quoting.
+    """
+    columns = {key: COLUMNS[name] for name, key in keys.items() if name in COLUMNS}
+    if not isinstance(record, dict) or not record or not record.keys() <= columns.keys():
+        return None
+    parts, checks = [], [_IN_RANGE]
+    for key, value in record.items():
+        column = columns[key]
+        quote = '"' if column == "t" or (column in "di" and isinstance(value, str)) else ""
+        parts.append(f"""'"{key}":{space}{quote}', {column}, '{quote}'""")
+        checks.append(f"{column} IS NOT NULL")
+        if column in "di" and quote:
+            edges = (f"ascii({edge}) BETWEEN 33 AND 126" for edge in (column, f"{column}[-1]"))
+            checks += [*edges, f"NOT contains({column}, '+')"]
+        elif column in "di":
+            checks.append(f"TRY_CAST({column} AS UBIGINT)::VARCHAR = {column}")
+    written = f", ',{space}', ".join(parts)
+    return " AND ".join([f"line = concat('{{', {written}, '}}')", *checks])
+
+
+def for_parquet(kinds: dict[str, str], fields: Fields) -> Proof | None:
+    """The proof for a table whose columns have these types."""
+    keys = _keys(fields.layout(tuple(kinds), on_span=True))
+    if not keys or not all(re.fullmatch(_PARQUET[name], kinds[key]) for name, key in keys.items()):
+        return None
+    condition = f"regexp_full_match(d, $id) AND coalesce(regexp_full_match(i, $id), TRUE) AND {_IN_RANGE}"
+    return Proof(keys, condition, {"id": _PLAIN_ID})
