@@ -4,10 +4,10 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import orjson
-from pydantic import Field, InstanceOf
+from pydantic import Field, GetPydanticSchema
 
 from nereval.analysis.excerpts import excerpt
 from nereval.analysis.people import People
@@ -53,7 +53,7 @@ class Merged(Result):
     no_majority: int
     conflicts: int
     review: list[Review]
-    corpus: InstanceOf[Corpus] = Field(exclude=True)
+    corpus: Annotated[Corpus, GetPydanticSchema(lambda _, schema_of: schema_of(Any))] = Field(exclude=True)
 
     @property
     def spans(self) -> list[Span]:

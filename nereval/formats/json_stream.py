@@ -21,6 +21,7 @@ OnError = Callable[[InputError], None]
 _DIGITS = bytes.maketrans(b"123456789", b"000000000")
 _STRING_OR_LONG_INTEGER = re.compile(r'"(?:[^"\\]++|\\.)*+"|(?<![\w.+-])(-?[1-9][0-9]{18,}+)(?![.eE])')
 _SPACE = re.compile(r"[ \t\r\n]*")
+_TOO_DEEP = re.compile(rf'\s*(?:\[\s*|\{{\s*"[^"]*"\s*:\s*){{{MAX_DEPTH + 1}}}').match
 _SCANNER = json.JSONDecoder(parse_int=len, parse_float=len, object_pairs_hook=len)
 
 
@@ -134,7 +135,7 @@ def _invalid(cause: str, line: int) -> InputError:
 
 def _parse_one(text: str, line: int) -> Any:
     many_brackets = text.count("[") + text.count("{") > MAX_DEPTH
-    if many_brackets and re.match(rf"\s*(?:\[\s*){{{MAX_DEPTH + 1}}}", text):
+    if many_brackets and _TOO_DEEP(text):
         raise _too_deep(line)
     try:
         value = orjson.loads(text)
@@ -190,6 +191,8 @@ class _Splitter:
             except RecursionError:
                 raise _too_deep(self._line) from None
             except json.JSONDecodeError as error:
+                if _TOO_DEEP(self._text, self._at):
+                    raise _too_deep(self._line) from None
                 may_be_partial = error.pos > len(self._text) - 16 or error.msg.startswith("Unterminated")
                 line = self._line + self._text.count("\n", self._at, error.pos)
                 if may_be_partial and held > MAX_LINE:
