@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Self
 
-from nereval.analysis.inputs import Gold, open_context, signature
+from nereval.analysis.inputs import Gold, open_context
 from nereval.analysis.report import MeasureReport, Report
 from nereval.analysis.score import matches_of
+from nereval.analysis.signature import signature
 from nereval.analysis.slices import require_additive
 from nereval.formats.load import load
 from nereval.measures.measure import choose, named

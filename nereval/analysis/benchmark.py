@@ -8,8 +8,9 @@ from typing import Any
 from nereval.analysis.benchmark_file import BenchmarkFile, Task, lacks_split
 from nereval.analysis.compare import common_measures
 from nereval.analysis.diagnose import diagnose
-from nereval.analysis.inputs import Gold, digest_of, open_context, signature
+from nereval.analysis.inputs import Gold, open_context
 from nereval.analysis.score import matches_of
+from nereval.analysis.signature import digest_of, signature
 from nereval.analysis.statistics import TIE, Resampler
 from nereval.analysis.units import UnitList, resampler
 from nereval.model.counts import Score

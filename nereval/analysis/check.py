@@ -1,35 +1,28 @@
 """What is in a corpus, what is wrong with it, and where runs suggest that gold is."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Any
 
 from pydantic import Field
 
 from nereval.analysis import doubts
 from nereval.analysis.compare import common_measures
-from nereval.analysis.excerpts import Shown, excerpt, marked
-from nereval.analysis.inputs import (
-    Gold,
-    digest_of,
-    named_inputs,
-    open_context,
-    require_documents,
-    require_names_used,
-    signature,
-)
+from nereval.analysis.excerpts import marked
+from nereval.analysis.inputs import Gold, open_context, require_documents, require_names_used
+from nereval.analysis.naming import named_inputs
 from nereval.analysis.report import natural
+from nereval.analysis.signature import digest_of, signature
+from nereval.analysis.suspects import Suspect, find_suspects
 from nereval.formats.load import load
-from nereval.measures.classes import Item, classify
-from nereval.measures.measure import Measure, named
+from nereval.measures.measure import named
 from nereval.model.corpus import Corpus
 from nereval.model.notice import Notices, most_places
 from nereval.model.options import Options, Reading, is_path
 from nereval.model.problems import InputError
 from nereval.model.result import Model, Result
 from nereval.model.runtime import paused_gc
-from nereval.model.span import is_located
 from nereval.model.table import Cell, Figure, Table
 from nereval.model.values import UNTYPED
 from nereval.prepare.annotators import single_view, views
@@ -53,19 +46,6 @@ class FileCounts(Model):
     file: str
     documents: int
     spans: int
-
-
-@dataclass(frozen=True, slots=True)
-class Suspect:
-    """A span that most runs agree on, and that gold lacks or labels otherwise."""
-
-    kind: Annotated[str, Field(serialization_alias="class")]
-    docid: str
-    votes: int
-    runs: list[str]
-    gold: Shown | None
-    pred: Shown | None
-    context: str | None
 
 
 class Check(Result):
@@ -188,7 +168,6 @@ def check(
     context = open_context(options, *(data for _, data in given), *runs.values())
     own = replace(context, options=context.options.model_copy(update=_FOR_RUNS)) if runs else context
     reading = replace(own.options.reading("only"), most_errors=MOST_ERRORS)
-    reading = replace(reading, own_fields=reading.own_fields - context.options.field.keys())
     files, errors = [], []
     with most_places(MOST_PLACES):
         for name, data in given:
@@ -219,7 +198,7 @@ def check(
     if runs:
         aligned = Gold.of(files[0][0], context).frames(runs)
         chosen = common_measures(aligned.values(), names, notices)
-        names, suspects = list(chosen), _suspects(aligned, next(iter(chosen.values())))
+        names, suspects = list(chosen), find_suspects(aligned, next(iter(chosen.values())))
         for frame in aligned.values():
             notices.extend(frame.notices)
     else:
@@ -236,29 +215,3 @@ def check(
         suspects=suspects,
         examples=examples,
     )
-
-
-def _suspects(frames: dict[str, Frame], measure: Measure) -> list[Suspect]:
-    """Wrong predictions that more than half of the runs share, the most widely shared first."""
-    votes: defaultdict[Any, dict[str, Item]] = defaultdict(dict)
-    for name, frame in frames.items():
-        listed = frame.gold.corpus.docids() if frame.gold.corpus.lists_documents else None
-        for item in classify(measure, frame.gold.spans, frame.pred.spans):
-            span = item.pred
-            if (
-                span
-                and item.kind != "correct"
-                and is_located(span)
-                and any(measure.select([span]))
-                and (listed is None or span.docid in listed)
-            ):
-                votes[measure.key(frame.in_chars(span) or span)][name] = item
-    suspects = []
-    for voters in sorted(votes.values(), key=len, reverse=True):
-        if 2 * len(voters) > len(frames):
-            name, item = next(iter(voters.items()))
-            context, (gold, pred) = excerpt(frames[name], item[1:])
-            suspects.append(
-                Suspect(item.kind, item.span.docid, len(voters), list(voters), gold, pred, context)
-            )
-    return sorted(suspects, key=lambda s: (-s.votes, natural(s.docid), s.pred and s.pred.start))

@@ -5,8 +5,9 @@ from itertools import combinations
 from typing import Any
 
 from nereval.analysis.diagnose import diagnose
-from nereval.analysis.inputs import Gold, named_inputs, open_context
+from nereval.analysis.inputs import Gold, open_context
 from nereval.analysis.leaderboard import Comparison, Pair, Run, TypeGap
+from nereval.analysis.naming import named_inputs
 from nereval.analysis.report import scores_of
 from nereval.analysis.score import matches_of
 from nereval.analysis.slices import require_additive

@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import Field
 
-from nereval.analysis.inputs import digest_of, open_context, require_names_used, signature
+from nereval.analysis.inputs import open_context, require_names_used
+from nereval.analysis.signature import digest_of, signature
 from nereval.formats.format import Writer
 from nereval.formats.load import load
 from nereval.formats.output import plain_name, refuse_overwrite, write_files

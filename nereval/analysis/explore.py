@@ -11,8 +11,9 @@ import orjson
 
 from nereval.analysis.compare import check_settings, common_measures, rank
 from nereval.analysis.errors import Breakdown, break_down, confusion_cell
-from nereval.analysis.inputs import Gold, named_inputs, open_context
+from nereval.analysis.inputs import Gold, open_context
 from nereval.analysis.leaderboard import Comparison
+from nereval.analysis.naming import named_inputs
 from nereval.analysis.report import MeasureReport
 from nereval.analysis.score import matches_of
 from nereval.measures.classes import Item

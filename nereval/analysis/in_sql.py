@@ -5,8 +5,9 @@ from importlib.util import find_spec
 from typing import Any
 
 from nereval.analysis.diagnose import SAMPLE, diagnose
-from nereval.analysis.inputs import empty_gold, require_names_used, signature
+from nereval.analysis.inputs import empty_gold, require_names_used
 from nereval.analysis.report import Linking, MeasureReport, Report
+from nereval.analysis.signature import signature
 from nereval.engines.cluster import cluster, is_spark_frame
 from nereval.engines.sql import Backend, Scorer, UnsupportedError, require_expressible
 from nereval.measures.measure import named

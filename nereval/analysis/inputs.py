@@ -1,37 +1,29 @@
-"""What every command starts with: options checked, inputs read and named, and a signature."""
+"""What every command starts with: the options checked, and the inputs read."""
 
-import hashlib
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import orjson
-
+from nereval.analysis.signature import digest_of, hash_of, signature
 from nereval.formats.builder import unknown_field
 from nereval.formats.load import load
-from nereval.formats.output import plain_name
 from nereval.formats.redirects import read_redirects
 from nereval.formats.source import STDIN, Replay
-from nereval.model.columns import rows
 from nereval.model.corpus import Corpus
 from nereval.model.notice import Notices
 from nereval.model.options import Options, Reading, is_path
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.runtime import paused_gc
-from nereval.model.span import IDENTITY
 from nereval.model.values import to_id
-from nereval.model.version import __version__
 from nereval.prepare.annotators import annotators, single_view
 from nereval.prepare.context import Context
 from nereval.prepare.frame import Frame, align, settle
 from nereval.prepare.ids import IdRules
 from nereval.prepare.rulers import text_of
 from nereval.tags import decode_corpus
-
-_HASH_LENGTH = 10
 
 
 def open_context(keywords: Mapping[str, Any], *inputs: Any) -> Context:
@@ -50,7 +42,7 @@ def open_context(keywords: Mapping[str, Any], *inputs: Any) -> Context:
         redirects, digests["map_ids"] = read_redirects(options.map_ids, notices)
     elif options.map_ids is not None:
         redirects = [(to_id(old, "id"), to_id(new, "id")) for old, new in dict(options.map_ids).items()]
-        digests["map_ids"] = _hash_of(redirects)
+        digests["map_ids"] = hash_of(redirects)
     texts = None
     if options.texts is not None:
         texts = load(options.texts, options.reading("texts"), "texts")
@@ -67,39 +59,6 @@ def open_context(keywords: Mapping[str, Any], *inputs: Any) -> Context:
             documents=[replace(d, tags=None) if d.tags else d for d in texts.documents],
         )
     return Context(options, IdRules.of(options, redirects), texts, digests, list(notices))
-
-
-def _hash_of(items: Iterable[Any]) -> str:
-    return hashlib.sha256("".join(sorted(map(ascii, items))).encode()).hexdigest()
-
-
-def digest_of(corpus: Corpus) -> str:
-    """The hash of an input's files, or of the content of one that came from memory."""
-    documents = ((d.docid, d.text, d.tokens, d.tags) for d in corpus.documents)
-    return corpus.digest or _hash_of([*rows(corpus.spans, IDENTITY), *documents])
-
-
-def signature(context: Context, golds: Iterable[str], **settings: Any) -> str:
-    """One line with the version, each setting that can change a number, and the gold files' hashes."""
-    options = context.options
-    digests = {name: digest[:_HASH_LENGTH] for name, digest in context.digests.items()}
-    hashes = [digest[:_HASH_LENGTH] for digest in golds]
-    shown = settings | {"documents": options.documents, "repair": options.repair} | options.given() | digests
-    parts = [
-        f"{name.replace('_', '-')}:{_setting(value)}"
-        for name, value in shown.items()
-        if value not in (None, [], {})
-    ]
-    return "|".join([f"nereval:{__version__}", *parts, f"gold:{','.join(hashes)}"])
-
-
-def _setting(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return ",".join(f"{_setting(key)}={_setting(item)}" for key, item in sorted(value.items()))
-    if isinstance(value, list | tuple):
-        return ",".join(map(_setting, value))
-    text = str(value).lower() if isinstance(value, bool) else str(value)
-    return text if re.fullmatch(r"[\w.:/+-]+", text) else orjson.dumps(ascii(text)[1:-1]).decode()
 
 
 def require_documents(corpus: Corpus) -> Corpus:
@@ -138,9 +97,8 @@ class Gold:
     corpus: Corpus
 
     @classmethod
-    def read(cls, data: Any, context: Context, reading: Reading | None = None) -> "Gold":
-        reading = reading or context.options.reading("gold")
-        return cls.of(require_documents(load(data, reading, "gold")), context)
+    def read(cls, data: Any, context: Context) -> "Gold":
+        return cls.of(require_documents(load(data, context.options.reading("gold"), "gold")), context)
 
     @classmethod
     def of(cls, corpus: Corpus, context: Context) -> "Gold":
@@ -193,7 +151,9 @@ def _both_columns(data: Any, readings: list[Reading]) -> list[Corpus]:
     sides = [load(data, replace(reading, column=index), "gold") for index, reading in enumerate(readings)]
     require_documents(sides[0])
     chosen = [[reading.fields.get(name) for name in ("spans", "tags")] for reading in readings]
-    if chosen[0] == chosen[1] and (sides[0].format != "conll" or any(chosen[0]) or sides[0].scheme):
+    both_named = all(map(any, chosen)) and chosen[0] != chosen[1]
+    two_columns = sides[0].format == "conll" and not sides[0].scheme and not any(map(any, chosen))
+    if not (both_named or two_columns):
         raise InputError(
             "there is no prediction to score.",
             "Pass it as a second file, or name both in this one with --gold-field and --pred-field.",
@@ -203,34 +163,6 @@ def _both_columns(data: Any, readings: list[Reading]) -> list[Corpus]:
         replace(side, name=f"{side.name} ({role})")
         for side, role in zip(sides, ("gold", "prediction"), strict=True)
     ]
-
-
-def named_inputs(inputs: Any, what: str) -> dict[str, Any]:
-    """Inputs by name: a mapping as it is, `NAME=PATH`, or a path under its file name less the extension."""
-    if isinstance(inputs, Mapping):
-        return {str(name): data for name, data in inputs.items()}
-    named: dict[str, Any] = {}
-    for data in [inputs] if is_path(inputs) or isinstance(inputs, Corpus) else inputs:
-        if isinstance(data, Corpus):
-            name = plain_name(data.name.strip("<>")).stem
-        elif not is_path(data):
-            raise InputError(f"{what}s in memory need names.", "Pass a dict from each name to its data.")
-        else:
-            name, _, path = os.fspath(data).partition("=")
-            if path and name and os.sep not in name and not os.path.exists(data):
-                data = path
-            else:
-                name = _name_of(os.fspath(data))
-        if name in named:
-            raise InputError(f"two {what}s are named {brief(name)}.", "Name them, as in NAME=PATH.")
-        named[name] = data
-    return named
-
-
-def _name_of(path: str) -> str:
-    if path == STDIN:
-        return "stdin"
-    return Path(os.path.abspath(path)).name if os.path.isdir(path) else plain_name(path).stem
 
 
 @paused_gc()
@@ -251,4 +183,8 @@ def read(data: Any, **options: Any) -> Corpus:
     corpus = load(data, reading, "input")
     require_names_used(Context(settings), [corpus])
     corpus = decode_corpus(single_view(corpus, settings.annotator) if settings.annotator else corpus, reading)
-    return replace(corpus, spans=list(corpus.spans))
+    # How a file was read changes its spans, so it has to show in the signature of whatever scores them.
+    digest = (
+        hash_of([corpus.digest, settings.given()]) if corpus.digest and settings.given() else corpus.digest
+    )
+    return replace(corpus, spans=list(corpus.spans), digest=digest)

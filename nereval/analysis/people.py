@@ -1,9 +1,11 @@
 """Several annotators' work, brought into one frame."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from nereval.analysis.inputs import digest_of, named_inputs, open_context, require_names_used, signature
+from nereval.analysis.inputs import open_context, require_names_used
+from nereval.analysis.naming import named_inputs
+from nereval.analysis.signature import digest_of, signature
 from nereval.formats.load import load
 from nereval.model.corpus import group_by_document
 from nereval.model.problems import InputError
@@ -31,12 +33,6 @@ class People:
         if context.options.annotator is not None:
             raise InputError("--annotator leaves one person, and this needs several.", "Leave it out.")
         reading = context.options.reading("only")
-        # With several inputs, a field that is named for all of them need only be in one.
-        reading = (
-            reading
-            if len(given) == 1
-            else replace(reading, own_fields=reading.own_fields - context.options.field.keys())
-        )
         corpora = {name: load(data, reading, name) for name, data in given.items()}
         require_names_used(context, list(corpora.values()))
         people = {

@@ -10,6 +10,7 @@ from nereval.analysis.diagnose import diagnose
 from nereval.analysis.in_sql import score_in_sql
 from nereval.analysis.inputs import open_context, read_pair
 from nereval.analysis.report import Candidates, Linking, MeasureReport, Point, Report, Sweep, scores_of
+from nereval.analysis.signature import HASH_LENGTH
 from nereval.measures import ranking
 from nereval.measures.matching import Matches, match
 from nereval.measures.measure import MEASURES, Measure, choose, named
@@ -71,7 +72,9 @@ def score(
     diagnose(frame, chosen, {name: result.micro.counts for name, result in results.items()}, context.options)
     return Report(
         signature=reference.signature(
-            measures=list(chosen), train=train_digest[:10] or None, zero_division=zero_division or None
+            measures=list(chosen),
+            train=train_digest[:HASH_LENGTH] or None,
+            zero_division=zero_division or None,
         ),
         notices=list(frame.notices),
         measures=results,

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import Any
 
-from nereval.analysis.inputs import digest_of
 from nereval.analysis.report import Recall
+from nereval.analysis.signature import digest_of
 from nereval.formats.fields import normal
 from nereval.formats.load import load
 from nereval.measures.matching import Matches

@@ -219,7 +219,11 @@ class Scorer:
 
     def share_a_document(self) -> bool:
         """Whether any document has spans on both sides."""
-        return bool(self._rows("SELECT d FROM spans GROUP BY d HAVING min(side) < max(side) LIMIT 1"))
+        return bool(
+            self._backend.rows(
+                f"SELECT d FROM {self._backend.table} GROUP BY d HAVING min(side) < max(side) LIMIT 1", {}
+            )
+        )
 
     def first_spans(self, most: int) -> tuple[list[Span], list[Span]]:
         """Both sides' spans in the first documents, as a sample to diagnose."""

@@ -51,11 +51,8 @@ def split_rows(numbers: list[int], lines: list[str], builder: Builder) -> Rows:
             return False
         follows = index > 0 and kept[index - 1] and numbers[index - 1] == numbers[index] - 1
         tagged = cells[-1] in bare_labels or any(is_tag(cell.strip()) for cell in cells[1:])
-        return (
-            tagged
-            or (follows and tabbed)
-            or ((follows or (bare and width == 2)) and cells[0] != "#" and " " not in cells[0])
-        )
+        hashtag = cells[0] != "#" and " " not in cells[0]
+        return tagged or (follows and tabbed) or (hashtag and (follows or (bare and width == 2)))
 
     for index in sorted(marked.union(i for i, cells in enumerate(table) if len(cells) != width)):
         line, cells = lines[index], table[index]

@@ -174,7 +174,7 @@ class Options(BaseModel):
             role=role,
             format=own("format") or (self.input_format if sides else None),
             fields=self.field | fields,
-            own_fields=frozenset(self.field | fields if role == "only" else fields),
+            own_fields=frozenset(fields),
             scheme=own("scheme") or self.scheme,
             repair=self.repair,
             tag_names=self.tag_names,

@@ -13,8 +13,8 @@ from markupsafe import Markup
 
 from nereval.analysis.errors import MEANINGS, MISSED
 from nereval.analysis.explore import Exploration, explore
-from nereval.analysis.inputs import named_inputs
 from nereval.analysis.leaderboard import TOO_CLOSE
+from nereval.analysis.naming import named_inputs
 from nereval.formats.output import refuse_overwrite, write_files
 from nereval.model.table import interval, percent, score_cells, shown
 

@@ -74,9 +74,13 @@ options = st.fixed_dictionaries(
 
 def outcome(*files, **options):
     try:
-        return nereval.score(*files, **options).to_dict()
+        result = nereval.score(*files, **options).to_dict()
     except InputError as error:
         return str(error)
+    # The engines diagnose different samples, in a different order.
+    return result | {
+        "notices": [n for n in result["notices"] if not n["code"].startswith(("likely", "no-shared"))]
+    }
 
 
 def same_on_both(*files, **options):

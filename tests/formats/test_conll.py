@@ -76,6 +76,13 @@ def test_one_file_with_both_columns(write, text, expected):
     assert counts(nereval.score(write("f", text))) == expected
 
 
+def test_one_named_column_is_never_scored_against_itself(write):
+    path = write("f", "a B-X O\n")
+    with pytest.raises(InputError, match="name both"):
+        nereval.score(path, gold_field="tags=3")
+    assert counts(nereval.score(path, gold_field="tags=3", pred_field="tags=2")) == (0, 1, 0)
+
+
 def test_each_column_has_its_own_notices(write):
     assert notices(nereval.score(write("f", "a B-X B-X\nb I-Y I-Y\n"))) == {"repaired-tag": 2}
 
