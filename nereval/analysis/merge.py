@@ -74,17 +74,13 @@ class Merged(Result):
 
     def tables(self) -> list[Table]:
         rows: list[list[Cell]] = [
-            ["Kept", self.kept],
-            ["Kept, but in conflict with another", self.conflicts],
-            ["Left out for lack of votes", self.no_majority],
+            ["Annotators", len(self.annotators)],
+            ["Documents", self.documents],
+            ["Spans kept", self.kept],
+            ["Of those, in conflict with another", self.conflicts],
+            ["Spans left out for lack of votes", self.no_majority],
         ]
-        return [
-            Table(
-                f"{self.documents:,} documents merged from {len(self.annotators)} annotators",
-                ("Spans", "Count"),
-                rows,
-            )
-        ]
+        return [Table("Merged", ("What", "Count"), rows)]
 
     def records(self) -> Table:
         columns = (

@@ -59,12 +59,13 @@ def find_header(source: Source, accept: Callable[[tuple[str, ...]], bool]) -> He
     return None
 
 
-def _split(source: Source, header: Header, quoted: bool) -> Iterator[tuple[int, list[str]]]:
+def _split(source: Source, header: Header, quoted: bool, texts: bool) -> Iterator[tuple[int, list[str]]]:
     numbered = ((n, line) for first, lines in source.batches() for n, line in enumerate(lines, first))
     lines = (line + "\n" for number, line in numbered if number > header.line)
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    # A space at the start of a document is part of its text, and offsets count it.
     reader = csv.reader(
-        lines, delimiter=header.delimiter, quoting=quoting, skipinitialspace=True, strict=True
+        lines, delimiter=header.delimiter, quoting=quoting, skipinitialspace=not texts, strict=True
     )
     number = header.line + 1
     limit = csv.field_size_limit(MAX_LINE)
@@ -72,7 +73,7 @@ def _split(source: Source, header: Header, quoted: bool) -> Iterator[tuple[int, 
         for cells in reader:
             following = header.line + reader.line_num + 1
             if following > number + 1 and any(
-                part.count(header.delimiter) >= len(header.names) - 1 > 1
+                part.count(header.delimiter) >= len(header.names) - 1 > (header.delimiter != "\t")
                 for cell in cells
                 for part in cell.split("\n")[1:-1] or [cell]
                 if "\n" in cell
@@ -97,7 +98,7 @@ def rows(
     width = len(header.names)
     needed = max(index for index, name in enumerate(header.names, 1) if name)
     last, last_number = "", 0
-    for number, cells in _split(source, header, quoted):
+    for number, cells in _split(source, header, quoted, texts=builder.reading.role == "texts"):
         if not "".join(cells).strip():
             continue
         if len(cells) < needed or "".join(cells[width:]).strip():

@@ -23,7 +23,7 @@ def load(data: Any, reading: Reading, name: str) -> Corpus:
     """Read an input, leaving its tags undecoded. `name` stands in messages where there is no file."""
     if isinstance(corpus := getattr(data, "corpus", data), Corpus):
         return _overridden(corpus, reading)
-    several = isinstance(data, list | tuple) and bool(data) and all(isinstance(p, os.PathLike) for p in data)
+    several = isinstance(data, list | tuple) and bool(data) and all(map(names_a_file, data))
     builder = Builder(os.fspath(data) if is_path(data) else f"<{name}>", reading)
     try:
         if several or is_path(data):
@@ -33,6 +33,11 @@ def load(data: Any, reading: Reading, name: str) -> Corpus:
         return builder.finish()
     except InputError as error:
         raise error.at(builder.file) from None
+
+
+def names_a_file(item: object) -> bool:
+    """Whether a list's item is a path, and not a tag or a label."""
+    return isinstance(item, os.PathLike) or (isinstance(item, str) and "." in item and os.path.isfile(item))
 
 
 def _overridden(corpus: Corpus, reading: Reading) -> Corpus:

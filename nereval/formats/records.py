@@ -137,7 +137,7 @@ class RecordReader:
         text = _text(raw.get("text"))
         tokens = _tokens(raw.get("tokens"), text)
         found = None if self._reading.role == "texts" else self._annotations(record, items, tokens)
-        if not raw and not found:
+        if not (raw or found or any(name in lists.ONLY_ANNOTATIONS for _, name, _ in items)):
             raise InputError(f"none of the keys ({listed(record)}) is a known one.", _SHAPES)
         if not (found or self._has_lists or self._unnamed) and self._reading.role != "texts":
             doubt = lists.overlooked(raw, items, None if tokens is None else len(tokens))

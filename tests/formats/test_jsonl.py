@@ -126,6 +126,12 @@ def test_a_rejected_span_is_left_out():
     assert (extents(corpus), corpus.notices[0].code) == ([(0, 3, "PER")], "skipped-record")
 
 
+@pytest.mark.parametrize("nothing", [{}, None, [], {"PER": []}])
+def test_a_model_that_found_nothing(nothing):
+    gold = [{"text": "Ada", "spans": [[0, 3, "PER"]]}] * 2
+    assert counts(nereval.score(gold, [{"entities": nothing}, {"entities": {"PER": ["Ada"]}}])) == (1, 0, 1)
+
+
 def test_metadata():
     [document] = nereval.read([{"docid": 1, "year": 2021, "meta": {"lang": "en"}}]).documents
     assert document.meta == {"year": 2021, "lang": "en"}

@@ -92,7 +92,11 @@ def test_a_long_line_is_refused_inside_a_small_file(write, monkeypatch, opening)
 def test_a_folder_or_a_pattern_is_one_side(write, tmp_path):
     write("parts/1.conll", "Ada\tB-PER\n")
     write("parts/2.conll", "Oslo\tB-LOC\nin\tI-PER\n")
-    for path in (tmp_path / "parts", tmp_path / "parts" / "*.conll"):
+    for path in (
+        tmp_path / "parts",
+        tmp_path / "parts" / "*.conll",
+        [str(tmp_path / "parts" / f"{n}.conll") for n in (1, 2)],
+    ):
         corpus = nereval.read(path)
         assert [span.docid for span in corpus] == ["0", "1", "1"]
         assert extents(corpus)[:2] == [(0, 1, "PER"), (0, 1, "LOC")]

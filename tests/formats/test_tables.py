@@ -45,6 +45,13 @@ def test_errors(write, text, cause):
         nereval.read(write("f", text))
 
 
+def test_a_table_of_texts_is_read_to_the_letter(write):
+    spans = [(7, 1, 4, "X")]
+    assert nereval.score(spans, spans, texts=write("t", "docid,text\n7, Ada sang\n")).notices == []
+    with pytest.raises(InputError, match="line 2: the row's quoting"):
+        nereval.score(spans, spans, texts=write("t", 'docid\ttext\n6\t"Dune\n7\t Ada"\n'))
+
+
 def test_tweetnerd_as_released(write):
     rows = (
         '1300000000000000001\t"Dune\t0\t6\tNOT '
