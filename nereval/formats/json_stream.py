@@ -29,8 +29,12 @@ def is_json(source: Source) -> bool:
     """Whether the text opens with a bracket that is not a tag file's first token."""
     if not source.opening.startswith(("{", "[")):
         return False
-    cells = re.split(r"[\r\n]", source.opening[:1000], maxsplit=1)[0].split()
-    return bool(set(cells[-1]) & set('"{}[],')) or not any(map(is_tag, cells[1:]))
+    first = re.split(r"[\r\n]", source.opening[:1000], maxsplit=1)[0]
+    cells = first.split()
+    # A record's text may hold the words I or O, and the end of a long one is out of sight.
+    if len(first) == 1000 or re.search(r'"[^"\t]*"\s*[:,]', first) or set(cells[-1]) & set('"{}[],'):
+        return True
+    return not any(map(is_tag, cells[1:]))
 
 
 def first_records(source: Source) -> list[Any]:

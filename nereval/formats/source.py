@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -22,6 +23,7 @@ STDIN = "-"
 MAX_LINE = 64 * 2**20
 CHUNK = 2**16
 SAMPLE_LINES = 60
+_NEAR = 2**22
 
 _COMPRESSED = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "lzma"} | {b"BZh%d1AY" % n: "bz2" for n in range(1, 10)}
 _COMPRESSED[b"BZh9\x17r"] = "bz2"  # an empty stream
@@ -221,8 +223,13 @@ class Source:
 
     @cached_property
     def opening(self) -> str:
-        """The start of the text, from its first character that is not white space."""
-        return next(filter(None, map(str.lstrip, self.chunks(peek=True))), "")
+        """The start of the text, from its first visible character into its second line, if that is near."""
+        text = ""
+        for chunk in self.chunks(peek=True):
+            text += chunk if text else chunk.lstrip()
+            if len(text) > _NEAR or re.search(r"[\r\n][ \t]*\S", text[-2 * CHUNK :]):
+                break
+        return text
 
     @cached_property
     def sample(self) -> list[tuple[int, str]]:

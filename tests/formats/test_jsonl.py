@@ -132,6 +132,20 @@ def test_a_model_that_found_nothing(nothing):
     assert counts(nereval.score(gold, [{"entities": nothing}, {"entities": {"PER": ["Ada"]}}])) == (1, 0, 1)
 
 
+def test_a_long_first_line_with_words_that_are_tags(write):
+    record = {"docid": "d", "text": "Ada I O B " * 20_000, "spans": [[0, 3, "PER"]]}
+    for content in ([record] * 2, json.dumps([record])):
+        assert nereval.read(write("f", content)).spans[0] == Span("d", 0, 3, "PER")
+
+
+def test_lists_longer_than_a_chunk_are_still_lines(write):
+    found = [{"entity_group": "PER", "start": n, "end": n + 1} for n in range(3000)]
+    assert [len(spans) for spans in nereval.read(write("f", [found, found[:1]])).by_document().values()] == [
+        3000,
+        1,
+    ]
+
+
 def test_metadata():
     [document] = nereval.read([{"docid": 1, "year": 2021, "meta": {"lang": "en"}}]).documents
     assert document.meta == {"year": 2021, "lang": "en"}
