@@ -40,16 +40,21 @@ def report_doubts(frame: Frame, notices: Notices) -> None:
     )
 
 
+def overlapping_pairs(spans: list[Span]) -> Iterator[tuple[Span, Span]]:
+    """The pairs of one document's sorted spans whose extents overlap, the earlier one first."""
+    active: list[Span] = []
+    for span in spans:
+        active = [other for other in active if other.end > span.start]
+        yield from ((other, span) for other in active)
+        active.append(span)
+
+
 def _crossing(spans: list[Span]) -> Iterator[tuple[Span, Span]]:
     for group in group_by_document(spans).values():
-        active: list[Span] = []
-        for span in group:
-            active = [other for other in active if other.end > span.start]
-            for other in active:
-                touch = any(a < d and c < b for a, b in other.pieces for c, d in span.pieces)
-                if touch and other.start < span.start and other.end < span.end:
-                    yield other, span
-            active.append(span)
+        for other, span in overlapping_pairs(group):
+            touch = any(a < d and c < b for a, b in other.pieces for c, d in span.pieces)
+            if touch and other.start < span.start and other.end < span.end:
+                yield other, span
 
 
 def _cuts_a_word(frame: Frame, span: Span) -> bool:

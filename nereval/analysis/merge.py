@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import orjson
 from pydantic import Field, GetPydanticSchema
 
+from nereval.analysis.doubts import overlapping_pairs
 from nereval.analysis.excerpts import excerpt
 from nereval.analysis.people import People
 from nereval.formats import jsonl
@@ -175,16 +176,12 @@ def merge(
 
 def _conflicts(winners: list[Span], voters: Mapping[Span, list[str]]) -> Iterator[Span]:
     """Winners that overlap, unless one is nested in the other or stacked on it by people who meant both."""
-    active: list[Span] = []
-    for span in winners:
-        active = [other for other in active if other.end > span.start]
-        for other in active:
-            both = set(voters[span]) & set(voters[other])
-            same = (other.start, other.end) == (span.start, span.end)
-            crossing = other.start < span.start and other.end < span.end
-            if crossing or not both or (same and voters[span] != voters[other]):
-                yield from (other, span)
-        active.append(span)
+    for other, span in overlapping_pairs(winners):
+        both = set(voters[span]) & set(voters[other])
+        same = (other.start, other.end) == (span.start, span.end)
+        crossing = other.start < span.start and other.end < span.end
+        if crossing or not both or (same and voters[span] != voters[other]):
+            yield from (other, span)
 
 
 def _review(frame: Frame, span: Span, reason: str, voters: list[str], out_of: int) -> Review:

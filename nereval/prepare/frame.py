@@ -180,13 +180,12 @@ def _frame(
     composite = any(side.composite_ids for side in sides)
     ready = []
     for index, (side, spans) in enumerate(zip(sides, placed, strict=True)):
-        patterns = (*context.ids.nil_patterns, *filter(None, [side.nil_pattern]))
         spans = filters.with_types(spans, options)
         spans = filters.at_least(spans, "votes", options.min_votes)
         spans = filters.at_least(
             spans, "score", None if readings[index].role == "gold" else options.min_score
         )
-        spans = filters.with_ids(spans, replace(context.ids, nil_patterns=patterns, composite=composite))
+        spans = filters.with_ids(spans, context.ids.for_format(side.nil_pattern, composite=composite))
         spans = filters.without_duplicates(spans, side.name, own[index])
         notices.extend(own[index])
         follows = given[index].unit is None and all(document.text is None for document in side.documents)

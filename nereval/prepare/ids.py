@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
 from nereval.model.options import Options
@@ -45,6 +45,11 @@ class IdRules:
             steps.update(dict.fromkeys(chain, new))
         patterns = () if options.no_default_nil else (NIL_PATTERN,)
         return cls(prefixes, steps, frozenset(map(bare, options.nil)), patterns)
+
+    def for_format(self, nil_pattern: str | None, *, composite: bool) -> "IdRules":
+        """These rules with a format's own conventions added."""
+        patterns = (*self.nil_patterns, *filter(None, [nil_pattern]))
+        return replace(self, nil_patterns=patterns, composite=composite)
 
     def bare(self, entity_id: str) -> str:
         """The id without its prefix or Wikidata URL."""

@@ -107,8 +107,7 @@ def _with_texts(corpus: Corpus, texts: Corpus) -> Corpus:
 def _with_portable_ids(spans: Sequence[Span], corpus: Corpus, context: Context) -> Sequence[Span]:
     """Ids stay as written, unless an option or a convention of the source format changes their meaning."""
     options, usual = context.options, IdRules()
-    patterns = (*context.ids.nil_patterns, *filter(None, [corpus.nil_pattern]))
-    rules = replace(context.ids, nil_patterns=patterns, composite=corpus.composite_ids)
+    rules = context.ids.for_format(corpus.nil_pattern, composite=corpus.composite_ids)
     if not (options.strip_id_prefix or options.nil or rules.redirects or corpus.nil_pattern):
         return spans
     written = {entity for span in spans for entity in (span.entity_id, *(span.candidates or ()))}
