@@ -12,28 +12,8 @@ from nereval.model.version import __version__
 
 if TYPE_CHECKING:
     from nereval import labels
-    from nereval.analysis.accumulate import Accumulator
-    from nereval.analysis.agree import Agreement, agree
-    from nereval.analysis.benchmark import Benchmark, benchmark
-    from nereval.analysis.check import Check, check
-    from nereval.analysis.compare import compare
-    from nereval.analysis.convert import convert
-    from nereval.analysis.errors import Errors, errors
-    from nereval.analysis.inputs import read
-    from nereval.analysis.leaderboard import Comparison
-    from nereval.analysis.merge import Merged, merge
-    from nereval.analysis.report import Report
-    from nereval.analysis.score import score
-    from nereval.analysis.shortcuts import (
-        f1_ner,
-        f1_nerd,
-        precision_ner,
-        precision_nerd,
-        recall_ner,
-        recall_nerd,
-    )
-    from nereval.analysis.tokens import TokenReport, score_tokens
     from nereval.compat.huggingface import compute_metrics
+    from nereval.inputs.loading import read
     from nereval.model.corpus import Corpus, Document
     from nereval.model.counts import Counts, Score
     from nereval.model.notice import Notice
@@ -41,22 +21,42 @@ if TYPE_CHECKING:
     from nereval.model.span import Span
     from nereval.render.page import report
     from nereval.render.plots import plot
+    from nereval.stats.leaderboard import Comparison
+    from nereval.tasks.agree.compute import Agreement, agree
+    from nereval.tasks.benchmark.compute import Benchmark, benchmark
+    from nereval.tasks.check.compute import Check, check
+    from nereval.tasks.compare.compute import compare
+    from nereval.tasks.convert.compute import convert
+    from nereval.tasks.errors.compute import Errors, errors
+    from nereval.tasks.merge.compute import Merged, merge
+    from nereval.tasks.score.accumulator import Accumulator
+    from nereval.tasks.score.compute import score
+    from nereval.tasks.score.result import Report
+    from nereval.tasks.score.shortcuts import (
+        f1_ner,
+        f1_nerd,
+        precision_ner,
+        precision_nerd,
+        recall_ner,
+        recall_nerd,
+    )
+    from nereval.tasks.tokens.compute import TokenReport, score_tokens
 
 # Each name is imported on first use, so that a small run does not pay for NumPy, Jinja2 or the rest.
 _HOMES = {
-    "analysis.accumulate": ("Accumulator",),
-    "analysis.agree": ("Agreement", "agree"),
-    "analysis.benchmark": ("Benchmark", "benchmark"),
-    "analysis.check": ("Check", "check"),
-    "analysis.compare": ("compare",),
-    "analysis.convert": ("convert",),
-    "analysis.errors": ("Errors", "errors"),
-    "analysis.inputs": ("read",),
-    "analysis.leaderboard": ("Comparison",),
-    "analysis.merge": ("Merged", "merge"),
-    "analysis.report": ("Report",),
-    "analysis.score": ("score",),
-    "analysis.shortcuts": (
+    "tasks.score.accumulator": ("Accumulator",),
+    "tasks.agree.compute": ("Agreement", "agree"),
+    "tasks.benchmark.compute": ("Benchmark", "benchmark"),
+    "tasks.check.compute": ("Check", "check"),
+    "tasks.compare.compute": ("compare",),
+    "tasks.convert.compute": ("convert",),
+    "tasks.errors.compute": ("Errors", "errors"),
+    "inputs.loading": ("read",),
+    "stats.leaderboard": ("Comparison",),
+    "tasks.merge.compute": ("Merged", "merge"),
+    "tasks.score.result": ("Report",),
+    "tasks.score.compute": ("score",),
+    "tasks.score.shortcuts": (
         "f1_ner",
         "f1_nerd",
         "precision_ner",
@@ -64,7 +64,7 @@ _HOMES = {
         "recall_ner",
         "recall_nerd",
     ),
-    "analysis.tokens": ("TokenReport", "score_tokens"),
+    "tasks.tokens.compute": ("TokenReport", "score_tokens"),
     "compat.huggingface": ("compute_metrics",),
     "model.corpus": ("Corpus", "Document"),
     "model.counts": ("Counts", "Score"),

@@ -17,8 +17,8 @@ from operator import eq
 from typing import Any
 
 from nereval.model.counts import Counts, Rates, Score, average, ratio, total
+from nereval.model.display import SCORE_COLUMNS, Table, percent, score_cells
 from nereval.model.problems import InputError
-from nereval.model.table import SCORE_COLUMNS, Table, percent, score_cells
 
 __all__ = [
     "LabelReport",

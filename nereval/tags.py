@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from nereval.model.corpus import Corpus, Document
 from nereval.model.notice import Notices
-from nereval.model.options import Reading
 from nereval.model.problems import InputError, brief
 from nereval.model.span import Span, trusted_span
 from nereval.model.values import to_type
+from nereval.options.settings import Reading
 
 OUTSIDE = "O"
 BARE = "bare"

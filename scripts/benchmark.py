@@ -156,11 +156,11 @@ def tag_lists(size: int, repeats: int) -> Iterator[Row]:
 
 def diagnosis(gold: Path, pred: Path, work: str, repeats: int) -> Row:
     """The time that diagnosis takes, as a share of the whole command's."""
-    from nereval.analysis.diagnose import diagnose
-    from nereval.analysis.inputs import open_context, read_pair
-    from nereval.analysis.score import matches_of
+    from nereval.diagnosis.diagnose import diagnose
+    from nereval.inputs.loading import open_context, read_pair
     from nereval.measures.measure import named
     from nereval.model.runtime import paused_gc
+    from nereval.tasks.score.compute import matches_of
 
     with paused_gc():
         context, measures = open_context({}), named("ner")

@@ -18,8 +18,8 @@ from nereval.compat import seqeval
 from nereval.formats.registry import FORMATS
 from nereval.measures.measure import MEASURES
 from nereval.model.notice import CODES
-from nereval.model.options import Options
 from nereval.model.result import Result
+from nereval.options.settings import Options
 from tests.helpers import FIXTURES
 
 PINNED = Path(__file__).with_name("interface.txt")

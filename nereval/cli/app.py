@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from nereval.cli import console, outlet
+from nereval.cli import console
+from nereval.cli import output as outlet
 from nereval.cli.commands import COMMANDS, Command
 from nereval.model.problems import InputError
 from nereval.model.version import __version__

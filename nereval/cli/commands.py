@@ -9,7 +9,7 @@ from typer import Option
 import nereval
 from nereval.cli import flags
 from nereval.cli.flags import ALPHA, EXAMPLES, FAIL_UNDER, FILE, FORM, GATE, INPUT, MEASURE, PLOT, RESAMPLING
-from nereval.cli.outlet import Outlet
+from nereval.cli.output import Outlet
 from nereval.model.problems import InputError
 from nereval.model.result import Result
 
@@ -146,8 +146,8 @@ def report(
     **options: Any,
 ) -> Result:
     """Write one HTML page to explore runs and their errors."""
-    from nereval.analysis.explore import explore
     from nereval.render.page import render
+    from nereval.tasks.report.compute import explore
 
     if not target.lower().endswith((".html", ".htm")):
         raise InputError("the report is a web page.", "End the name in .html.", target)
@@ -219,7 +219,7 @@ def convert(
     **options: Any,
 ) -> Result:
     """Write a corpus in another format."""
-    from nereval.analysis.convert import format_for
+    from nereval.tasks.convert.compute import format_for
 
     result = nereval.convert(source, to=format_for(target, to), to_scheme=to_scheme, drop=drop, **options)
     _send(out, target, result.content)

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
 
+from nereval.model.display import printable, wrapped
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError
 from nereval.model.runtime import on_progress
-from nereval.model.table import printable, wrapped
 
 _STYLES = {
     "title": "bold cyan",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from nereval.analysis.accumulate import Accumulator
+from nereval.tasks.score.accumulator import Accumulator
 
 
 def _tag_ids(predictions: Any) -> Any:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from nereval.engines.sql import COLUMNS
-from nereval.formats.fields import Fields, Layout
-from nereval.formats.span_records import TELLING
+from nereval.formats.records.layout import Fields, Layout
+from nereval.formats.records.spans import TELLING
 from nereval.model.values import MAX_OFFSET
 
 _MOST_LAYOUTS = 8

@@ -11,10 +11,10 @@ from typing import Any, Protocol
 from nereval.measures.measure import MEASURES, Measure, choose
 from nereval.model.counts import Counts, total
 from nereval.model.notice import MAX_PLACES, Notices
-from nereval.model.options import flag_of
 from nereval.model.problems import InputError
 from nereval.model.span import Span, trusted_span
 from nereval.model.values import to_type
+from nereval.options.settings import flag_of
 from nereval.prepare import filters
 from nereval.prepare.context import Context
 from nereval.prepare.ids import WIKIDATA_PATTERN

@@ -6,10 +6,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from nereval.formats import json_stream
+from nereval.files import json_stream
+from nereval.files.source import Source
 from nereval.formats.builder import Builder
 from nereval.formats.format import Format
-from nereval.formats.source import Source
 from nereval.model.problems import InputError, brief
 
 _ENTITY = re.compile(r"(T\S*)\t(\S+) (\d{1,15} \d{1,15}(?:;\d{1,15} \d{1,15})*) *\t(.*)", re.DOTALL).fullmatch

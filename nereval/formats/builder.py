@@ -10,14 +10,14 @@ from typing import Annotated, Any
 
 from pydantic import FailFast, Field, TypeAdapter, ValidationError
 
-from nereval.formats.fields import Fields
+from nereval.formats.records.layout import Fields
 from nereval.model import values
 from nereval.model.columns import SpanColumns, column
 from nereval.model.corpus import Corpus, Document, Mention, Unit
 from nereval.model.notice import Notices
-from nereval.model.options import Reading
 from nereval.model.problems import InputError, brief, name_place
 from nereval.model.span import Span, trusted_span
+from nereval.options.settings import Reading
 
 _CONVERT: dict[str, Callable[[Any], Any]] = {
     "docid": values.to_id,

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from nereval.files.source import Source
 from nereval.formats.builder import Builder
-from nereval.formats.source import Source
 from nereval.model.corpus import Corpus, Unit
 
 

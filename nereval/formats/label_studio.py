@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from nereval.formats import json_stream, lists
+from nereval.files import json_stream
+from nereval.files.source import Source
 from nereval.formats.builder import Builder
-from nereval.formats.fields import follow
 from nereval.formats.format import Format
-from nereval.formats.source import Source
+from nereval.formats.records import lists
+from nereval.formats.records.layout import follow
 from nereval.model.problems import InputError, brief
 
 _WORK = ("annotations", "completions", "predictions")

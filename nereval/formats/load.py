@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from nereval.files.source import STDIN, Replay, Source
 from nereval.formats import brat, memory
 from nereval.formats.builder import Builder
 from nereval.formats.format import Format
 from nereval.formats.registry import format_of
-from nereval.formats.source import STDIN, Replay, Source
 from nereval.model.corpus import Corpus
-from nereval.model.options import Reading, is_path
 from nereval.model.problems import InputError
 from nereval.model.span import moved
 from nereval.model.values import check_extent
+from nereval.options.settings import Reading, is_path
 
 
 def load(data: Any, reading: Reading, name: str) -> Corpus:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
+from nereval.files.delimited import BATCH
 from nereval.formats.builder import Builder
-from nereval.formats.delimited import BATCH
-from nereval.formats.fields import TAG_LISTS, normal
-from nereval.formats.jsonl import is_one_texts_output
-from nereval.formats.records import RecordReader
+from nereval.formats.records.jsonl import is_one_texts_output
+from nereval.formats.records.layout import TAG_LISTS, normal
+from nereval.formats.records.reader import RecordReader
 from nereval.model.problems import InputError, brief
 from nereval.model.span import Span
 from nereval.tags import PLAIN, is_tag

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from nereval.formats import json_stream
+from nereval.files import json_stream
+from nereval.files.source import Source
 from nereval.formats.builder import Builder
 from nereval.formats.format import Format, Writer
-from nereval.formats.lists import is_number
-from nereval.formats.source import Source
+from nereval.formats.records.lists import is_number
 from nereval.formats.tweetnerd import tab_line
 from nereval.model.columns import has_field
 from nereval.model.corpus import Corpus

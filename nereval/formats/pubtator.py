@@ -2,11 +2,11 @@
 
 import re
 
-from nereval.formats import json_stream
+from nereval.files import json_stream
+from nereval.files.source import Source
 from nereval.formats.builder import Builder
 from nereval.formats.format import Format
-from nereval.formats.lists import is_number
-from nereval.formats.source import Source
+from nereval.formats.records.lists import is_number
 from nereval.model.corpus import Document
 from nereval.model.problems import InputError
 

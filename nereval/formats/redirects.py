@@ -3,7 +3,7 @@
 import csv
 from typing import Any
 
-from nereval.formats.source import Source
+from nereval.files.source import Source
 from nereval.model.notice import Notices
 from nereval.model.problems import InputError, brief
 from nereval.model.values import to_id

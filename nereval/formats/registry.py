@@ -1,21 +1,12 @@
 """The formats, in the order in which they are tried on a file's content."""
 
-from nereval.formats import (
-    brat,
-    conll,
-    csv_table,
-    gliner,
-    jsonl,
-    label_studio,
-    neleval,
-    parquet,
-    pubtator,
-    tweetnerd,
-)
+from nereval.files.source import Source
+from nereval.formats import brat, label_studio, neleval, pubtator, tweetnerd
 from nereval.formats.builder import Builder
 from nereval.formats.format import Format
-from nereval.formats.source import Source
-from nereval.model.options import choice
+from nereval.formats.records import csv_table, gliner, jsonl, parquet
+from nereval.formats.token_tables import conll
+from nereval.options.settings import choice
 
 FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT

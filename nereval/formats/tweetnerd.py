@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from nereval.formats import delimited, json_stream
+from nereval.files import delimited, json_stream
+from nereval.files.source import Source
 from nereval.formats.builder import Builder
-from nereval.formats.fields import normal
 from nereval.formats.format import Format, Writer
-from nereval.formats.source import Source
+from nereval.formats.records.layout import normal
 from nereval.model.corpus import Corpus
 from nereval.model.problems import InputError, brief
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from nereval.measures.matching import Matches
+from nereval.measures.alignment import Matches
 from nereval.measures.measure import MEASURES, Key
 from nereval.model.counts import Counts
 from nereval.model.span import Span

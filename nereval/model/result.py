@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from nereval.model.display import Table, wrapped
 from nereval.model.notice import Notice
-from nereval.model.table import Table, wrapped
 
 SCHEMA = 1
 

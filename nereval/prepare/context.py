@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from nereval.model.corpus import Corpus
 from nereval.model.notice import Notice
-from nereval.model.options import Options
+from nereval.options.settings import Options
 from nereval.prepare.ids import IdRules
 
 

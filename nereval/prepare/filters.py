@@ -8,9 +8,9 @@ from itertools import chain, compress
 
 from nereval.model.columns import column, distinct, rewritten, rows, where
 from nereval.model.notice import MAX_PLACES, Notices
-from nereval.model.options import Options
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.span import EXTENT, IDENTITY, Span
+from nereval.options.settings import Options
 from nereval.prepare.ids import IdRules
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
-from nereval.model.options import Options
 from nereval.model.problems import InputError, brief
+from nereval.options.settings import Options
 
 # These patterns also run in the SQL engines, so they keep to what RE2 and Java share with Python.
 NIL_PATTERN = r"NIL(?:[0-9]*|[_-].+)|<NIL>|<NO_MAPPING>|--NME--|NOT FOUND|NOT_FOUND|AMBIGUOUS"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from nereval.model.corpus import Document, Mention
 from nereval.model.span import Span, trusted_span
-from nereval.prepare.rulers import Extent, squeeze
+from nereval.prepare.offsets import Extent, squeeze
 
 # Scripts that are written without spaces, or that attach particles, have a word boundary anywhere.
 _UNSPACED = re.compile(

@@ -9,7 +9,7 @@ from nereval.model.corpus import Corpus, Document
 from nereval.model.notice import Notices
 from nereval.model.problems import InputError, brief, name_place
 from nereval.model.span import changed
-from nereval.prepare.rulers import text_of
+from nereval.prepare.offsets import text_of
 
 
 def paired(anchor: Corpus, other: Corpus) -> Corpus:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from nereval.model.corpus import Corpus, Document, Unit, group_by_document
 from nereval.model.notice import Notices
-from nereval.model.options import Reading
 from nereval.model.problems import InputError, brief
 from nereval.model.span import Span, is_located, moved
+from nereval.options.settings import Reading
 from nereval.prepare.locate import locate
-from nereval.prepare.rulers import Extent, Move, loosely, respelling, ruler, squeeze, stay, text_of
+from nereval.prepare.offsets import Extent, Move, loosely, respelling, ruler, squeeze, stay, text_of
 
 Origin = dict[tuple[str, int, int], Extent]
 """For each span that was moved, the offsets that its input gave."""

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from nereval.model.span import Span, in_order, is_located
 from nereval.model.values import UNTYPED
-from nereval.prepare.frame import Frame
-from nereval.prepare.rulers import locate_tokens
+from nereval.prepare.aligned import Frame
+from nereval.prepare.offsets import locate_tokens
 from nereval.tags import OUTSIDE
 
 

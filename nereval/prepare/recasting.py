@@ -9,17 +9,17 @@ from itertools import pairwise
 from nereval.model.columns import has_field
 from nereval.model.corpus import Corpus, Document, Mention, Unit, group_by_document
 from nereval.model.notice import Notices
-from nereval.model.options import Reading
 from nereval.model.problems import InputError, brief
 from nereval.model.span import Span, changed, in_order, is_located, moved
+from nereval.options.settings import Reading
 from nereval.prepare import filters
+from nereval.prepare.aligned import NO_TEXT
 from nereval.prepare.context import Context
-from nereval.prepare.frame import NO_TEXT
 from nereval.prepare.ids import IdRules
+from nereval.prepare.offsets import WORD, locate_tokens, text_of, unit_offsets
 from nereval.prepare.pairing import paired
 from nereval.prepare.placing import Placer
-from nereval.prepare.rulers import WORD, locate_tokens, text_of, unit_offsets
-from nereval.prepare.sharing import shared_documents
+from nereval.prepare.texts import shared_documents
 from nereval.tags import decode, encode, is_tag
 
 _INSTEAD = "Convert to jsonl instead."

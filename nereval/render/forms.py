@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 import orjson
 
-from nereval.formats.delimited import csv_line
-from nereval.formats.output import plain_name
+from nereval.files.delimited import csv_line
+from nereval.files.output import plain_name
+from nereval.model.display import Cell, Figure, Table, printable, shown
 from nereval.model.problems import InputError
 from nereval.model.result import Result
-from nereval.model.table import Cell, Figure, Table, printable, shown
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = str.maketrans(

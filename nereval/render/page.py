@@ -11,12 +11,12 @@ import orjson
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from nereval.analysis.errors import MEANINGS, MISSED
-from nereval.analysis.explore import Exploration, explore
-from nereval.analysis.leaderboard import TOO_CLOSE
-from nereval.analysis.naming import named_inputs
-from nereval.formats.output import refuse_overwrite, write_files
-from nereval.model.table import interval, percent, score_cells, shown
+from nereval.files.output import refuse_overwrite, write_files
+from nereval.inputs.naming import named_inputs
+from nereval.model.display import interval, percent, score_cells, shown
+from nereval.stats.leaderboard import TOO_CLOSE
+from nereval.tasks.errors.compute import MEANINGS, MISSED
+from nereval.tasks.report.compute import Exploration, explore
 
 MOST_LABELS = 40
 """A larger confusion matrix shows as a list of its fullest cells."""

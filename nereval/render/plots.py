@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from nereval.analysis.agree import Agreement
-from nereval.analysis.benchmark import Benchmark
-from nereval.analysis.errors import MISSED, Errors
-from nereval.analysis.leaderboard import TOO_CLOSE, Comparison
-from nereval.analysis.report import Report
-from nereval.analysis.tokens import TokenReport
-from nereval.formats.output import write_files
+from nereval.files.output import write_files
 from nereval.model.counts import Counts, Score
+from nereval.model.display import printable
 from nereval.model.problems import InputError, require
 from nereval.model.result import Result
-from nereval.model.table import printable
+from nereval.stats.leaderboard import TOO_CLOSE, Comparison
 from nereval.tags import OUTSIDE
+from nereval.tasks.agree.compute import Agreement
+from nereval.tasks.benchmark.compute import Benchmark
+from nereval.tasks.errors.compute import MISSED, Errors
+from nereval.tasks.score.result import Report
+from nereval.tasks.tokens.compute import TokenReport
 
 SUFFIXES = (".png", ".svg", ".pdf")
 MOST_ROWS = 30

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import nereval
 from nereval import InputError
-from nereval.analysis import in_sql
 from nereval.measures.measure import MEASURES
+from nereval.tasks.score import in_sql
 from tests.helpers import FIXTURES, counts, notices
 
 SET_MEASURES = list(
@@ -197,5 +197,5 @@ def test_it_refuses_what_it_cannot_do_and_auto_falls_back(monkeypatch, gold, opt
 
 def test_auto_takes_large_files(monkeypatch):
     monkeypatch.setattr(in_sql, "LARGE", 0)
-    monkeypatch.setattr("nereval.analysis.score.read_pair", None)
+    monkeypatch.setattr("nereval.tasks.score.compute.read_pair", None)
     assert counts(nereval.score(FIXTURES / "run.jsonl", FIXTURES / "run.jsonl")) == (17, 0, 0)

@@ -4,7 +4,7 @@ import io
 import pytest
 
 import nereval
-from nereval.model.table import Table, width_of
+from nereval.model.display import Table, width_of
 from nereval.render.forms import FORMS
 from tests.helpers import FIXTURES
 

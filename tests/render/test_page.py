@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import nereval
-from nereval.analysis import explore
+from nereval.tasks.report import compute as explore
 from tests.helpers import FIXTURES, library, need
 
 RUNS = [FIXTURES / "run.jsonl", FIXTURES / "baseline.jsonl"]

@@ -1,1 +1,0 @@
-"""One module a question. Each returns a result model and prints nothing."""

@@ -1,0 +1,131 @@
+"""Two Spark DataFrames of spans as the table that the SQL runs on."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from nereval.engines.sql import COLUMNS, UnsupportedError
+from nereval.formats.builder import Builder
+from nereval.model.corpus import Corpus
+from nereval.model.problems import InputError, require
+from nereval.model.values import MAX_OFFSET, ROUNDED_ID
+from nereval.options.settings import Reading
+
+_SPACE = r"[\s\x1c-\x1f\x85\p{Z}]"
+_NUMERIC = ("tinyint", "smallint", "int", "bigint", "float", "double", "decimal", "string", "void")
+
+
+def is_spark_frame(data: object) -> bool:
+    """Whether the data lives on a Spark cluster."""
+    return type(data).__module__.startswith("pyspark.sql")
+
+
+class Cluster:
+    """A Spark session that holds both sides' spans as a temporary view."""
+
+    marker, matches, first_group = ":", "regexp_like", "$1"
+
+    def __init__(self, session: Any, views: ExitStack) -> None:
+        self._session, self._views = session, views
+        self._sides: list[Any] = []
+        self.table = ""
+
+    def _view(self, frame: Any) -> str:
+        name = f"nereval_{uuid.uuid4().hex}"
+        frame.createOrReplaceTempView(name)
+        self._views.callback(self._session.catalog.dropTempView, name)
+        return name
+
+    def rows(self, sql: str, parameters: dict[str, Any]) -> list[tuple[Any, ...]]:
+        return [tuple(row) for row in self._session.sql(sql, args=parameters).collect()]
+
+    def pairs(self, pairs: dict[str, str]) -> str:
+        return self._view(self._session.createDataFrame(list(pairs.items()), "k string, w string"))
+
+    def load(self, frame: Any, reading: Reading, side: int) -> Corpus:
+        """Add one side, after checking all of its rows on the cluster."""
+        builder = Builder(("<gold>", "<prediction>")[side], reading)
+        if not is_spark_frame(frame):
+            raise UnsupportedError("one side on a cluster and the other off it", builder.file)
+        try:
+            self._sides.append(_checked(frame, builder, side))
+        except InputError as error:
+            raise error.at(builder.file) from None
+        if side == 1:
+            both = self._sides[0].unionByName(self._sides[1]).persist()
+            self._views.callback(both.unpersist)
+            self.table = self._view(both)
+        builder.corpus.format, builder.corpus.digest = "spark", "spark"
+        return builder.finish(streamed=True)
+
+
+def _checked(frame: Any, builder: Builder, side: int) -> Any:
+    f = require("pyspark.sql.functions", "Scoring Spark DataFrames")
+    kinds = dict(frame.dtypes)
+    builder.fields.prime([kinds])
+    layout = builder.fields.layout(tuple(kinds), on_span=True)
+    if layout.paths.keys() & {"fragments", "annotator", "span"}:
+        raise UnsupportedError("fragments, annotators or a span column")
+    given = {}
+    for name in COLUMNS:
+        key = layout.column(name)
+        if key is None and (name in layout.paths or name in ("docid", "start", "end")):
+            raise InputError(
+                f"no single column holds the {name}.", f"Name it with field={{'{name}': COLUMN}}."
+            )
+        exact = name not in ("docid", "entity_id", "type") or kinds.get(key) not in ("float", "double")
+        if key and not (exact and kinds[key].partition("(")[0] in _NUMERIC):
+            raise InputError(
+                f"the column {key!r} is of type {kinds[key]}.",
+                "Store ids as strings, and offsets as integers.",
+            )
+        given[name] = frame["`" + key.replace("`", "``") + "`"] if key else f.lit(None)
+
+    def trimmed(name: str) -> Any:
+        return f.nullif(f.regexp_replace(given[name].cast("string"), f"^{_SPACE}+|{_SPACE}+$", ""), f.lit(""))
+
+    def whole(name: str) -> Any:
+        number = given[name].try_cast("double")
+        return f.when((number == f.rint(number)) & (f.abs(number) < MAX_OFFSET), number.try_cast("bigint"))
+
+    shift = builder.reading.shift
+    start, end = whole("start") + shift, whole("end") + shift + int(builder.corpus.inclusive)
+    score = given["score"].try_cast("double")
+    valid = (
+        ~trimmed("docid").rlike(f"^{ROUNDED_ID}$")
+        & ~f.coalesce(trimmed("entity_id"), f.lit("")).rlike(f"^{ROUNDED_ID}$")
+        & (start >= 0)
+        & (start < end)
+        & (trimmed("score").isNull() | (f.abs(score) < float("inf")))
+        & (trimmed("votes").isNull() | whole("votes").isNotNull())
+    )
+    for row in (
+        frame.where(~f.coalesce(valid, f.lit(False))).select(*(c.alias(n) for n, c in given.items())).take(1)
+    ):
+        try:
+            builder.span(None, row.asDict())
+        except InputError as error:
+            raise InputError(f"{error.cause} The row is {row.asDict()}.", error.remedy) from None
+        raise InputError(
+            f"the row {row.asDict()} cannot be read.", "Store ids as strings, and offsets as integers."
+        )
+    columns = (
+        given["docid"].cast("string"),
+        start,
+        end,
+        given["type"].cast("string"),
+        trimmed("entity_id"),
+        score,
+        whole("votes"),
+    )
+    return frame.select(
+        f.lit(side).alias("side"), *(c.alias(n) for c, n in zip(columns, COLUMNS.values(), strict=True))
+    )
+
+
+@contextmanager
+def cluster(frame: Any) -> Iterator[Cluster]:
+    """The frame's session, left without any of our views afterwards."""
+    with ExitStack() as views:
+        yield Cluster(frame.sparkSession, views)

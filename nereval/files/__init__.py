@@ -1,0 +1,1 @@
+"""Bytes to text and back: opening, decompression, JSON, delimited text and atomic writes."""

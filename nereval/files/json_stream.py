@@ -1,0 +1,237 @@
+"""JSON records from lines, from one array or from indented objects, in batches with their line numbers."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+import orjson
+
+from nereval.files.source import CHUNK, MAX_LINE, Source, too_long
+from nereval.model.problems import InputError
+from nereval.tags import is_tag
+
+MAX_DEPTH = 100
+
+Batch = tuple[Sequence[int], list[Any]]
+OnError = Callable[[InputError], None]
+
+_DIGITS = bytes.maketrans(b"123456789", b"000000000")
+_STRING_OR_LONG_INTEGER = re.compile(r'"(?:[^"\\]++|\\.)*+"|(?<![\w.+-])(-?[1-9][0-9]{18,}+)(?![.eE])')
+_SPACE = re.compile(r"[ \t\r\n]*")
+_TOO_DEEP = re.compile(rf'\s*(?:\[\s*|\{{\s*"[^"]*"\s*:\s*){{{MAX_DEPTH + 1}}}').match
+_SCANNER = json.JSONDecoder(parse_int=len, parse_float=len, object_pairs_hook=len)
+
+
+def is_json(source: Source) -> bool:
+    """Whether the text opens with a bracket that is not a tag file's first token."""
+    if not source.opening.startswith(("{", "[")):
+        return False
+    first = re.split(r"[\r\n]", source.opening[:1000], maxsplit=1)[0]
+    cells = first.split()
+    # A record's text may hold the words I or O, and the end of a long one is out of sight.
+    if len(first) == 1000 or re.search(r'"[^"\t]*"\s*[:,]', first) or set(cells[-1]) & set('"{}[],'):
+        return True
+    return not any(map(is_tag, cells[1:]))
+
+
+def first_records(source: Source) -> list[Any]:
+    """The first records that parse, for telling the JSON formats apart."""
+    if source.first_records is None:
+        batches = records(source, lambda error: None, peek=True) if is_json(source) else iter(())
+        source.first_records = next(batches, ((), []))[1]
+    return source.first_records
+
+
+def records(source: Source, on_error: OnError, *, peek: bool = False) -> Iterator[Batch]:
+    """The records of a JSON file in any of its layouts."""
+    for numbers, texts in pieces(source, peek=peek):
+        yield parse(numbers, texts, on_error)
+
+
+def is_line_based(source: Source) -> bool:
+    """Whether each line is a record, rather than the file being one array or indented objects."""
+    first, *rest = re.split(r"[\r\n]", source.opening, maxsplit=1)
+    if re.match(r"\[\s*(?:[\[\]{]|$)", source.opening):
+        return bool(rest and rest[0].strip()) and first.rstrip().endswith("]") and _is_whole(first)
+    return not (rest and first.rstrip().endswith(("{", "[", ",")) and re.match(r'\s*["\d]|\s+[{\[]', rest[0]))
+
+
+def _is_whole(text: str) -> bool:
+    try:
+        _SCANNER.decode(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def pieces(source: Source, *, peek: bool = False) -> Iterator[tuple[Sequence[int], list[str]]]:
+    """Batches of the records' texts, with their line numbers."""
+    if not is_line_based(source):
+        yield from _Splitter(source.chunks(peek=peek)).batches()
+        return
+    for first, lines in source.batches(peek=peek):
+        if all(lines) and not any(map(str.isspace, lines)):
+            yield range(first, first + len(lines)), lines
+        elif any(lines) and (kept := [(n, line) for n, line in enumerate(lines, first) if line.strip()]):
+            yield [number for number, _ in kept], [line for _, line in kept]
+
+
+def parse_flat(texts: list[str]) -> list[Any] | None:
+    """Short objects without lists, parsed in one call; or None.
+
+    An integer past 64 bits comes back as a float, which no id may be, so the caller finds out.
+    """
+    joined = ",\n".join(texts)
+    # Outside a list, a brace after a comma can only open a record, so none reaches over two lines.
+    if "[" in joined or set(map(itemgetter(0), texts)) != {"{"} or max(map(len, texts)) > 5 * MAX_DEPTH:
+        return None
+    try:
+        values: list[Any] = orjson.loads(f"[{joined}]")
+    except orjson.JSONDecodeError:
+        return None
+    return values if len(values) == len(texts) else None
+
+
+def parse(numbers: Sequence[int], texts: list[str], on_error: OnError) -> Batch:
+    """Parse one JSON value a text. Bad ones go to `on_error`."""
+    if _has_long_integer("".join(texts)):
+        texts = [_STRING_OR_LONG_INTEGER.sub(_quote_integer, text) for text in texts]
+    if max(map(len, texts)) <= 2 * MAX_DEPTH:
+        try:
+            return numbers, list(map(orjson.loads, texts))
+        except orjson.JSONDecodeError:
+            pass
+    good, values = [], []
+    for number, text in zip(numbers, texts, strict=True):
+        try:
+            values.append(_parse_one(text, number))
+            good.append(number)
+        except InputError as error:
+            on_error(error)
+    return good, values
+
+
+def _has_long_integer(text: str) -> bool:
+    """orjson turns an integer past 64 bits into a float, and two ids would become one."""
+    zeros = text.encode().translate(_DIGITS)
+    return b"0" * 20 in zeros or b"-" + b"0" * 19 in zeros
+
+
+def _quote_integer(found: re.Match[str]) -> str:
+    return f'"{found[1]}"' if found[1] else found[0]
+
+
+def _too_deep(line: int) -> InputError:
+    return InputError(f"the JSON is nested more than {MAX_DEPTH} deep.", "Flatten the records.", line=line)
+
+
+def _invalid(cause: str, line: int) -> InputError:
+    return InputError(
+        f"this is not valid JSON ({cause}).",
+        "Write one whole JSON value a line, with null for missing values, "
+        "and check that the file is not cut off.",
+        line=line,
+    )
+
+
+def _parse_one(text: str, line: int) -> Any:
+    many_brackets = text.count("[") + text.count("{") > MAX_DEPTH
+    if many_brackets and _TOO_DEEP(text):
+        raise _too_deep(line)
+    try:
+        value = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        if "depth" in error.msg or "recursion" in error.msg:
+            raise _too_deep(line) from None
+        raise _invalid(f"{error.msg} at column {error.colno}", line + error.lineno - 1) from None
+    if many_brackets:
+        level = [value]
+        for _ in range(MAX_DEPTH):
+            inner = chain.from_iterable(v.values() if type(v) is dict else v for v in level)
+            level = [item for item in inner if type(item) in (dict, list)] if type(value) is not str else []
+            if not level:
+                return value
+        raise _too_deep(line)
+    return value
+
+
+class _Splitter:
+    """Cuts an array, or a run of indented values, into the texts of its records as it streams by."""
+
+    def __init__(self, chunks: Iterator[str]) -> None:
+        self._chunks = chunks
+        self._text = ""
+        self._at = 0
+        self._line = 1
+
+    def _more(self, wanted: int) -> bool:
+        pieces, added = [self._text[self._at :]], 0
+        while added < wanted and (chunk := next(self._chunks, None)) is not None:
+            pieces.append(chunk)
+            added += len(chunk)
+        self._text, self._at = "".join(pieces), 0
+        return added > 0
+
+    def _advance(self, end: int) -> str:
+        taken = self._text[self._at : end]
+        self._line += taken.count("\n") or taken.count("\r") - taken.endswith("\r")
+        self._at = end
+        return taken
+
+    def _next_mark(self) -> str:
+        while True:
+            self._advance(_SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
+            if self._at < len(self._text) or not self._more(1):
+                return self._text[self._at : self._at + 1]
+
+    def _value(self) -> str:
+        while True:
+            held = len(self._text) - self._at
+            try:
+                end = _SCANNER.raw_decode(self._text, self._at)[1]
+            except RecursionError:
+                raise _too_deep(self._line) from None
+            except json.JSONDecodeError as error:
+                if _TOO_DEEP(self._text, self._at):
+                    raise _too_deep(self._line) from None
+                may_be_partial = error.pos > len(self._text) - 16 or error.msg.startswith("Unterminated")
+                line = self._line + self._text.count("\n", self._at, error.pos)
+                if may_be_partial and held > MAX_LINE:
+                    raise too_long(self._line) from None
+                if not (may_be_partial and self._more(min(3 * held, MAX_LINE + 1 - held) + 1)):
+                    raise _invalid(error.msg.lower(), line) from None
+            else:
+                return self._advance(end)
+
+    def _values(self) -> Iterator[tuple[int, str]]:
+        while mark := self._next_mark():
+            if mark != "[":
+                yield self._line, self._value()
+                continue
+            self._at += 1
+            mark = "]" if self._next_mark() == "]" else ","
+            while mark == ",":
+                self._next_mark()
+                yield self._line, self._value()
+                mark = self._next_mark()
+                self._at += mark == ","
+            if mark != "]":
+                raise _invalid("expected , or ]" if mark else "the array is never closed", self._line)
+            self._at += 1
+            if self._next_mark():
+                raise _invalid("more follows the array", self._line)
+
+    def batches(self) -> Iterator[tuple[list[int], list[str]]]:
+        numbers, texts, size = [], [], 0
+        for number, text in self._values():
+            numbers.append(number)
+            texts.append(text)
+            size += len(text)
+            if size > CHUNK:
+                yield numbers, texts
+                numbers, texts, size = [], [], 0
+        if texts:
+            yield numbers, texts

@@ -1,0 +1,1 @@
+"""The formats whose spans and documents are records with named fields."""

@@ -1,0 +1,1 @@
+"""The formats that have a token a line."""

@@ -1,0 +1,40 @@
+"""The names of runs and annotators."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from nereval.files.output import plain_name
+from nereval.files.source import STDIN
+from nereval.model.corpus import Corpus
+from nereval.model.problems import InputError, brief
+from nereval.options.settings import is_path
+
+
+def named_inputs(inputs: Any, what: str) -> dict[str, Any]:
+    """Inputs by name: a mapping as it is, `NAME=PATH`, or a path under its file name less the extension."""
+    if isinstance(inputs, Mapping):
+        return {str(name): data for name, data in inputs.items()}
+    named: dict[str, Any] = {}
+    for data in [inputs] if is_path(inputs) or isinstance(inputs, Corpus) else inputs:
+        if isinstance(data, Corpus):
+            name = plain_name(data.name.strip("<>")).stem
+        elif not is_path(data):
+            raise InputError(f"{what}s in memory need names.", "Pass a dict from each name to its data.")
+        else:
+            name, _, path = os.fspath(data).partition("=")
+            if path and name and os.sep not in name and not os.path.exists(data):
+                data = path
+            else:
+                name = _name_of(os.fspath(data))
+        if name in named:
+            raise InputError(f"two {what}s are named {brief(name)}.", "Name them, as in NAME=PATH.")
+        named[name] = data
+    return named
+
+
+def _name_of(path: str) -> str:
+    if path == STDIN:
+        return "stdin"
+    return Path(os.path.abspath(path)).name if os.path.isdir(path) else plain_name(path).stem

@@ -1,0 +1,1 @@
+"""The one schema of options, and their checked values."""

@@ -1,0 +1,1 @@
+"""Resampling, ranking and agreement, on counts."""

@@ -1,0 +1,132 @@
+"""The benchmark file: tasks by splits by systems, in TOML."""
+
+import glob
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from nereval.files.source import Source
+from nereval.measures.measure import named
+from nereval.model.notice import Notices
+from nereval.model.problems import InputError, brief, suggest
+from nereval.model.result import Model
+from nereval.options.settings import Options
+
+_PATH_OPTIONS = ("texts", "map_ids")
+
+
+class Task(Model):
+    """One table: its measures, and each system's path, or its path for each split."""
+
+    measures: list[str] = Field(min_length=1)
+    systems: dict[str, str | dict[str, str]] = Field(min_length=1)
+    allow_missing: bool | None = None
+    options: dict[str, Any] = {}
+
+
+class Plan(Model):
+    """A whole benchmark file."""
+
+    splits: dict[str, str] = Field(min_length=1)
+    tasks: dict[str, Task] = Field(min_length=1)
+    options: dict[str, Any] = {}
+    allow_missing: bool = False
+
+
+def _exists(path: str) -> bool:
+    return os.path.exists(path) or bool(glob.glob(path, recursive=True))
+
+
+class BenchmarkFile:
+    """A validated plan whose paths all exist."""
+
+    def __init__(self, path: Any, notices: Notices, overrides: dict[str, Any]) -> None:
+        self.name, self._folder, self._overrides = os.fspath(path), Path(path).parent, overrides
+        with Source(path, notices) as source:
+            self.plan = _parse(source.text())
+            errors = list(self._problems())
+            if errors:
+                errors[0].others = [error.at(self.name) for error in errors[1:]]
+                raise errors[0]
+
+    def _path(self, written: str, split: str) -> str:
+        return str(self._folder / written.replace("{split}", split))
+
+    def gold(self, split: str) -> str:
+        """A split's gold."""
+        return self._path(self.plan.splits[split], split)
+
+    def run(self, task: Task, system: str, split: str) -> str | None:
+        """A system's output for a split, if it has one."""
+        entry = task.systems[system]
+        written = entry if isinstance(entry, str) else entry.get(split)
+        return self._path(written, split) if written and _exists(self._path(written, split)) else None
+
+    def allows_missing(self, task: Task) -> bool:
+        """Whether a system may lack a split."""
+        return self.plan.allow_missing if task.allow_missing is None else task.allow_missing
+
+    def options(self, task: Task, split: str) -> dict[str, Any]:
+        """The input options for one task and split."""
+        given = {name.replace("-", "_"): value for name, value in (self.plan.options | task.options).items()}
+        paths = {name: self._path(str(given[name]), split) for name in _PATH_OPTIONS if name in given}
+        return given | paths | self._overrides
+
+    def _problems(self) -> Iterator[InputError]:
+        needed = {self.gold(split): f"the split {brief(split)}" for split in self.plan.splits}
+        for name, task in self.plan.tasks.items():
+            named(task.measures)
+            for split in self.plan.splits:
+                Options.of(options := self.options(task, split))
+                needed |= {options[key]: key for key in _PATH_OPTIONS if isinstance(options.get(key), str)}
+            for system, entry in task.systems.items():
+                for split in [] if isinstance(entry, str) else entry.keys() - self.plan.splits.keys():
+                    yield InputError(f"there is no split {brief(split)}.", suggest(split, self.plan.splits))
+                lacking = [split for split in self.plan.splits if self.run(task, system, split) is None]
+                if len(lacking) == len(self.plan.splits) or not self.allows_missing(task):
+                    for split in lacking:
+                        written = entry if isinstance(entry, str) else entry.get(split)
+                        where = (
+                            f"{self._path(written, split)} does not exist" if written else "no path is given"
+                        )
+                        yield lacks_split(name, system, split, where)
+        for path, what in needed.items():
+            if not _exists(path):
+                yield InputError(
+                    f"{path}, for {what}, does not exist.", "Paths are relative to the benchmark file."
+                )
+
+
+def lacks_split(task: str, system: str, split: str, why: str) -> InputError:
+    """The error for a system without output for a split."""
+    return InputError(
+        f"in the task {brief(task)}, {brief(system)} lacks the split {brief(split)}: {why}.",
+        "Correct the path, or put allow_missing = true at the top of the file to show a dash.",
+    )
+
+
+def _parse(text: str) -> Plan:
+    try:
+        raw = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = re.search(r"line (\d+)", str(error))
+        raise InputError(
+            f"this is not valid TOML: {error}.", "Correct it.", line=int(line[1]) if line else None
+        ) from None
+    if isinstance(raw.get("options"), dict) and "allow_missing" in raw["options"]:
+        raw["allow_missing"] = raw["options"].pop("allow_missing")
+    try:
+        return Plan.model_validate(raw)
+    except ValidationError as error:
+        problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        where = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "extra_forbidden":
+            keys = (Task if len(problem["loc"]) > 1 else Plan).model_fields
+            raise InputError(f"there is no key {where}.", suggest(str(problem["loc"][-1]), keys)) from None
+        remedy = "The file needs [splits], and a [tasks.NAME] with measures and systems."
+        raise InputError(f"{where}: {problem['msg'].lower()}.", remedy) from None

@@ -1,0 +1,269 @@
+"""The result of `score`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from nereval.model.counts import Counts, Rates, Score, average, ratio
+from nereval.model.display import (
+    RATE_COLUMNS,
+    SCORE_COLUMNS,
+    SCORE_KEYS,
+    Cell,
+    Figure,
+    Table,
+    percent,
+    score_cells,
+    score_values,
+)
+from nereval.model.result import Model, Result
+from nereval.model.values import UNTYPED
+
+_SHOWN_POINTS = 10
+
+
+def natural(name: str) -> tuple[Any, ...]:
+    """An order in which 9 comes before 10, and the unnamed row last."""
+    return name == UNTYPED, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(24), name), name
+
+
+def scores_of(groups: Mapping[Any, Counts], zero_division: float = 0.0) -> dict[str, Score]:
+    """Named counts as scores, in natural order."""
+    named: dict[str, Counts] = {}
+    for key, counts in groups.items():
+        name = UNTYPED if key is None else str(key)
+        named[name] = named[name] + counts if name in named else counts
+    return {name: named[name].score(zero_division) for name in sorted(named, key=natural)}
+
+
+class Point(Model):
+    """The score when only predictions with at least `threshold` are kept."""
+
+    threshold: float
+    tp: int
+    fp: int
+    fn: int
+    precision: float
+    recall: float
+    f1: float
+
+
+class Sweep(Model):
+    """The precision-recall curve, from the highest threshold down."""
+
+    best: Point
+    points: list[Point]
+
+
+class Recall(Model):
+    """How many of some gold items were found."""
+
+    found: int | float
+    support: int
+    recall: float
+
+
+class MeasureReport(Model):
+    """The scores under one measure. Without types there are no rows, and the averages equal `micro`."""
+
+    micro: Score
+    macro: Rates
+    weighted: Rates
+    per_type: dict[str, Score]
+    by: dict[str, dict[str, Score]] = {}
+    sweep: Sweep | None = None
+    seen: Recall | None = None
+    unseen: Recall | None = None
+
+    @classmethod
+    def of(
+        cls, micro: Counts, per_type: Mapping[Any, Counts], zero_division: float, **more: Any
+    ) -> "MeasureReport":
+        rows = scores_of(per_type, zero_division)
+        scores = list(rows.values()) or [micro.score(zero_division)]
+        return cls(
+            micro=micro.score(zero_division),
+            macro=average(scores, zero_division=zero_division),
+            weighted=average(scores, weighted=bool(rows), zero_division=zero_division),
+            per_type=rows,
+            **more,
+        )
+
+    def averages(self) -> dict[str, Score | Rates]:
+        """The three averages, by name."""
+        return {"micro": self.micro, "macro": self.macro, "weighted": self.weighted}
+
+
+class Linking(Model):
+    """Finding apart from linking."""
+
+    mention: Score
+    correct: int
+    """Found mentions whose id is right. NIL for NIL is right."""
+    accuracy: float
+
+    @classmethod
+    def of(cls, mention: Counts, correct: int, zero_division: float) -> "Linking":
+        accuracy = ratio(correct, mention.correct, zero_division)
+        return cls(mention=mention.score(zero_division), correct=correct, accuracy=accuracy)
+
+
+class Candidates(Model):
+    """How often gold's id is among the first K candidates, over all linked gold spans."""
+
+    recall_at: dict[int, float]
+    support: int
+
+
+def _score_table(
+    title: str, heading: str, rows: Iterable[tuple[str, Score | Rates]], totals: int = 0
+) -> Table:
+    return Table(title, (heading, *SCORE_COLUMNS), [[name, *score_cells(s)] for name, s in rows], totals)
+
+
+class Report(Result):
+    """Scores by measure. The first measure is the primary one, which `micro` and its like refer to."""
+
+    measures: dict[str, MeasureReport]
+    linking: Linking | None = None
+    candidates: Candidates | None = None
+
+    def __getitem__(self, measure: str) -> MeasureReport:
+        return self.measures[measure]
+
+    def __contains__(self, measure: str) -> bool:
+        return measure in self.measures
+
+    @property
+    def primary(self) -> str:
+        """The primary measure's name."""
+        return next(iter(self.measures))
+
+    @property
+    def micro(self) -> Score:
+        return self[self.primary].micro
+
+    @property
+    def macro(self) -> Rates:
+        return self[self.primary].macro
+
+    @property
+    def weighted(self) -> Rates:
+        return self[self.primary].weighted
+
+    @property
+    def per_type(self) -> dict[str, Score]:
+        return self[self.primary].per_type
+
+    def tables(self) -> list[Table]:
+        tables = [
+            _score_table(name, "Type", [*result.per_type.items(), *result.averages().items()], 3)
+            for name, result in self.measures.items()
+            if result.per_type
+        ]
+        if len(self.measures) > 1 or not tables:
+            tables.append(
+                _score_table("Micro averages", "Measure", ((n, m.micro) for n, m in self.measures.items()))
+            )
+        if self.linking:
+            found = self.linking.mention
+            rows: list[list[Cell]] = [
+                [
+                    "Finding: mention F1",
+                    score_cells(found)[2],
+                    f"{found.tp:,} of {found.support:,} gold mentions found",
+                ],
+                [
+                    "Linking: accuracy",
+                    percent(self.linking.accuracy if found.tp else None),
+                    f"{self.linking.correct:,} of those {found.tp:,} have the right id or NIL",
+                ],
+            ]
+            tables.append(Table("Finding and linking", ("Step", "Score", "Counts"), rows))
+        if self.candidates:
+            rows = [[Figure(str(k)), percent(rate)] for k, rate in self.candidates.recall_at.items()]
+            tables.append(
+                Table(
+                    f"Candidates for {self.candidates.support:,} linked gold spans",
+                    ("K", "Recall at K"),
+                    rows,
+                )
+            )
+        for name, result in self.measures.items():
+            tables += [
+                _score_table(f"{name} by {field}", field, rows.items()) for field, rows in result.by.items()
+            ]
+            if result.seen and result.unseen:
+                parts = {"seen in training": result.seen, "unseen": result.unseen}.items()
+                rows = [
+                    [part, percent(r.recall if r.support else None), r.found, r.support] for part, r in parts
+                ]
+                tables.append(
+                    Table(f"{name} by mention string", ("String", "Recall", "Found", "Support"), rows)
+                )
+            if result.sweep:
+                tables.append(_sweep_table(name, result.sweep))
+        return tables
+
+    def records(self) -> Table:
+        rows: list[list[Cell]] = []
+        for name, result in self.measures.items():
+            groups: dict[str, Mapping[str, Score | Rates]] = {
+                "type": result.per_type,
+                "average": result.averages(),
+            }
+            groups |= {f"by {field}": scores for field, scores in result.by.items()}
+            rows += [
+                [name, group, row, *score_values(s)]
+                for group, scores in groups.items()
+                for row, s in scores.items()
+            ]
+            for point in result.sweep.points if result.sweep else ():
+                rows.append(
+                    [name, "threshold", point.threshold, *(getattr(point, key, None) for key in SCORE_KEYS)]
+                )
+            for part, found in (("seen", result.seen), ("unseen", result.unseen)):
+                if found:
+                    rows.append(
+                        [
+                            name,
+                            "string",
+                            part,
+                            None,
+                            found.recall,
+                            None,
+                            found.found,
+                            None,
+                            None,
+                            found.support,
+                        ]
+                    )
+        if ranked := self.candidates:
+            rows += [
+                ["candidates", "recall at", k, None, rate, *[None] * 4, ranked.support]
+                for k, rate in ranked.recall_at.items()
+            ]
+        return Table("", ("measure", "group", "name", *SCORE_KEYS), rows)
+
+
+def _sweep_table(name: str, sweep: Sweep) -> Table:
+    step = -(-len(sweep.points) // _SHOWN_POINTS)
+    points = {point.threshold: point for point in (*sweep.points[::step], sweep.points[-1], sweep.best)}
+    rows: list[list[Cell]] = [
+        [
+            Figure(f"{t:.6g}"),
+            percent(p.precision),
+            percent(p.recall),
+            percent(p.f1, bold=p == sweep.best),
+            p.tp,
+            p.fp,
+            p.fn,
+        ]
+        for t, p in sorted(points.items(), reverse=True)
+    ]
+    note = (
+        f"{len(rows)} of {len(sweep.points):,} thresholds. "
+        f"The best F1 is at --min-score {sweep.best.threshold!r}. "
+        "Choose a threshold on development data: one tuned on the test set overstates the score."
+    )
+    return Table(f"{name} by threshold", ("Threshold", *RATE_COLUMNS, "TP", "FP", "FN"), rows, notes=[note])
