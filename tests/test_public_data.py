@@ -37,8 +37,20 @@ def test_the_wnut_winner_is_not_clearly_ahead(data):
     ] * 2
 
 
+EXPORTS = [
+    *("brat", "broad-twitter.conll", "doccano.jsonl", "gliner.json", "label-studio.json"),
+    *(
+        "label-studio-min.json",
+        "prodigy.jsonl",
+        "spacy-tuples.json",
+        "two-tag-layers.json",
+        "universal-ner.iob2",
+    ),
+]
+
+
 def test_every_export_survives_jsonl(data, tmp_path):
-    for path in sorted((data / "exports").iterdir()):
+    for path in (data / "exports" / name for name in EXPORTS):
         options = {"field": "tags=tags_skill"} if path.name == "two-tag-layers.json" else {}
         nereval.convert(path, tmp_path / "out.jsonl", **options)
         tp, *wrong = counts(nereval.score(path, tmp_path / "out.jsonl", **options))
