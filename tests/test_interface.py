@@ -19,7 +19,7 @@ from nereval.formats.registry import FORMATS
 from nereval.measures.measure import MEASURES
 from nereval.model.notice import CODES
 from nereval.model.result import Result
-from nereval.options.settings import Options
+from nereval.options.schema import OPTIONS
 from tests.helpers import FIXTURES
 
 PINNED = Path(__file__).with_name("interface.txt")
@@ -40,7 +40,7 @@ def python():
                 yield from arguments(path, value)
     yield from arguments("nereval.Accumulator", nereval.Accumulator)
     yield from (f"field Span {n} {field.name}" for n, field in enumerate(dataclasses.fields(nereval.Span)))
-    yield from (f"keyword {name}={field.default!r}" for name, field in Options.model_fields.items())
+    yield from (f"keyword {name}={option.default!r}" for name, option in OPTIONS.items())
     for name, members in MEMBERS.items():
         kind = getattr(nereval, name)
         yield from (f"member {name}.{member}" for member in members.split() if hasattr(kind, member))

@@ -4,11 +4,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from typer import Option
-
 import nereval
 from nereval.cli import flags
-from nereval.cli.flags import ALPHA, EXAMPLES, FAIL_UNDER, FILE, FORM, GATE, INPUT, MEASURE, PLOT, RESAMPLING
+from nereval.cli.flags import (
+    ALPHA,
+    EXAMPLES,
+    FAIL_UNDER,
+    FILE,
+    FORM,
+    GATE,
+    GATES,
+    INPUT,
+    MEASURE,
+    PLOT,
+    RESAMPLING,
+    option,
+)
 from nereval.cli.output import Outlet
 from nereval.model.problems import InputError
 from nereval.model.result import Result
@@ -38,10 +49,6 @@ def command(example: str, shared: dict[str, Any]) -> Callable[[Handler], Handler
     return register
 
 
-def _own(panel: str, description: str, *names: str, metavar: str | None = None) -> Any:
-    return Option(*names, help=description, metavar=metavar or " ", rich_help_panel=panel, show_default=False)
-
-
 @command("score gold.jsonl run.jsonl -m ner -m overlap", MEASURE | FILE | PLOT | FAIL_UNDER)
 def score(
     out: Outlet,
@@ -49,16 +56,16 @@ def score(
     pred: flags.Pred = None,
     by: Annotated[
         list[str] | None,
-        _own("Measures", "Slice by docid, length or a metadata field. Repeatable.", metavar="FIELD"),
+        option("Measures", "FIELD", "Slice by docid, length or a metadata field. Repeatable."),
     ] = None,
     train: Annotated[
-        str | None, _own("Measures", "Split recall by whether this file has the string.", metavar="FILE")
+        str | None, option("Measures", "FILE", "Split recall by whether this file has the string.")
     ] = None,
-    sweep: Annotated[bool, _own("Measures", "Score at every confidence threshold.", "--sweep")] = False,
+    sweep: Annotated[bool, option("Measures", "", "Score at every confidence threshold.", "--sweep")] = False,
     at: Annotated[
-        list[int] | None, _own("Measures", "Recall among the first K candidates. Repeatable.", metavar="K")
+        list[int] | None, option("Measures", "K", "Recall among the first K candidates. Repeatable.")
     ] = None,
-    engine: Annotated[str, _own("Measures", "python, duckdb or auto (default).", metavar="NAME")] = "auto",
+    engine: Annotated[str, option("Measures", "NAME", "python, duckdb or auto (default).")] = "auto",
     **options: Any,
 ) -> Result:
     """Score one run against gold."""
@@ -73,7 +80,7 @@ def tokens(
     gold: flags.Gold,
     pred: flags.Pred = None,
     tags: Annotated[
-        bool, _own("Measures", "Keep the prefixes, so that B-PER and I-PER differ.", "--tags")
+        bool, option("Measures", "", "Keep the prefixes, so that B-PER and I-PER differ.", "--tags")
     ] = False,
     **options: Any,
 ) -> Result:
@@ -90,9 +97,9 @@ def compare(
     out: Outlet,
     gold: flags.Gold,
     runs: flags.Runs,
-    baseline: Annotated[str | None, _own("Statistics", "Test only against this run.", metavar="NAME")] = None,
+    baseline: Annotated[str | None, option("Statistics", "NAME", "Test only against this run.")] = None,
     fail_if_worse: Annotated[
-        bool, _own("Gates (exit 1)", "Fail if a run is clearly below the baseline.", "--fail-if-worse")
+        bool, option(GATES, "", "Fail if a run is clearly below the baseline.", "--fail-if-worse")
     ] = False,
     **options: Any,
 ) -> Result:
@@ -120,17 +127,17 @@ def errors(
     pred: flags.Pred = None,
     classes: Annotated[
         list[str] | None,
-        _own(
+        option(
             "Items",
+            "NAME",
             "Only this class: correct, link, type, boundary, type+boundary, missed or spurious.",
             "--class",
-            metavar="NAME",
         ),
     ] = None,
     types: Annotated[
-        list[str] | None, _own("Items", "Only items with this type.", "--type", metavar="TYPE")
+        list[str] | None, option("Items", "TYPE", "Only items with this type.", "--type")
     ] = None,
-    docids: Annotated[list[str] | None, _own("Items", "Only this document.", "--docid", metavar="ID")] = None,
+    docids: Annotated[list[str] | None, option("Items", "ID", "Only this document.", "--docid")] = None,
     **options: Any,
 ) -> Result:
     """Class a run's errors, and say what each class costs."""
@@ -142,7 +149,7 @@ def report(
     out: Outlet,
     gold: flags.Gold,
     runs: flags.Runs,
-    target: Annotated[str, _own("Output", "The page to write.", "--output", "-o", metavar="FILE.html")],
+    target: Annotated[str, option("Output", "FILE.html", "The page to write.", "--output", "-o")],
     **options: Any,
 ) -> Result:
     """Write one HTML page to explore runs and their errors."""
@@ -162,7 +169,7 @@ def check(
     files: flags.Files,
     against: Annotated[
         list[str] | None,
-        _own("Measures", "Rank the places where most of these runs contradict gold.", metavar="RUN..."),
+        option("Measures", "RUN...", "Rank the places where most of these runs contradict gold."),
     ] = None,
     **options: Any,
 ) -> Result:
@@ -185,11 +192,10 @@ def merge(
     out: Outlet,
     files: flags.People,
     target: Annotated[
-        str | None,
-        _own("Output", "Write the gold here, not to standard output.", "--output", "-o", metavar="FILE"),
+        str | None, option("Output", "FILE", "Write the gold here, not to standard output.", "--output", "-o")
     ] = None,
     review: Annotated[
-        str | None, _own("Output", "Write what the vote left open, as JSONL or .csv.", metavar="FILE")
+        str | None, option("Output", "FILE", "Write what the vote left open, as JSONL or .csv.")
     ] = None,
     **options: Any,
 ) -> Result:
@@ -208,13 +214,11 @@ def convert(
     out: Outlet,
     source: flags.Source,
     target: flags.Target,
-    to: Annotated[
-        str | None, _own("Output", "jsonl, conll, neleval, tweetnerd or csv.", metavar="FORMAT")
-    ] = None,
-    to_scheme: Annotated[str | None, _own("Output", "The tag scheme to write (BIO).", metavar="NAME")] = None,
+    to: Annotated[str | None, option("Output", "FORMAT", "jsonl, conll, neleval, tweetnerd or csv.")] = None,
+    to_scheme: Annotated[str | None, option("Output", "NAME", "The tag scheme to write (BIO).")] = None,
     drop: Annotated[
         list[str] | None,
-        _own("Output", "Give up what the format cannot hold, such as score. Repeatable.", metavar="WHAT"),
+        option("Output", "WHAT", "Give up what the format cannot hold, such as score. Repeatable."),
     ] = None,
     **options: Any,
 ) -> Result:

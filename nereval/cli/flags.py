@@ -1,132 +1,59 @@
-"""The options that commands share, each declared once."""
+"""The flags and arguments that commands share. Those about input come from the schema of options."""
 
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-
-def flag(kind: Any, panel: str, description: str, *names: str, metavar: str | None = None) -> Any:
-    """An option's annotation."""
-    metavar = metavar or " "
-    return Annotated[
-        kind,
-        Option(*names, help=description, metavar=metavar, rich_help_panel=panel, show_default=False),
-    ]
+from nereval.options.schema import KEYWORD_TYPES, OPTIONS, flag_of
 
 
-def _group(panel: str, **options: tuple[Any, str, str]) -> dict[str, Any]:
-    return {
-        name: flag(
-            kind if kind is bool else kind | None,
-            panel,
-            description,
-            "--" + name.replace("_", "-"),
-            metavar=metavar or None,
-        )
-        for name, (kind, metavar, description) in options.items()
-    }
+def flag(kind: Any, group: str, metavar: str, description: str, *names: str) -> Any:
+    """An option's annotation. A flag that is not given is None, or False."""
+    return Annotated[kind if kind is bool else kind | None, option(group, metavar, description, *names)]
 
 
-Many = list[str]
+def option(group: str, metavar: str, description: str, *names: str) -> Any:
+    """An option as `--help` shows it."""
+    return Option(*names, help=description, metavar=metavar or " ", rich_help_panel=group, show_default=False)
 
-INPUT = (
-    _group(
-        "Reading",
-        input_format=(
-            str,
-            "NAME",
-            "jsonl, conll, tweetnerd, neleval, csv, parquet, label-studio, brat, pubtator or gliner. "
-            "Detected if not given.",
-        ),
-        gold_format=(str, "NAME", "The same, for gold alone."),
-        pred_format=(str, "NAME", "The same, for runs alone."),
-        field=(
-            Many,
-            "OURS=THEIRS",
-            "Your key or column for a field, as in type=ent_type or tags=3. Repeatable.",
-        ),
-        gold_field=(Many, "OURS=THEIRS", "The same, for gold alone."),
-        pred_field=(Many, "OURS=THEIRS", "The same, for runs alone."),
-        annotator=(str, "NAME", "Read only this annotator's work."),
-        documents=(str, "WHICH", "all (default), gold or common."),
-        texts=(str, "FILE", "The documents' texts and metadata."),
-    )
-    | _group(
-        "Tags",
-        scheme=(str, "NAME", "IOB1, BIO, IOE1, IOE2, BIOES, BILOU, BMES or IO. Detected if not given."),
-        gold_scheme=(str, "NAME", "The same, for gold alone."),
-        pred_scheme=(str, "NAME", "The same, for runs alone."),
-        repair=(str, "RULE", "For invalid tags: conlleval (default), discard or error."),
-        tag_names=(str, "LIST", "Names of integer tags, as in O,B-PER,I-PER."),
-    )
-    | _group(
-        "Offsets",
-        gold_offsets=(str, "UNIT", "char, utf16, byte or token."),
-        pred_offsets=(str, "UNIT", "char, utf16, byte or token."),
-        gold_end=(str, "KIND", "exclusive or inclusive."),
-        pred_end=(str, "KIND", "exclusive or inclusive."),
-        pred_shift=(int, "N", "Add N to the run's offsets."),
-        trim=(bool, "", "Trim white space from the edges of spans."),
-    )
-    | _group(
-        "Types and thresholds",
-        map_type=(Many, "OLD=NEW", "Rename a type on both sides. Repeatable."),
-        only_type=(Many, "TYPE", "Score only this type. Repeatable."),
-        ignore_type=(Many, "TYPE", "Leave this type out. Repeatable."),
-        min_score=(float, "X", "Keep predictions with at least this score."),
-        min_votes=(int, "N", "Keep spans with at least this many votes."),
-        min_iou=(float, "X", "The least overlap that counts, from 0 to 1."),
-    )
-    | _group(
-        "Entity ids",
-        nil=(Many, "ID", "Another id that means NIL. Repeatable."),
-        no_default_nil=(bool, "", "Forget the usual NIL ids."),
-        strip_id_prefix=(Many, "TEXT", "Remove this prefix from ids. Repeatable."),
-        map_ids=(str, "FILE", "Redirects, as two columns."),
-    )
-)
 
-MEASURE = {
-    "measures": flag(
-        Many | None,
-        "Measures",
-        "ner, mention, nerd, link, link-all, entity, overlap, overlap-mention, partial, surface, "
-        "or a name of neleval's. Gold chooses if not given.",
-        "--measure",
-        "-m",
-        metavar="NAME",
-    )
+def _typed_as(keyword: str) -> Any:
+    """What the shell's text is converted to: the keyword's own type if that is a number or a switch."""
+    if OPTIONS[keyword].repeatable:
+        return list[str]
+    return next((kind for kind in (bool, int, float) if KEYWORD_TYPES[keyword] == kind | None), str)
+
+
+GATES = "Gates (exit 1)"
+INPUT = {
+    keyword: flag(_typed_as(keyword), found.group, found.metavar, found.help, flag_of(keyword))
+    for keyword, found in OPTIONS.items()
+    if found.help
 }
-
-RESAMPLING = _group(
-    "Statistics",
-    trials=(int, "N", "Resamples for intervals and tests (10,000)."),
-    seed=(int, "N", "The seed of the resampling (0)."),
-    resample_by=(str, "FIELD", "Resample groups of documents by a metadata field, or docid."),
+_MEASURES = (
+    "ner, mention, nerd, link, link-all, entity, overlap, overlap-mention, partial, surface, "
+    "or a name of neleval's. Gold chooses if not given."
 )
-ALPHA = _group("Statistics", alpha=(float, "P", "The level under which a difference is clear (0.05)."))
-EXAMPLES = _group("Output", examples=(int, "N", "How many examples the table shows."))
-
-GATE = _group(
-    "Gates (exit 1)", fail_on=(Many, "CODE", "Fail on a notice with this code, or on any. Repeatable.")
-)
-FAIL_UNDER = _group("Gates (exit 1)", fail_under=(float, "F1", "Fail under this micro F1, a fraction of 1."))
-
+MEASURE = {"measures": flag(list[str], "Measures", "NAME", _MEASURES, "--measure", "-m")}
+RESAMPLING = {
+    "trials": flag(int, "Statistics", "N", "Resamples for intervals and tests (10,000)."),
+    "seed": flag(int, "Statistics", "N", "The seed of the resampling (0)."),
+    "resample_by": flag(
+        str, "Statistics", "FIELD", "Resample groups of documents by a metadata field, or docid."
+    ),
+}
+ALPHA = {"alpha": flag(float, "Statistics", "P", "The level under which a difference is clear (0.05).")}
+EXAMPLES = {"examples": flag(int, "Output", "N", "How many examples the table shows.")}
+GATE = {"fail_on": flag(list[str], GATES, "CODE", "Fail on a notice with this code, or on any. Repeatable.")}
+FAIL_UNDER = {"fail_under": flag(float, GATES, "F1", "Fail under this micro F1, a fraction of 1.")}
 FORM = {
-    "json": flag(bool, "Output", "Print JSON.", "--json"),
-    "form": flag(str | None, "Output", "table, json, csv, markdown or latex.", "--as", metavar="FORM"),
+    "json": flag(bool, "Output", "", "Print JSON.", "--json"),
+    "form": flag(str, "Output", "FORM", "table, json, csv, markdown or latex.", "--as"),
 }
 FILE = {
-    "output": flag(
-        str | None,
-        "Output",
-        "Write to a file, in the form of its extension.",
-        "--output",
-        "-o",
-        metavar="FILE",
-    )
+    "output": flag(str, "Output", "FILE", "Write to a file, in the form of its extension.", "--output", "-o")
 }
-PLOT = _group("Output", plot=(str, "FILE", "Draw a PNG, SVG or PDF. Needs matplotlib."))
+PLOT = {"plot": flag(str, "Output", "FILE", "Draw a PNG, SVG or PDF. Needs matplotlib.")}
 
 
 def _argument(metavar: str, description: str) -> Any:

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from nereval.cli import console
 from nereval.files.output import refuse_overwrite, write_files
 from nereval.model.notice import CODES
-from nereval.model.problems import InputError
+from nereval.model.problems import InputError, choice
 from nereval.model.result import Result
-from nereval.options.settings import choice
 from nereval.render.forms import FORMS, form_of, table_lines
 
 KEYS = ("json", "form", "output", "plot", "fail_on", "fail_under")

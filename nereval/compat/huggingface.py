@@ -1,8 +1,9 @@
 """`compute_metrics` for the Hugging Face `Trainer`."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, Unpack
 
+from nereval.options.schema import Options
 from nereval.tasks.score.accumulator import Accumulator
 
 
@@ -23,7 +24,12 @@ def _best(token: Any) -> Any:
 
 
 def compute_metrics(
-    label_names: Iterable[str] | Mapping[Any, str], *, per_type: bool = False, **options: Any
+    label_names: Iterable[str] | Mapping[Any, str],
+    *,
+    per_type: bool = False,
+    measures: str | Iterable[str] | None = None,
+    zero_division: float = 0.0,
+    **options: Unpack[Options],
 ) -> Callable[..., dict[str, float]]:
     """A function for `Trainer(compute_metrics=...)`, from the label names in id order or `config.id2label`.
 
@@ -38,7 +44,8 @@ def compute_metrics(
     typed = any(
         "-" in name or len(name) > 1 for name in (names.values() if isinstance(names, Mapping) else names)
     )
-    total = Accumulator(**{"measures": "ner" if typed else "mention", "tag_names": names, **options})
+    options.setdefault("tag_names", names)
+    total = Accumulator(measures or ("ner" if typed else "mention"), zero_division=zero_division, **options)
 
     def metrics(prediction: Any, compute_result: bool = True) -> dict[str, float]:
         outputs, labels = (

@@ -14,8 +14,8 @@ import numpy as np
 from nereval import labels, tags
 from nereval.measures.tag_arrays import TagArrays
 from nereval.model.counts import Counts, ratio, total
-from nereval.model.problems import InputError
-from nereval.options.settings import choice, to_scheme
+from nereval.model.problems import InputError, choice
+from nereval.tags import to_scheme
 
 __all__ = [
     *("BILOU", "IOB1", "IOB2", "IOBES", "IOE1", "IOE2", "UndefinedMetricWarning"),

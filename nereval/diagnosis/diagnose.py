@@ -12,7 +12,7 @@ from nereval.model.corpus import docid_of
 from nereval.model.counts import Counts
 from nereval.model.problems import brief
 from nereval.model.span import Span, changed
-from nereval.options.settings import Options
+from nereval.options.settings import Settings
 from nereval.prepare.aligned import Frame
 
 SAMPLE = 2000
@@ -26,7 +26,7 @@ def diagnose(
     frame: Frame,
     measures: Mapping[str, Measure],
     counts: Mapping[str, Counts],
-    options: Options,
+    options: Settings,
     *,
     shared: bool | None = None,
     whole: bool = True,
@@ -71,7 +71,7 @@ def _causes(sample: Sample, shared: bool) -> Iterator[Cause]:
         yield from filter(None, (type_causes(sample), id_causes(sample)))
 
 
-def _sample(frame: Frame, options: Options) -> Sample:
+def _sample(frame: Frame, options: Settings) -> Sample:
     """Whole documents from across the run; of very long ones, the beginning."""
     gold, pred = frame.gold.spans, frame.pred.spans
     if len(pred) > SAMPLE or len(gold) > 2 * SAMPLE:

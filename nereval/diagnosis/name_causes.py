@@ -9,7 +9,7 @@ from functools import cached_property
 
 from nereval.model.problems import brief
 from nereval.model.span import Span, changed
-from nereval.options.settings import Options
+from nereval.options.settings import Settings
 from nereval.prepare.aligned import Frame
 from nereval.prepare.filters import types_in
 
@@ -22,7 +22,7 @@ class Sample:
     """Some documents of a frame."""
 
     frame: Frame
-    options: Options
+    options: Settings
     gold: list[Span]
     pred: list[Span]
 

@@ -27,7 +27,8 @@ from nereval.formats.registry import format_of
 from nereval.model.columns import SpanColumns, has_field, rows
 from nereval.model.corpus import Corpus
 from nereval.model.problems import InputError, require
-from nereval.options.settings import Reading, is_path
+from nereval.model.values import is_path
+from nereval.options.settings import Reading
 
 MEMORY_LIMIT = "1200MB"
 _TYPES = dict(

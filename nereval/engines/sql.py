@@ -14,7 +14,7 @@ from nereval.model.notice import MAX_PLACES, Notices
 from nereval.model.problems import InputError
 from nereval.model.span import Span, trusted_span
 from nereval.model.values import to_type
-from nereval.options.settings import flag_of
+from nereval.options.schema import flag_of
 from nereval.prepare import filters
 from nereval.prepare.context import Context
 from nereval.prepare.ids import WIKIDATA_PATTERN

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nereval.model.problems import InputError
-from nereval.options.settings import is_path
+from nereval.model.values import is_path
 
 COMPRESSION = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 

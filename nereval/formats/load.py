@@ -15,8 +15,8 @@ from nereval.formats.registry import format_of
 from nereval.model.corpus import Corpus
 from nereval.model.problems import InputError
 from nereval.model.span import moved
-from nereval.model.values import check_extent
-from nereval.options.settings import Reading, is_path
+from nereval.model.values import check_extent, is_path
+from nereval.options.settings import Reading
 
 
 def load(data: Any, reading: Reading, name: str) -> Corpus:

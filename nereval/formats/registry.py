@@ -6,7 +6,7 @@ from nereval.formats.builder import Builder
 from nereval.formats.format import Format
 from nereval.formats.records import csv_table, gliner, jsonl, parquet
 from nereval.formats.token_tables import conll
-from nereval.options.settings import choice
+from nereval.model.problems import choice
 
 FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT

@@ -1,5 +1,6 @@
 """Several annotators' work, brought into one frame."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +27,7 @@ class People:
     digests: list[str]
 
     @classmethod
-    def read(cls, inputs: Any, options: dict[str, Any]) -> "People":
+    def read(cls, inputs: Any, options: Mapping[str, Any]) -> "People":
         """An annotator is an input, or one of several people within it."""
         given = named_inputs(inputs, "annotator")
         context = open_context(options, *given.values())

@@ -1,11 +1,10 @@
 """What every command starts with: the options checked, and the inputs read."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from nereval.files.source import STDIN, Replay
 from nereval.formats.builder import unknown_field
@@ -16,19 +15,20 @@ from nereval.model.corpus import Corpus
 from nereval.model.notice import Notices
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.runtime import paused_gc
-from nereval.model.values import to_id
-from nereval.options.settings import Options, Reading, is_path
+from nereval.model.values import is_path, to_id
+from nereval.options.schema import ReadingOptions
+from nereval.options.settings import Reading, Settings
 from nereval.prepare.aligned import Frame, align, settle
 from nereval.prepare.annotators import annotators, single_view
 from nereval.prepare.context import Context
+from nereval.prepare.decoding import decode_corpus
 from nereval.prepare.ids import IdRules
 from nereval.prepare.offsets import text_of
-from nereval.tags import decode_corpus
 
 
 def open_context(keywords: Mapping[str, Any], *inputs: Any) -> Context:
     """Validate the options, and read the files that they name."""
-    options = Options.of(keywords)
+    options = Settings(keywords)
     if (
         sum(is_path(data) and os.fspath(data) == STDIN for data in (*inputs, options.texts, options.map_ids))
         > 1
@@ -166,7 +166,7 @@ def _both_columns(data: Any, readings: list[Reading]) -> list[Corpus]:
 
 
 @paused_gc()
-def read(data: Any, **options: Any) -> Corpus:
+def read(data: Any, **options: Unpack[ReadingOptions]) -> Corpus:
     """Read a file, a folder, a pattern or data in memory, as it is written.
 
     Options about reading apply, such as `field` and `scheme`. Those about scoring, such as `map_type`,
@@ -175,9 +175,9 @@ def read(data: Any, **options: Any) -> Corpus:
     >>> read([["B-PER", "I-PER", "O"]]).spans
     [Span('0', 0, 2, 'PER')]
     """
-    settings = Options.of(options)
+    settings = Settings(options)
     for name in settings.given():
-        if not re.search("format|field|scheme|repair|tag_names|offsets|_end|shift|annotator", name):
+        if name not in ReadingOptions.__annotations__:
             raise InputError(f"{name} does not apply to reading.", "Pass it to the function that scores.")
     reading = settings.reading("only")
     corpus = load(data, reading, "input")

@@ -9,7 +9,7 @@ from nereval.files.output import plain_name
 from nereval.files.source import STDIN
 from nereval.model.corpus import Corpus
 from nereval.model.problems import InputError, brief
-from nereval.options.settings import is_path
+from nereval.model.values import is_path
 
 
 def named_inputs(inputs: Any, what: str) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from nereval.model.columns import column, distinct, where
 from nereval.model.notice import Notices
-from nereval.model.problems import InputError
+from nereval.model.problems import InputError, choice
 from nereval.model.span import EXTENT, Span
-from nereval.options.settings import choice, many
+from nereval.model.values import many
 
 Key = tuple[Any, ...]
 

@@ -1,9 +1,12 @@
 """The errors that bad input raises."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class InputError(ValueError):
@@ -66,6 +69,13 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if close := get_close_matches(word, names, n=1):
         return f"Did you mean {close[0]}?"
     return f"Choose from: {', '.join(names)}."
+
+
+def choice(name: str, value: str, choices: Mapping[str, T]) -> T:
+    """Look a name up, or say which names there are."""
+    if value not in choices:
+        raise InputError(f"there is no {name} {brief(value)}.", suggest(str(value), choices))
+    return choices[value]
 
 
 def require(module: str, purpose: str) -> ModuleType:

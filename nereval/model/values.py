@@ -1,10 +1,11 @@
 """The one definition of what an id, a type, an offset and a score may look like."""
 
 import math
+import os
 import re
 import sys
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -163,3 +164,15 @@ def check_extent(start: int, end: int, fragments: Fragments | None, end_flag: st
             "Give the first fragment's start and the last one's end.",
         )
     return fragments if len(fragments) > 1 else None
+
+
+def many(value: Any) -> list[Any]:
+    """One value or several, as a list."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def is_path(value: object) -> bool:
+    """Whether an input names a file rather than being the data."""
+    return isinstance(value, str | os.PathLike)

@@ -1,83 +1,18 @@
-"""Every setting that says how input is read and prepared. A flag's name is its keyword's name."""
+"""The options of one call, checked, and as they apply to each of its inputs."""
 
-import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from nereval.model.corpus import Repair, Unit
-from nereval.model.problems import InputError, UnknownOptionError, brief, suggest
-from nereval.model.values import to_id, to_type
+from nereval.model.problems import InputError, UnknownOptionError, suggest
+from nereval.options.schema import KEYWORD_TYPES, OPTIONS, End, Progress, flag_of
 
 Role = Literal["gold", "pred", "only", "texts"]
 """`only` is an input that stands alone, as in `check`: the options of either side apply to it."""
-End = Literal["exclusive", "inclusive"]
-
-FIELD_NAMES = (
-    *("docid", "start", "end", "span", "type", "entity_id", "spans", "tokens", "tags"),
-    *("text", "score", "votes", "annotator", "candidates", "fragments"),
-)
-SCHEMES = ("IOB1", "BIO", "IOE1", "IOE2", "BIOES", "BILOU", "BMES", "IO")
-_SCHEME_ALIASES = {"IOB2": "BIO", "IOBES": "BIOES", "BILUO": "BILOU", "BIOUL": "BILOU", "BMEOS": "BMES"}
-
-T = TypeVar("T")
-
-
-def many(value: Any) -> list[Any]:
-    """One value or several, as a list."""
-    if value is None:
-        return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def _pairs(value: Any, convert: Callable[[Any], Any] = str) -> dict[str, Any]:
-    """A mapping, or strings of the form `OLD=NEW`."""
-    if isinstance(value, Mapping):
-        items = list(value.items())
-    else:
-        items = [str(item).partition("=")[::2] for item in many(value)]
-    pairs: dict[str, Any] = {}
-    for old, new in items:
-        name, target = convert(old), convert(new)
-        if not name or not target:
-            raise ValueError(f"{brief(old)} is not of the form NAME=NAME")
-        if pairs.setdefault(name, target) != target:
-            raise ValueError(f"{brief(old)} is given twice")
-    return pairs
-
-
-def _fields(value: Any) -> dict[str, str]:
-    pairs = _pairs(value)
-    for name in pairs.keys() - FIELD_NAMES:
-        raise ValueError(f"there is no field {name!r}. {suggest(name, FIELD_NAMES)}")
-    return pairs
-
-
-def to_scheme(value: Any) -> str | None:
-    """A tag scheme's usual name."""
-    if value is None:
-        return None
-    name = _SCHEME_ALIASES.get(str(value).upper(), str(value).upper())
-    if name not in SCHEMES:
-        raise InputError(f"there is no tag scheme {brief(value)}.", suggest(name, SCHEMES))
-    return name
-
-
-def _tag_names(value: Any) -> list[str] | None:
-    if isinstance(value, Mapping):
-        by_number = {int(number): name for number, name in value.items()}
-        if sorted(by_number) != list(range(len(by_number))):
-            raise ValueError("the tag numbers must count from 0 without gaps")
-        return [by_number[number] for number in range(len(by_number))]
-    return [name.strip() for name in value.split(",")] if isinstance(value, str) else many(value) or None
-
-
-_Fields = Annotated[dict[str, str], BeforeValidator(_fields)]
-_Scheme = Annotated[str | None, BeforeValidator(to_scheme)]
-_Types = Annotated[tuple[str, ...], BeforeValidator(lambda value: [to_type(name) for name in many(value)])]
-_Ids = Annotated[tuple[str, ...], BeforeValidator(lambda value: [to_id(name, "id") for name in many(value)])]
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +30,7 @@ class Reading:
     unit: Unit | None
     end: End | None
     shift: int
+    progress: Progress | None
     plain_labels: bool = False
     """Accept a file of arbitrary labels, one a line."""
     column: int | None = None
@@ -105,59 +41,46 @@ class Reading:
         """The flag that sets `name` for this input."""
         return f"--{'pred' if self.role == 'pred' else 'gold'}-{name}"
 
+    def is_inclusive(self, by_format: bool) -> bool:
+        """Whether the input's ends are inclusive. The user's word overrides the format's."""
+        return by_format if self.end is None else self.end == "inclusive"
 
-class Options(BaseModel):
-    """How to read and prepare the inputs. The command-line page describes each."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+@cache
+def _validator(name: str) -> TypeAdapter[Any]:
+    kind = OPTIONS[name].checked_as or KEYWORD_TYPES[name]
+    return TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False))
 
-    input_format: str | None = None
-    gold_format: str | None = None
-    pred_format: str | None = None
-    field: _Fields = {}
-    gold_field: _Fields = {}
-    pred_field: _Fields = {}
-    annotator: Annotated[str | None, BeforeValidator(lambda v: v if v is None else to_id(v))] = None
-    documents: Literal["all", "gold", "common"] = "all"
-    scheme: _Scheme = None
-    gold_scheme: _Scheme = None
-    pred_scheme: _Scheme = None
-    repair: Repair = "conlleval"
-    tag_names: Annotated[tuple[str, ...] | None, BeforeValidator(_tag_names)] = None
-    gold_offsets: Unit | None = None
-    pred_offsets: Unit | None = None
-    gold_end: End | None = None
-    pred_end: End | None = None
-    pred_shift: int = Field(default=0, gt=-(2**31), lt=2**31)
-    texts: Any = None
-    trim: bool = False
-    map_type: Annotated[dict[str, str], BeforeValidator(lambda value: _pairs(value, to_type))] = {}
-    only_type: _Types = ()
-    ignore_type: _Types = ()
-    nil: _Ids = ()
-    no_default_nil: bool = False
-    strip_id_prefix: _Ids = ()
-    map_ids: Any = None
-    min_score: float | None = None
-    min_votes: int | None = Field(default=None, ge=1)
-    min_iou: float = Field(default=0.0, ge=0, le=1)
 
-    @classmethod
-    def of(cls, keywords: Mapping[str, Any]) -> "Options":
-        """Validate keyword arguments. None stands for the default."""
-        for name in keywords.keys() - cls.model_fields.keys():
-            raise UnknownOptionError(f"there is no option {name!r}.", suggest(name, cls.model_fields))
-        try:
-            return cls(**{name: value for name, value in keywords.items() if value is not None})
-        except ValidationError as error:
-            problem = error.errors()[0]
-            cause = problem["msg"].removeprefix("Value error, ").replace("\n", " ")
-            raise InputError(f"{flag_of(str(problem['loc'][0]))}: {cause}", "See --help.") from None
+def _checked(name: str, value: Any) -> Any:
+    try:
+        return _validator(name).validate_python(value)
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"].removeprefix("Value error, ").replace("\n", " ")
+        raise InputError(f"{flag_of(name)}: {cause}", "See --help.") from None
+
+
+class Settings:
+    """Each option of the schema as an attribute, with its checked value or its default."""
+
+    def __init__(self, keywords: Mapping[str, Any]) -> None:
+        for name in keywords.keys() - OPTIONS.keys():
+            raise UnknownOptionError(f"there is no option {name!r}.", suggest(name, OPTIONS))
+        for name, option in OPTIONS.items():
+            value = keywords.get(name)
+            setattr(self, name, option.default if value is None else _checked(name, value))
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     def given(self) -> dict[str, Any]:
-        """The options that differ from their defaults."""
-        values = ((name, getattr(self, name), field.default) for name, field in Options.model_fields.items())
-        return {n: v for n, v, default in values if (v is not None if default is None else v != default)}
+        """The flags that differ from their defaults."""
+        flags = (
+            (name, getattr(self, name), option.default) for name, option in OPTIONS.items() if option.help
+        )
+        # A data frame of texts cannot be compared with None by `!=`.
+        return {n: v for n, v, default in flags if (v is not None if default is None else v != default)}
 
     def reading(self, role: Role) -> Reading:
         """The options of one input."""
@@ -181,21 +104,5 @@ class Options(BaseModel):
             unit=own("offsets"),
             end=own("end"),
             shift=self.pred_shift if "pred" in sides else 0,
+            progress=self.progress,
         )
-
-
-def flag_of(keyword: str) -> str:
-    """`--map-type` for `map_type`."""
-    return "--" + keyword.replace("_", "-")
-
-
-def is_path(value: object) -> bool:
-    """Whether an input names a file rather than being the data."""
-    return isinstance(value, str | os.PathLike)
-
-
-def choice(name: str, value: str, choices: Mapping[str, T]) -> T:
-    """Look a name up, or say which names there are."""
-    if value not in choices:
-        raise InputError(f"there is no {name} {brief(value)}.", suggest(str(value), choices))
-    return choices[value]

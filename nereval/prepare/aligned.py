@@ -14,12 +14,12 @@ from nereval.options.settings import Reading
 from nereval.prepare import filters
 from nereval.prepare.annotators import single_view
 from nereval.prepare.context import Context
+from nereval.prepare.decoding import decode_corpus
 from nereval.prepare.offsets import Move, ruler, text_of
 from nereval.prepare.pairing import paired
 from nereval.prepare.placing import Origin, Placer, resolve_units
 from nereval.prepare.selection import restricted, select, skipped_ids
 from nereval.prepare.texts import compare_documents, shared_documents
-from nereval.tags import decode_corpus
 
 NO_TEXT = "Pass --texts FILE, with a docid and a text on each line."
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from nereval.model.corpus import Corpus
 from nereval.model.notice import Notice
-from nereval.options.settings import Options
+from nereval.options.settings import Settings
 from nereval.prepare.ids import IdRules
 
 
@@ -12,7 +12,7 @@ from nereval.prepare.ids import IdRules
 class Context:
     """What preparing needs besides the inputs themselves."""
 
-    options: Options
+    options: Settings
     ids: IdRules = field(default_factory=IdRules)
     texts: Corpus | None = None
     digests: dict[str, str] = field(default_factory=dict)

@@ -10,17 +10,17 @@ from nereval.model.columns import column, distinct, rewritten, rows, where
 from nereval.model.notice import MAX_PLACES, Notices
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.span import EXTENT, IDENTITY, Span
-from nereval.options.settings import Options
+from nereval.options.settings import Settings
 from nereval.prepare.ids import IdRules
 
 
-def scored_type(kind: str | None, options: Options) -> tuple[bool, str | None]:
+def scored_type(kind: str | None, options: Settings) -> tuple[bool, str | None]:
     """Whether spans of a type are scored, and under which name."""
     kind = options.map_type.get(kind, kind) if kind else None
     return (not options.only_type or kind in options.only_type) and kind not in options.ignore_type, kind
 
 
-def with_types(spans: Sequence[Span], options: Options) -> Sequence[Span]:
+def with_types(spans: Sequence[Span], options: Settings) -> Sequence[Span]:
     """The spans after `--map-type`, `--only-type` and `--ignore-type`."""
     if options.only_type or options.ignore_type:
         kept = {kind for kind in types_in(spans) if scored_type(kind, options)[0]}
@@ -84,7 +84,11 @@ def report_duplicates(
 
 
 def report_types(
-    gold: Collection[str | None], run: Mapping[str | None, int], file: str, options: Options, notices: Notices
+    gold: Collection[str | None],
+    run: Mapping[str | None, int],
+    file: str,
+    options: Settings,
+    notices: Notices,
 ) -> None:
     """The notice for types that only the run has, or that only `--only-type` has."""
     if any(gold) and (extra := sorted(kind for kind in run if kind and kind not in gold)):

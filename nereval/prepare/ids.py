@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
 from nereval.model.problems import InputError, brief
-from nereval.options.settings import Options
+from nereval.options.settings import Settings
 
 # These patterns also run in the SQL engines, so they keep to what RE2 and Java share with Python.
 NIL_PATTERN = r"NIL(?:[0-9]*|[_-].+)|<NIL>|<NO_MAPPING>|--NME--|NOT FOUND|NOT_FOUND|AMBIGUOUS"
@@ -26,7 +26,7 @@ class IdRules:
     composite: bool = False
 
     @classmethod
-    def of(cls, options: Options, redirects: Iterable[tuple[str, str]] = ()) -> "IdRules":
+    def of(cls, options: Settings, redirects: Iterable[tuple[str, str]] = ()) -> "IdRules":
         """The rules that the options ask for. Chains of redirects are followed to their end."""
         prefixes = tuple(sorted(options.strip_id_prefix, key=len, reverse=True))
         bare = cls(prefixes).bare

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Unpack
 
 import orjson
 from jinja2 import Environment, StrictUndefined
@@ -14,6 +14,7 @@ from markupsafe import Markup
 from nereval.files.output import refuse_overwrite, write_files
 from nereval.inputs.naming import named_inputs
 from nereval.model.display import interval, percent, score_cells, shown
+from nereval.options.schema import Options
 from nereval.stats.leaderboard import TOO_CLOSE
 from nereval.tasks.errors.compute import MEANINGS, MISSED
 from nereval.tasks.report.compute import Exploration, explore
@@ -70,12 +71,29 @@ def report(
     gold: Any,
     runs: Mapping[str, Any] | Iterable[Any],
     path: str | os.PathLike[str] | None = None,
-    **options: Any,
+    *,
+    measures: str | Iterable[str] | None = None,
+    trials: int = 10_000,
+    seed: int = 0,
+    alpha: float = 0.05,
+    resample_by: str | None = None,
+    **options: Unpack[Options],
 ) -> str:
     """The HTML report, also written to `path` if there is one. The options are those of `compare`."""
     inputs = named_inputs(runs, "run")
     refuse_overwrite([path], [gold, *inputs.values(), options.get("texts"), options.get("map_ids")])
-    page = render(explore(gold, inputs, **options))
+    page = render(
+        explore(
+            gold,
+            inputs,
+            measures=measures,
+            trials=trials,
+            seed=seed,
+            alpha=alpha,
+            resample_by=resample_by,
+            **options,
+        )
+    )
     if path is not None:
         write_files({path: page})
     return page

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, combinations
 from statistics import fmean
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 from pydantic import Field
 
@@ -20,6 +20,7 @@ from nereval.model.result import Model, Result
 from nereval.model.runtime import paused_gc
 from nereval.model.span import Span, in_order
 from nereval.model.values import UNTYPED
+from nereval.options.schema import Options
 from nereval.prepare.aligned import Frame
 from nereval.prepare.projection import Tokens
 from nereval.stats.agreement import cohen_kappa, krippendorff_alpha
@@ -153,7 +154,7 @@ def agree(
     *,
     measures: str | Iterable[str] | None = None,
     examples: int = 5,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Agreement:
     """Measure agreement between inputs, or between the people within one export.
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
+from typing import Unpack
 
 from nereval.diagnosis.diagnose import diagnose
 from nereval.inputs.loading import Gold, open_context
@@ -14,6 +14,7 @@ from nereval.model.display import Cell as TableCell
 from nereval.model.notice import Notices
 from nereval.model.result import Model, Result
 from nereval.model.runtime import paused_gc
+from nereval.options.schema import Options
 from nereval.prepare.aligned import Frame
 from nereval.stats.resampling import TIE, Resampler
 from nereval.stats.units import UnitList, resampler
@@ -82,7 +83,7 @@ def benchmark(
     trials: int = 10_000,
     seed: int = 0,
     resample_by: str | None = None,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Benchmark:
     """Run a benchmark file. Its paths are all checked first. `options` override those in the file."""
     draw, notices = resampler(trials, seed), Notices()

@@ -15,7 +15,7 @@ from nereval.measures.measure import named
 from nereval.model.notice import Notices
 from nereval.model.problems import InputError, brief, suggest
 from nereval.model.result import Model
-from nereval.options.settings import Options
+from nereval.options.settings import Settings
 
 _PATH_OPTIONS = ("texts", "map_ids")
 
@@ -82,7 +82,7 @@ class BenchmarkFile:
         for name, task in self.plan.tasks.items():
             named(task.measures)
             for split in self.plan.splits:
-                Options.of(options := self.options(task, split))
+                Settings(options := self.options(task, split))
                 needed |= {options[key]: key for key in _PATH_OPTIONS if isinstance(options.get(key), str)}
             for system, entry in task.systems.items():
                 for split in [] if isinstance(entry, str) else entry.keys() - self.plan.splits.keys():

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 from pydantic import Field
 
@@ -19,12 +19,14 @@ from nereval.model.notice import Notices, most_places
 from nereval.model.problems import InputError
 from nereval.model.result import Model, Result
 from nereval.model.runtime import paused_gc
-from nereval.model.values import UNTYPED
-from nereval.options.settings import Options, Reading, is_path
+from nereval.model.values import UNTYPED, is_path
+from nereval.options.schema import OPTIONS, Options
+from nereval.options.settings import Reading, Settings
 from nereval.prepare.aligned import Frame, align_peers
 from nereval.prepare.annotators import single_view, views
 from nereval.prepare.context import Context
-from nereval.tags import decode_corpus, is_tag
+from nereval.prepare.decoding import decode_corpus
+from nereval.tags import is_tag
 from nereval.tasks.check import lint as doubts
 from nereval.tasks.check.suspects import Suspect, find_suspects
 from nereval.tasks.compare.compute import common_measures
@@ -33,11 +35,7 @@ from nereval.tasks.score.result import natural
 FAULTS = ("text-mismatch", "out-of-range", "repaired-tag")
 MOST_ERRORS = 50
 MOST_PLACES = 20
-_FOR_RUNS = {
-    name: field.default
-    for name, field in Options.model_fields.items()
-    if name.startswith("pred_") or name == "min_score"
-}
+_FOR_RUNS = dict.fromkeys(name for name in OPTIONS if name.startswith("pred_") or name == "min_score")
 
 
 class FileCounts(Model):
@@ -150,7 +148,7 @@ def check(
     against: Mapping[str, Any] | Iterable[Any] | None = None,
     measures: str | Iterable[str] | None = None,
     examples: int = 15,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Check:
     """Check one or more corpora. With `against`, also rank the places where most runs contradict gold.
 
@@ -166,7 +164,7 @@ def check(
             "check needs an input, and --against exactly one.", "Write: check GOLD --against RUN..."
         )
     context = open_context(options, *(data for _, data in given), *runs.values())
-    own = replace(context, options=context.options.model_copy(update=_FOR_RUNS)) if runs else context
+    own = replace(context, options=Settings({**options, **_FOR_RUNS})) if runs else context
     reading = replace(own.options.reading("only"), most_errors=MOST_ERRORS)
     files, errors = [], []
     with most_places(MOST_PLACES):

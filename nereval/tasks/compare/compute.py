@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import combinations
-from typing import Any
+from typing import Any, Unpack
 
 from nereval.diagnosis.diagnose import diagnose
 from nereval.inputs.loading import Gold, open_context
@@ -11,9 +11,9 @@ from nereval.measures.alignment import Matches
 from nereval.measures.measure import Key, Measure, choose, named
 from nereval.model.counts import Counts, Score
 from nereval.model.notice import Notices
-from nereval.model.problems import InputError
+from nereval.model.problems import InputError, choice
 from nereval.model.runtime import paused_gc
-from nereval.options.settings import choice
+from nereval.options.schema import Options
 from nereval.prepare.aligned import Frame
 from nereval.stats.leaderboard import Comparison, Pair, Run, TypeGap
 from nereval.stats.resampling import TIE, holm
@@ -34,7 +34,7 @@ def compare(
     seed: int = 0,
     alpha: float = 0.05,
     resample_by: str | None = None,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Comparison:
     """Rank runs by micro F1, with bootstrap intervals and paired tests.
 

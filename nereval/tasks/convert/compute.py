@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 from pydantic import Field
 
@@ -17,14 +17,16 @@ from nereval.model.columns import has_field
 from nereval.model.corpus import Corpus
 from nereval.model.display import Table
 from nereval.model.notice import Notices
-from nereval.model.problems import InputError, listed
+from nereval.model.problems import InputError, choice, listed
 from nereval.model.result import Result
 from nereval.model.runtime import paused_gc
 from nereval.model.span import changed
-from nereval.options.settings import choice, many, to_scheme
+from nereval.model.values import many
+from nereval.options.schema import Options
 from nereval.prepare import recasting
 from nereval.prepare.annotators import single_view
-from nereval.tags import decode_corpus
+from nereval.prepare.decoding import decode_corpus
+from nereval.tags import to_scheme
 
 WRITERS = {name: found.writer for name, found in FORMATS.items() if found.writer}
 _BY_SUFFIX = {".jsonl": "jsonl", ".conll": "conll", ".csv": "csv"}
@@ -71,7 +73,7 @@ def convert(
     to: str | None = None,
     to_scheme: str | None = None,
     drop: str | Iterable[str] | None = None,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Converted:
     """Convert an input, and write it to `target` if there is one.
 

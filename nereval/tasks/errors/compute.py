@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 from pydantic import Field
 
@@ -16,12 +16,13 @@ from nereval.measures.classes import CLASSES, Item, classify
 from nereval.measures.measure import MEASURES, Measure, named
 from nereval.model.counts import Score
 from nereval.model.display import Cell, Table, percent
-from nereval.model.problems import InputError
+from nereval.model.problems import InputError, choice
 from nereval.model.result import Model, Result
 from nereval.model.runtime import paused_gc
 from nereval.model.span import Span
-from nereval.model.values import UNTYPED, to_id, to_type
-from nereval.options.settings import Options, choice, many
+from nereval.model.values import UNTYPED, many, to_id, to_type
+from nereval.options.schema import Options
+from nereval.options.settings import Settings
 from nereval.prepare.aligned import Frame
 from nereval.tasks.compare.compute import common_measures
 from nereval.tasks.score.compute import matches_of
@@ -188,7 +189,7 @@ def confusion_cell(measure: Measure, item: Item) -> tuple[str, str]:
     return label(item.gold) if item.gold else SPURIOUS, label(item.pred) if item.pred else MISSED
 
 
-def break_down(frame: Frame, name: str, measure: Measure, options: Options) -> tuple[Breakdown, list[Item]]:
+def break_down(frame: Frame, name: str, measure: Measure, options: Settings) -> tuple[Breakdown, list[Item]]:
     """Classify a frame's spans, and sum the classes up."""
     counts = matches_of(frame, measure, options).counts
     everything = classify(measure, frame.gold.spans, frame.pred.spans, options.min_iou)
@@ -256,7 +257,7 @@ def errors(
     types: str | Iterable[str] | None = None,
     docids: Any = None,
     examples: int = 10,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Errors:
     """Put every span in one error class, under one measure. `classes`, `types` and `docids` narrow the items.
 

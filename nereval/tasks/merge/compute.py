@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 import orjson
 from pydantic import Field, GetPydanticSchema
@@ -20,6 +20,7 @@ from nereval.model.result import Result
 from nereval.model.runtime import paused_gc
 from nereval.model.span import Span, changed, in_order, is_located
 from nereval.model.values import Fragments
+from nereval.options.schema import MergeOptions
 from nereval.prepare.aligned import Frame
 from nereval.tasks.check.lint import overlapping_pairs
 
@@ -104,7 +105,10 @@ class Merged(Result):
 
 @paused_gc()
 def merge(
-    annotators: Mapping[str, Any] | Iterable[Any] | str, *, min_votes: int | None = None, **options: Any
+    annotators: Mapping[str, Any] | Iterable[Any] | str,
+    *,
+    min_votes: int | None = None,
+    **options: Unpack[MergeOptions],
 ) -> Merged:
     """Keep the spans that a strict majority of those who had the document marked, or at least `min_votes`.
 

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import orjson
 
@@ -16,6 +16,7 @@ from nereval.measures.measure import Measure, choose, named
 from nereval.model.notice import Notices
 from nereval.model.runtime import paused_gc
 from nereval.model.span import Span, is_located, moved
+from nereval.options.schema import Options
 from nereval.prepare.aligned import Frame
 from nereval.prepare.offsets import respelling
 from nereval.stats.leaderboard import Comparison
@@ -58,7 +59,7 @@ def explore(
     seed: int = 0,
     alpha: float = 0.05,
     resample_by: str | None = None,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Exploration:
     """Score, compare and classify every run."""
     names, inputs = list(named(measures)), named_inputs(runs, "run")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from nereval.formats.load import load
 from nereval.inputs.loading import Gold, open_context
@@ -12,6 +12,7 @@ from nereval.model.counts import Counts
 from nereval.model.notice import Notices
 from nereval.model.problems import InputError
 from nereval.model.runtime import paused_gc
+from nereval.options.schema import Options
 from nereval.prepare.filters import report_types
 from nereval.tasks.score.compute import matches_of
 from nereval.tasks.score.result import MeasureReport, Report
@@ -29,7 +30,7 @@ class Accumulator:
     """
 
     def __init__(
-        self, measures: str | Iterable[str] = "ner", *, zero_division: float = 0.0, **options: Any
+        self, measures: str | Iterable[str] = "ner", *, zero_division: float = 0.0, **options: Unpack[Options]
     ) -> None:
         self._measures = named(measures or "ner")
         for name, measure in self._measures.items():

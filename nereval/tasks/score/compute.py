@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 from operator import itemgetter
-from typing import Any
+from typing import Any, Unpack
 
 from nereval.diagnosis.diagnose import diagnose
 from nereval.inputs.loading import open_context, read_pair
@@ -15,7 +15,9 @@ from nereval.model.counts import ratio
 from nereval.model.problems import InputError, brief
 from nereval.model.runtime import paused_gc
 from nereval.model.span import EXTENT
-from nereval.options.settings import Options, many
+from nereval.model.values import many
+from nereval.options.schema import Options
+from nereval.options.settings import Settings
 from nereval.prepare.aligned import NO_TEXT, Frame
 from nereval.tasks.score import slices
 from nereval.tasks.score.in_sql import score_in_sql
@@ -34,7 +36,7 @@ def score(
     train: Any = None,
     engine: str = "auto",
     zero_division: float = 0.0,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Report:
     """Score a run against gold. Each is a path, a `Corpus`, or data in memory.
 
@@ -88,7 +90,7 @@ def measures_for(frame: Frame, names: Any) -> dict[str, Measure]:
     return choose(names, [(side.corpus.name, side.fields) for side in frame.sides], frame.notices)
 
 
-def matches_of(frame: Frame, measure: Measure, options: Options) -> Matches:
+def matches_of(frame: Frame, measure: Measure, options: Settings) -> Matches:
     """A frame's gold and prediction matched under a measure."""
     if measure.match == "surface":
         for span in (*frame.gold.spans, *frame.pred.spans):

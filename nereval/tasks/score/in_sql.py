@@ -12,7 +12,8 @@ from nereval.inputs.signature import signature
 from nereval.measures.measure import named
 from nereval.model.corpus import Corpus
 from nereval.model.notice import Notices
-from nereval.options.settings import choice, is_path
+from nereval.model.problems import choice
+from nereval.model.values import is_path
 from nereval.prepare.aligned import Frame, Side
 from nereval.prepare.context import Context
 from nereval.tasks.score.result import Linking, MeasureReport, Report

@@ -9,13 +9,13 @@ from nereval.measures.measure import MEASURES
 from nereval.model.counts import Counts, Score
 from nereval.model.runtime import paused_gc
 from nereval.model.values import to_type
-from nereval.options.settings import Options
+from nereval.options.settings import Settings
 from nereval.prepare.context import Context
 
 
 @paused_gc()
 def _score(measure: str, y_true: Any, y_pred: Any, kind: str | None, zero_division: float) -> Score:
-    context = Context(Options())
+    context = Context(Settings({}))
     gold = Gold.of(load(y_true, context.options.reading("gold"), "y_true"), context)
     frame = gold.frames({"y_pred": y_pred})["y_pred"]
     matches = match(MEASURES[measure], frame.gold.spans, frame.pred.spans)

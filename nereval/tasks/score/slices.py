@@ -14,7 +14,7 @@ from nereval.model.counts import Counts
 from nereval.model.notice import Notices
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.span import Span
-from nereval.options.settings import Options
+from nereval.options.settings import Settings
 from nereval.prepare.aligned import NO_TEXT, Frame, align_peers, settle
 from nereval.prepare.context import Context
 from nereval.prepare.offsets import squeeze
@@ -76,7 +76,7 @@ def training_strings(train: Any, context: Context, notices: Notices) -> tuple[se
     reading = context.options.reading("gold")
     corpus = settle(load(train, reading, "train"), reading, context)
     by_id = context.texts is not None and not (corpus.numbered or context.texts.numbered)
-    frame = align_peers([corpus], Context(Options(), texts=context.texts if by_id else None))
+    frame = align_peers([corpus], Context(Settings({}), texts=context.texts if by_id else None))
     notices.extend(frame.notices)
     return {_string(frame, span, corpus.name) for span in frame.gold.spans}, digest_of(corpus)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import groupby
-from typing import Any
+from typing import Any, Unpack
 
 from nereval import labels
 from nereval.inputs.loading import open_context, read_pair
@@ -14,11 +14,12 @@ from nereval.model.result import Result
 from nereval.model.runtime import paused_gc
 from nereval.model.span import Span
 from nereval.model.values import to_type
-from nereval.options.settings import SCHEMES, Options
+from nereval.options.schema import Options
+from nereval.options.settings import Settings
 from nereval.prepare.aligned import NO_TEXT, Frame, Side
 from nereval.prepare.filters import scored_type
 from nereval.prepare.projection import Tokens
-from nereval.tags import OUTSIDE, PLAIN, encode
+from nereval.tags import OUTSIDE, PLAIN, SCHEMES, encode
 from nereval.tasks.score.compute import measures_for
 
 MOST_COLUMNS = 20
@@ -74,7 +75,7 @@ class TokenReport(Result):
 
 @paused_gc()
 def score_tokens(
-    gold: Any, pred: Any = None, *, tags: bool = False, zero_division: float = 0.0, **options: Any
+    gold: Any, pred: Any = None, *, tags: bool = False, zero_division: float = 0.0, **options: Unpack[Options]
 ) -> TokenReport:
     """Score each token's label. Spans are projected onto the tokens; `tags` keeps the labels' prefixes.
 
@@ -109,7 +110,7 @@ def score_tokens(
     )
 
 
-def _plain_labels(corpus: Corpus, options: Options) -> list[str]:
+def _plain_labels(corpus: Corpus, options: Settings) -> list[str]:
     written = [label for document in corpus.documents for label in document.tags or () if label is not None]
     if not written:
         raise InputError(
@@ -119,7 +120,7 @@ def _plain_labels(corpus: Corpus, options: Options) -> list[str]:
     return [(fates[label][1] or OUTSIDE) if fates[label][0] else OUTSIDE for label in written]
 
 
-def _projected(frame: Frame, tags: bool, options: Options) -> tuple[list[str], list[str]]:
+def _projected(frame: Frame, tags: bool, options: Settings) -> tuple[list[str], list[str]]:
     scheme = frame.gold.corpus.scheme if frame.gold.corpus.scheme in SCHEMES else "BIO"
     typed = "type" in (frame.gold.fields or ()) or frame.gold.fields is None
     spans = [group_by_document(side.spans) for side in frame.sides]
@@ -141,7 +142,7 @@ def _projected(frame: Frame, tags: bool, options: Options) -> tuple[list[str], l
     return columns
 
 
-def _written(side: Side, frame: Frame, scheme: str, options: Options) -> dict[str, list[str]]:
+def _written(side: Side, frame: Frame, scheme: str, options: Settings) -> dict[str, list[str]]:
     """The tags as they stand, unless an option changes them or they are in another scheme than gold's."""
     same = side.corpus.scheme == scheme or {side.corpus.scheme, scheme} <= {"BIO", "IO", "IOB1"}
     changing = options.map_type or options.only_type or options.ignore_type or options.pred_shift

@@ -1,0 +1,63 @@
+"""Options' values, as they are typed in a shell or passed from Python, to one form each."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from nereval.model.problems import brief, suggest
+from nereval.model.values import many, to_id, to_type
+
+FIELD_NAMES = (
+    *("docid", "start", "end", "span", "type", "entity_id", "spans", "tokens", "tags"),
+    *("text", "score", "votes", "annotator", "candidates", "fragments"),
+)
+
+
+def _pairs(value: Any, convert: Callable[[Any], Any]) -> dict[str, Any]:
+    """A mapping, or strings of the form `OLD=NEW`."""
+    items = value.items() if isinstance(value, Mapping) else [str(x).partition("=")[::2] for x in many(value)]
+    pairs: dict[str, Any] = {}
+    for old, new in items:
+        name, target = convert(old), convert(new)
+        if not name or not target:
+            raise ValueError(f"{brief(old)} is not of the form NAME=NAME")
+        if pairs.setdefault(name, target) != target:
+            raise ValueError(f"{brief(old)} is given twice")
+    return pairs
+
+
+def fields(value: Any) -> dict[str, str]:
+    pairs = _pairs(value, str)
+    for name in pairs.keys() - FIELD_NAMES:
+        raise ValueError(f"there is no field {name!r}. {suggest(name, FIELD_NAMES)}")
+    return pairs
+
+
+def type_pairs(value: Any) -> dict[str, str]:
+    return _pairs(value, to_type)
+
+
+def types(value: Any) -> tuple[str, ...]:
+    return _strings(list(map(to_type, many(value))))
+
+
+def ids(value: Any) -> tuple[str, ...]:
+    return tuple(to_id(name, "id") for name in many(value))
+
+
+def annotator(value: Any) -> str:
+    return to_id(value, "annotator")
+
+
+def tag_names(value: Any) -> tuple[str, ...] | None:
+    if isinstance(value, Mapping):
+        by_number = {int(number): name for number, name in value.items()}
+        if sorted(by_number) != list(range(len(by_number))):
+            raise ValueError("the tag numbers must count from 0 without gaps")
+        value = [by_number[number] for number in range(len(by_number))]
+    return _strings(list(map(str.strip, value.split(","))) if isinstance(value, str) else many(value)) or None
+
+
+def _strings(names: list[Any]) -> tuple[str, ...]:
+    if not all(isinstance(name, str) for name in names):
+        raise ValueError("Input should be a valid string")
+    return tuple(map(str, names))

@@ -1,0 +1,140 @@
+"""Every option that says how input is read and prepared, declared once.
+
+A line here is a keyword that editors complete and mypy checks, a flag with its help, a key of a benchmark
+file, and a part of the signature. None stands for the default.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypedDict, get_args
+
+from pydantic import BeforeValidator, Field
+
+from nereval.model.corpus import Repair, Unit
+from nereval.options import parsing
+from nereval.tags import to_scheme
+
+End = Literal["exclusive", "inclusive"]
+Progress = Callable[[str, int, int | None], object]
+"""Called with a file's name, the bytes read so far and its size."""
+_Names = str | Iterable[str] | None
+_Ids = str | int | Iterable[str | int] | None
+_Pairs = Mapping[Any, Any] | _Names
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """How an option shows in `--help`, and what its value has to be. One without help has no flag."""
+
+    group: str = ""
+    metavar: str = ""
+    help: str = ""
+    default: Any = None
+    checked_as: Any = None
+    """The type that pydantic holds a value to, where that is not the keyword's own."""
+    repeatable: bool = False
+
+
+def _parsed(group: str, metavar: str, help: str, parse: Callable[[Any], Any], empty: Any = None) -> Option:
+    """An option with a parser of its own. One whose default is an empty collection is repeatable."""
+    return Option(group, metavar, help, empty, Annotated[Any, BeforeValidator(parse)], empty is not None)
+
+
+_FORMATS = "jsonl, conll, tweetnerd, neleval, csv, parquet, label-studio, brat, pubtator or gliner."
+_SCHEMES = "IOB1, BIO, IOE1, IOE2, BIOES, BILOU, BMES or IO."
+_FIELD = "Your key or column for a field, as in type=ent_type or tags=3. Repeatable."
+_GOLD, _PRED = "The same, for gold alone.", "The same, for runs alone."
+_UNIT = Option("Offsets", "UNIT", "char, utf16, byte or token.")
+_END = Option("Offsets", "KIND", "exclusive or inclusive.")
+_TYPES, _IDS = "Types and thresholds", "Entity ids"
+_Shift = Annotated[int, Field(gt=-(2**31), lt=2**31)]
+_Votes = Annotated[int, Field(ge=1)]
+_Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class ReadingOptions(TypedDict, total=False):
+    """The options that `read` takes."""
+
+    input_format: Annotated[str | None, Option("Reading", "NAME", f"{_FORMATS} Detected if not given.")]
+    gold_format: Annotated[str | None, Option("Reading", "NAME", _GOLD)]
+    pred_format: Annotated[str | None, Option("Reading", "NAME", _PRED)]
+    field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _FIELD, parsing.fields, {})]
+    gold_field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _GOLD, parsing.fields, {})]
+    pred_field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _PRED, parsing.fields, {})]
+    annotator: Annotated[
+        str | int | None, _parsed("Reading", "NAME", "Read only this annotator's work.", parsing.annotator)
+    ]
+    scheme: Annotated[str | None, _parsed("Tags", "NAME", f"{_SCHEMES} Detected if not given.", to_scheme)]
+    gold_scheme: Annotated[str | None, _parsed("Tags", "NAME", _GOLD, to_scheme)]
+    pred_scheme: Annotated[str | None, _parsed("Tags", "NAME", _PRED, to_scheme)]
+    repair: Annotated[
+        Repair | None,
+        Option("Tags", "RULE", "For invalid tags: conlleval (default), discard or error.", "conlleval"),
+    ]
+    tag_names: Annotated[
+        _Pairs, _parsed("Tags", "LIST", "Names of integer tags, as in O,B-PER,I-PER.", parsing.tag_names)
+    ]
+    gold_offsets: Annotated[Unit | None, _UNIT]
+    pred_offsets: Annotated[Unit | None, _UNIT]
+    gold_end: Annotated[End | None, _END]
+    pred_end: Annotated[End | None, _END]
+    pred_shift: Annotated[int | None, Option("Offsets", "N", "Add N to the run's offsets.", 0, _Shift)]
+    progress: Annotated[Progress | None, Option()]
+
+
+class _PreparingOptions(ReadingOptions, total=False):
+    documents: Annotated[
+        Literal["all", "gold", "common"] | None,
+        Option("Reading", "WHICH", "all (default), gold or common.", "all"),
+    ]
+    texts: Annotated[Any, Option("Reading", "FILE", "The documents' texts and metadata.")]
+    trim: Annotated[bool | None, Option("Offsets", "", "Trim white space from the edges of spans.", False)]
+    map_type: Annotated[
+        _Pairs, _parsed(_TYPES, "OLD=NEW", "Rename a type on both sides. Repeatable.", parsing.type_pairs, {})
+    ]
+    only_type: Annotated[
+        _Ids, _parsed(_TYPES, "TYPE", "Score only this type. Repeatable.", parsing.types, ())
+    ]
+    ignore_type: Annotated[
+        _Ids, _parsed(_TYPES, "TYPE", "Leave this type out. Repeatable.", parsing.types, ())
+    ]
+    nil: Annotated[_Ids, _parsed(_IDS, "ID", "Another id that means NIL. Repeatable.", parsing.ids, ())]
+    no_default_nil: Annotated[bool | None, Option(_IDS, "", "Forget the usual NIL ids.", False)]
+    strip_id_prefix: Annotated[
+        _Ids, _parsed(_IDS, "TEXT", "Remove this prefix from ids. Repeatable.", parsing.ids, ())
+    ]
+    map_ids: Annotated[
+        str | os.PathLike[str] | Mapping[Any, Any] | Iterable[tuple[Any, Any]] | None,
+        Option(_IDS, "FILE", "Redirects, as two columns.", checked_as=Any),
+    ]
+    min_score: Annotated[float | None, Option(_TYPES, "X", "Keep predictions with at least this score.")]
+
+
+class _VoteOptions(TypedDict, total=False):
+    min_votes: Annotated[
+        int | None, Option(_TYPES, "N", "Keep spans with at least this many votes.", checked_as=_Votes)
+    ]
+
+
+class _OverlapOptions(TypedDict, total=False):
+    min_iou: Annotated[
+        float | None, Option(_TYPES, "X", "The least overlap that counts, from 0 to 1.", 0.0, _Share)
+    ]
+
+
+class MergeOptions(_PreparingOptions, _OverlapOptions, total=False):
+    """The options of `merge`, which has a `min_votes` of its own."""
+
+
+class Options(_PreparingOptions, _VoteOptions, _OverlapOptions, total=False):
+    """The options that every other command takes, in the signature's order."""
+
+
+KEYWORD_TYPES: dict[str, Any] = {name: get_args(line)[0] for name, line in Options.__annotations__.items()}
+OPTIONS: dict[str, Option] = {name: get_args(line)[1] for name, line in Options.__annotations__.items()}
+
+
+def flag_of(keyword: str) -> str:
+    """`--map-type` for `map_type`."""
+    return "--" + keyword.replace("_", "-")

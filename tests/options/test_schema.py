@@ -1,0 +1,52 @@
+import subprocess
+import sys
+
+import pytest
+
+import nereval
+from nereval.options.schema import OPTIONS, flag_of
+from tests.helpers import ROOT, library
+
+SCRIPT = """
+import nereval
+nereval.score("g", "p", min_score=0.5, map_type={"A": "B"}, only_type=["A"], repair="discard", texts={})
+nereval.merge(["a", "b"], min_votes=2, trim=True)
+nereval.report("g", ["p"], trials=10, nil="NA")
+nereval.score("g", "p", min_scor=0.5)  # refused
+nereval.compare("g", ["p"], repair=7)  # refused
+nereval.read("g", map_type={"A": "B"})  # refused
+nereval.Accumulator(pred_end="open")  # refused
+"""
+
+
+def test_mypy_checks_a_users_keywords(write):
+    library("mypy")
+    command = [sys.executable, "-m", "mypy", write("user.py", SCRIPT), "--no-error-summary"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    found = {int(line.split(":")[1]) for line in done.stdout.splitlines() if ": error:" in line}
+    assert found == {number for number, line in enumerate(SCRIPT.split("\n"), 1) if "refused" in line}
+
+
+def test_every_option_with_help_is_a_flag_and_is_documented(cli):
+    shown, page = cli("score", "--help").out, (ROOT / "docs" / "cli.md").read_text(encoding="utf-8")
+    flags = [flag_of(name) for name, option in OPTIONS.items() if option.help]
+    assert flags and [flag for flag in flags if flag not in shown or flag not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"repair": 7}, "--repair: Input should be 'conlleval'"),
+        ({"min_iou": 1.5}, "--min-iou: .*less than or equal to 1"),
+        ({"min_votes": 0}, "--min-votes: .*greater than or equal to 1"),
+        ({"min_score": float("nan")}, "--min-score: .*finite"),
+        ({"only_type": " "}, "--only-type"),
+        ({"map_type": ["A=B", "A=C"]}, "given twice"),
+        ({"field": "typ=x"}, "Did you mean type"),
+        ({"tag_names": {0: "O", 2: "B"}}, "without gaps"),
+        ({"min_scor": 1}, "Did you mean min_score"),
+    ],
+)
+def test_a_bad_value_names_its_flag(options, cause):
+    with pytest.raises(nereval.InputError, match=f"(?s){cause}"):
+        nereval.score([["B-X"]], [["B-X"]], **options)
