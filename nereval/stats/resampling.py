@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from nereval.model.counts import f1_of_arrays
 
 Units = NDArray[np.float64]
-"""A row a unit: correct, predicted and gold."""
+"""A row a unit: precision's numerator, recall's numerator, predicted and gold."""
 
 TIE = 1e-12
 _CELLS = 2_000_000
@@ -47,7 +47,7 @@ class Resampler:
         if not len(a):
             return 0.0, 0.0
         sums = self._resampled(np.hstack([a, b]))
-        return _middle(_f1(sums[:, :3]) - _f1(sums[:, 3:]))
+        return _middle(np.subtract(*map(_f1, np.hsplit(sums, 2))))
 
     def p_value(self, a: Units, b: Units) -> float:
         """How often swapping the two runs' outputs unit by unit gives as large a gap, in either direction."""
@@ -69,7 +69,7 @@ def _distinct(units: Units) -> tuple[Units, NDArray[np.int64]]:
 
 
 def _f1(sums: Any) -> Any:
-    return f1_of_arrays(sums[:, 0], sums[:, 1], sums[:, 2])
+    return f1_of_arrays(*sums.T)
 
 
 def _middle(values: Any) -> tuple[float, float]:

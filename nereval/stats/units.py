@@ -57,4 +57,6 @@ class UnitList:
             return np.bincount(units, minlength=self.size)
 
         correct = tally(matches.exact) + matches.credit * tally(gold for gold, _ in matches.inexact)
-        return np.column_stack([correct, tally(matches.pred), tally(matches.gold)]).astype(np.float64)
+        return np.column_stack([correct, correct, tally(matches.pred), tally(matches.gold)]).astype(
+            np.float64
+        )

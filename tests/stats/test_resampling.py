@@ -7,12 +7,12 @@ from nereval.stats.resampling import Resampler, holm
 
 def simulate(rng, gold, skill):
     correct = rng.binomial(gold, skill)
-    return np.column_stack([correct, correct + rng.poisson(0.4, len(gold)), gold]).astype(float)
+    return np.column_stack([correct, correct, correct + rng.poisson(0.4, len(gold)), gold]).astype(float)
 
 
 def f1(units, rows, axis=-1):
     sums = units[rows.astype(int)].sum(axis=-2)
-    return 2 * sums[..., 0] / (sums[..., 1] + sums[..., 2])
+    return 2 * sums[..., 0] / (sums[..., 2] + sums[..., 3])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -45,7 +45,7 @@ def test_equally_good_systems_differ_one_time_in_twenty():
 
 
 def test_ties_are_hits():
-    a = np.array([[1.0, 1, 1], [0, 1, 1]])
+    a = np.array([[1.0, 1, 1, 1], [0, 0, 1, 1]])
     assert Resampler(99, 0).p_value(a, a) == Resampler(99, 0).p_value(a, a[::-1]) == 1
 
 

@@ -109,7 +109,7 @@ def _sweep(name: str, frame: Frame, matches: Matches, *, primary: bool) -> Sweep
     points = []
     for threshold, counts in ranking.sweep(matches, frame.pred.spans):
         values = asdict(counts.score())
-        del values["support"]
+        del values["support"], values["recall_tp"]
         points.append(Point(threshold=threshold, **values))
     if not points and primary:
         raise InputError(
