@@ -13,22 +13,28 @@ from nereval.model.version import __version__
 if TYPE_CHECKING:
     from nereval import labels
     from nereval.compat.huggingface import compute_metrics
-    from nereval.inputs.loading import read
-    from nereval.model.corpus import Corpus, Document
+    from nereval.inputs.single import read
+    from nereval.model.corpus import Corpus
     from nereval.model.counts import Counts, Score
+    from nereval.model.document import Document
     from nereval.model.notice import Notice
     from nereval.model.problems import InputError
     from nereval.model.span import Span
     from nereval.render.page import report
     from nereval.render.plots import plot
     from nereval.stats.leaderboard import Comparison
-    from nereval.tasks.agree.compute import Agreement, agree
-    from nereval.tasks.benchmark.compute import Benchmark, benchmark
-    from nereval.tasks.check.compute import Check, check
+    from nereval.tasks.agree.compute import agree
+    from nereval.tasks.agree.result import Agreement
+    from nereval.tasks.benchmark.compute import benchmark
+    from nereval.tasks.benchmark.result import Benchmark
+    from nereval.tasks.check.compute import check
+    from nereval.tasks.check.result import Check
     from nereval.tasks.compare.compute import compare
     from nereval.tasks.convert.compute import convert
-    from nereval.tasks.errors.compute import Errors, errors
-    from nereval.tasks.merge.compute import Merged, merge
+    from nereval.tasks.errors.compute import errors
+    from nereval.tasks.errors.result import Errors
+    from nereval.tasks.merge.compute import merge
+    from nereval.tasks.merge.result import Merged
     from nereval.tasks.score.accumulator import Accumulator
     from nereval.tasks.score.compute import score
     from nereval.tasks.score.result import Report
@@ -40,39 +46,40 @@ if TYPE_CHECKING:
         recall_ner,
         recall_nerd,
     )
-    from nereval.tasks.tokens.compute import TokenReport, score_tokens
+    from nereval.tasks.tokens.compute import score_tokens
+    from nereval.tasks.tokens.result import TokenReport
 
 # Each name is imported on first use, so that a small run does not pay for NumPy, Jinja2 or the rest.
 _HOMES = {
-    "tasks.score.accumulator": ("Accumulator",),
-    "tasks.agree.compute": ("Agreement", "agree"),
-    "tasks.benchmark.compute": ("Benchmark", "benchmark"),
-    "tasks.check.compute": ("Check", "check"),
-    "tasks.compare.compute": ("compare",),
-    "tasks.convert.compute": ("convert",),
-    "tasks.errors.compute": ("Errors", "errors"),
-    "inputs.loading": ("read",),
-    "stats.leaderboard": ("Comparison",),
-    "tasks.merge.compute": ("Merged", "merge"),
-    "tasks.score.result": ("Report",),
-    "tasks.score.compute": ("score",),
-    "tasks.score.shortcuts": (
-        "f1_ner",
-        "f1_nerd",
-        "precision_ner",
-        "precision_nerd",
-        "recall_ner",
-        "recall_nerd",
-    ),
-    "tasks.tokens.compute": ("TokenReport", "score_tokens"),
-    "compat.huggingface": ("compute_metrics",),
-    "model.corpus": ("Corpus", "Document"),
-    "model.counts": ("Counts", "Score"),
-    "model.notice": ("Notice",),
-    "model.problems": ("InputError",),
-    "model.span": ("Span",),
-    "render.page": ("report",),
-    "render.plots": ("plot",),
+    "compat.huggingface": "compute_metrics",
+    "inputs.single": "read",
+    "model.corpus": "Corpus",
+    "model.counts": "Counts Score",
+    "model.document": "Document",
+    "model.notice": "Notice",
+    "model.problems": "InputError",
+    "model.span": "Span",
+    "render.page": "report",
+    "render.plots": "plot",
+    "stats.leaderboard": "Comparison",
+    "tasks.agree.compute": "agree",
+    "tasks.agree.result": "Agreement",
+    "tasks.benchmark.compute": "benchmark",
+    "tasks.benchmark.result": "Benchmark",
+    "tasks.check.compute": "check",
+    "tasks.check.result": "Check",
+    "tasks.compare.compute": "compare",
+    "tasks.convert.compute": "convert",
+    "tasks.errors.compute": "errors",
+    "tasks.errors.result": "Errors",
+    "tasks.merge.compute": "merge",
+    "tasks.merge.result": "Merged",
+    "tasks.score.accumulator": "Accumulator",
+    "tasks.score.compute": "score",
+    "tasks.score.result": "Report",
+    "tasks.score.shortcuts": "f1_ner f1_nerd precision_ner precision_nerd recall_ner recall_nerd",
+    "tasks.tokens.compute": "score_tokens",
+    "tasks.tokens.result": "TokenReport",
 }
 
 __all__ = [
@@ -89,7 +96,7 @@ if not TYPE_CHECKING:
         if name == "labels":
             return import_module("nereval.labels")
         for module, names in _HOMES.items():
-            if name in names:
+            if name in names.split():
                 return globals().setdefault(name, getattr(import_module(f"nereval.{module}"), name))
         raise AttributeError(f"module 'nereval' has no attribute {name!r}")
 

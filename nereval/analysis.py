@@ -5,17 +5,17 @@ from importlib import import_module
 from types import ModuleType
 
 _MOVED = {
-    "agree": ["tasks.agree.compute"],
-    "benchmark": ["tasks.benchmark.compute"],
-    "check": ["tasks.check.compute"],
-    "convert": ["tasks.convert.compute"],
-    "errors": ["tasks.errors.compute"],
+    "agree": ["tasks.agree.result"],
+    "benchmark": ["tasks.benchmark.result"],
+    "check": ["tasks.check.result"],
+    "convert": ["tasks.convert.result"],
+    "errors": ["tasks.errors.result", "diagnosis.breakdown"],
     "excerpts": ["diagnosis.excerpts"],
     "leaderboard": ["stats.leaderboard"],
-    "merge": ["tasks.merge.compute"],
-    "report": ["tasks.score.result"],
-    "suspects": ["tasks.check.suspects"],
-    "tokens": ["tasks.tokens.compute"],
+    "merge": ["tasks.merge.result"],
+    "report": ["tasks.score.result", "measures.scores"],
+    "suspects": ["tasks.check.result"],
+    "tokens": ["tasks.tokens.result"],
 }
 
 for _name, _homes in _MOVED.items():

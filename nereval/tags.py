@@ -7,13 +7,17 @@ validly and when it closes validly. An entity is a longest run of continuing tag
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
-from typing import NamedTuple
+from itertools import chain, pairwise, repeat
+from operator import ne
+from typing import Any, NamedTuple
 
+from nereval.model.columns import present, rows_where, take
 from nereval.model.problems import InputError, brief, suggest
 from nereval.model.values import to_type
 
 OUTSIDE = "O"
+MASKED = -100
+"""The tag of a position that is not scored."""
 BARE = "bare"
 """Labels without prefixes: a run of one label is one span."""
 PLAIN = "plain"
@@ -139,16 +143,29 @@ def decode(labels: Sequence[str | None], scheme: str) -> Iterator[Entity]:
     >>> [tuple(entity) for entity in decode(["B-PER", "I-PER", "O", "I-LOC"], "BIO")]
     [(0, 2, 'PER', True), (3, 4, 'LOC', False)]
     """
-    before, start, last, valid = EDGE, 0, 0, True
-    for index, label in enumerate(chain(labels, [OUTSIDE])):
-        if label is None or (label == OUTSIDE and before is EDGE):
-            continue
-        tag = parse(label, scheme)
-        if not continues(before, tag):
-            if before is not EDGE:
-                yield Entity(start, last + 1, before.type, valid and closes(scheme, before, tag))
-            start, valid = index, opens(scheme, before, tag)
-        before, last = tag, index
+    positions = range(len(labels)) if None not in labels else rows_where(present(labels))
+    visible: list[Any] = [OUTSIDE, *take(labels, positions), OUTSIDE]
+    start, valid = 0, True
+    for index in rows_where(map(ne, visible, repeat(OUTSIDE))):
+        first, last, allowed, kind = _role(visible[index - 1], visible[index], visible[index + 1], scheme)
+        if first:
+            start, valid = positions[index - 1], True
+        valid = valid and allowed
+        if last:
+            yield Entity(start, positions[index - 1] + 1, kind, valid)
+
+
+@lru_cache(maxsize=65536)
+def _role(previous: str, label: str, following: str, scheme: str) -> tuple[bool, bool, bool, str | None]:
+    """Whether a label is its entity's first, its last, and allowed there; and its type."""
+    before, tag, after = (parse(one, scheme) for one in (previous, label, following))
+    first, last = not continues(before, tag), not continues(tag, after)
+    return (
+        first,
+        last,
+        (not first or opens(scheme, before, tag)) and (not last or closes(scheme, tag, after)),
+        tag.type,
+    )
 
 
 def encode(entities: Iterable[tuple[int, int, str | None]], length: int, scheme: str) -> list[str]:

@@ -156,17 +156,18 @@ def tag_lists(size: int, repeats: int) -> Iterator[Row]:
 
 def diagnosis(gold: Path, pred: Path, work: str, repeats: int) -> Row:
     """The time that diagnosis takes, as a share of the whole command's."""
-    from nereval.diagnosis.diagnose import diagnose
-    from nereval.inputs.loading import open_context, read_pair
-    from nereval.measures.measure import named
-    from nereval.model.runtime import paused_gc
-    from nereval.tasks.score.compute import matches_of
 
-    with paused_gc():
-        context, measures = open_context({}), named("ner")
-        _, frame = read_pair(gold, pred, context)
-        counts = {"ner": matches_of(frame, measures["ner"], context.options).counts}
-        alone = partial(call, lambda: diagnose(frame, measures, counts, context.options))
+    from nereval.diagnosis.diagnose import diagnose
+    from nereval.inputs.context import open_context
+    from nereval.inputs.gold import read_pair
+    from nereval.measures.table import align
+    from nereval.model.runtime import paused_gc
+
+    with paused_gc:
+        context = open_context({})
+        _, aligned = read_pair(gold, pred, context)
+        counts = {"ner": align(aligned, "ner", 0).counts}
+        alone = partial(call, lambda: diagnose(aligned, counts, context.settings))
         part, whole = by_turns(repeats, alone, scoring(gold, pred, "python"))
     return ratio_row(f"diagnosis / score, {work}", part, whole, 0.1)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from nereval.measures.measure import MEASURES
+from nereval.measures.table import MEASURES
 from nereval.model.notice import CODES
 from tests.helpers import FIXTURES, ROOT
 

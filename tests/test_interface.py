@@ -16,7 +16,7 @@ from nereval import labels
 from nereval.cli.app import build
 from nereval.compat import seqeval
 from nereval.formats.registry import FORMATS
-from nereval.measures.measure import MEASURES
+from nereval.measures.table import MEASURES
 from nereval.model.notice import CODES
 from nereval.model.result import Result
 from nereval.options.schema import OPTIONS
@@ -87,6 +87,7 @@ def keys(kind, seen):
         fields = {
             "class" if field.name == "kind" else field.name: field.type for field in dataclasses.fields(kind)
         }
+        fields |= {name: None for name, value in vars(kind).items() if hasattr(value, "decorator_info")}
     for name, annotation in fields.items():
         yield f"key {kind.__name__}.{name}"
         yield from keys(annotation, seen)

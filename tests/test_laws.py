@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nereval
-from nereval.measures.measure import MEASURES
+from nereval.measures.table import MEASURES
 from nereval.model.counts import total
 from nereval.tags import encode
 from tests.helpers import counts, entities, spans

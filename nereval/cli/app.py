@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from nereval.cli import console
-from nereval.cli import output as outlet
+from nereval.cli import console, output
 from nereval.cli.commands import COMMANDS, Command
 from nereval.model.problems import InputError
 from nereval.model.version import __version__
@@ -25,11 +24,11 @@ def _callback(command: Command) -> Callable[..., None]:
             if values[name] is None or values[name] is False or values[name] == []
         ]
         given = {name: value for name, value in values.items() if name not in unset}
-        out = outlet.Outlet(**{name: given.pop(name) for name in outlet.KEYS if name in given})
+        out = output.Output(**{name: given.pop(name) for name in output.KEYS if name in given})
         try:
             out.check(map(given.get, _OUTPUTS))
-            with console.reading() as inputs:
-                result = command.handler(out, **given)
+            with console.reading() as (progress, inputs):
+                result = command.handler(out, progress=progress, **given)
             status = out.deliver(result, inputs)
         except InputError as error:
             console.show_error(error)

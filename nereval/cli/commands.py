@@ -20,7 +20,7 @@ from nereval.cli.flags import (
     RESAMPLING,
     option,
 )
-from nereval.cli.output import Outlet
+from nereval.cli.output import Output
 from nereval.model.problems import InputError
 from nereval.model.result import Result
 
@@ -51,7 +51,7 @@ def command(example: str, shared: dict[str, Any]) -> Callable[[Handler], Handler
 
 @command("score gold.jsonl run.jsonl -m ner -m overlap", MEASURE | FILE | PLOT | FAIL_UNDER)
 def score(
-    out: Outlet,
+    out: Output,
     gold: flags.Gold,
     pred: flags.Pred = None,
     by: Annotated[
@@ -76,7 +76,7 @@ def score(
 
 @command("tokens gold.conll run.conll --plot confusion.png", FILE | PLOT | FAIL_UNDER)
 def tokens(
-    out: Outlet,
+    out: Output,
     gold: flags.Gold,
     pred: flags.Pred = None,
     tags: Annotated[
@@ -94,7 +94,7 @@ def tokens(
     "compare gold.conll old=a.conll new=b.conll --baseline old", MEASURE | RESAMPLING | ALPHA | FILE | PLOT
 )
 def compare(
-    out: Outlet,
+    out: Output,
     gold: flags.Gold,
     runs: flags.Runs,
     baseline: Annotated[str | None, option("Statistics", "NAME", "Test only against this run.")] = None,
@@ -115,14 +115,14 @@ def compare(
 
 
 @command("benchmark benchmark.toml --as latex", RESAMPLING | FILE | PLOT)
-def benchmark(out: Outlet, file: flags.Plan, **options: Any) -> Result:
+def benchmark(out: Output, file: flags.Plan, **options: Any) -> Result:
     """Score systems by tasks and splits, from a TOML file."""
     return nereval.benchmark(file, **options)
 
 
 @command("errors gold.conll run.conll --class boundary --type PER", MEASURE | FILE | EXAMPLES | PLOT)
 def errors(
-    out: Outlet,
+    out: Output,
     gold: flags.Gold,
     pred: flags.Pred = None,
     classes: Annotated[
@@ -146,7 +146,7 @@ def errors(
 
 @command("report gold.conll runs/*.conll -o report.html", MEASURE | RESAMPLING | ALPHA)
 def report(
-    out: Outlet,
+    out: Output,
     gold: flags.Gold,
     runs: flags.Runs,
     target: Annotated[str, option("Output", "FILE.html", "The page to write.", "--output", "-o")],
@@ -165,7 +165,7 @@ def report(
 
 @command("check train.conll test.conll", MEASURE | FILE | EXAMPLES)
 def check(
-    out: Outlet,
+    out: Output,
     files: flags.Files,
     against: Annotated[
         list[str] | None,
@@ -182,14 +182,14 @@ def check(
 
 
 @command("agree ann.jsonl bo.jsonl cy.jsonl", MEASURE | FILE | EXAMPLES | PLOT)
-def agree(out: Outlet, files: flags.People, **options: Any) -> Result:
+def agree(out: Output, files: flags.People, **options: Any) -> Result:
     """Measure agreement between annotators."""
     return nereval.agree(files, **options)
 
 
 @command("merge ann.jsonl bo.jsonl cy.jsonl -o gold.jsonl --review open.csv", {})
 def merge(
-    out: Outlet,
+    out: Output,
     files: flags.People,
     target: Annotated[
         str | None, option("Output", "FILE", "Write the gold here, not to standard output.", "--output", "-o")
@@ -211,7 +211,7 @@ def merge(
 
 @command("convert export.json train.conll --to conll --to-scheme BIOES", {})
 def convert(
-    out: Outlet,
+    out: Output,
     source: flags.Source,
     target: flags.Target,
     to: Annotated[str | None, option("Output", "FORMAT", "jsonl, conll, neleval, tweetnerd or csv.")] = None,
@@ -230,7 +230,7 @@ def convert(
     return result
 
 
-def _send(out: Outlet, target: str | None, content: str) -> None:
+def _send(out: Output, target: str | None, content: str) -> None:
     """What a command makes goes to its file or to standard output, and its summary to standard error.
 
     A summary that was asked for in another form, as by `--json`, takes standard output instead.

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 from nereval.model.display import printable, wrapped
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError
-from nereval.model.runtime import on_progress
+from nereval.options.schema import Progress
 
 _STYLES = {
     "title": "bold cyan",
@@ -83,8 +83,8 @@ def show_error(error: InputError) -> None:
 
 
 @contextmanager
-def reading() -> Iterator[set[str]]:
-    """Collects the names of the files that are read, and shows a bar for long reads on a terminal."""
+def reading() -> Iterator[tuple[Progress, set[str]]]:
+    """A `progress` function that shows a bar for long reads on a terminal, and the files it is told of."""
     names: set[str] = set()
     terminal = sys.stderr.isatty()
     started = time.monotonic()
@@ -94,16 +94,16 @@ def reading() -> Iterator[set[str]]:
         names.add(name)
         if terminal and not bars and time.monotonic() - started > _PATIENCE:
             from rich.console import Console
-            from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+            from rich.progress import BarColumn, DownloadColumn, TextColumn
+            from rich.progress import Progress as Bar
 
             columns = TextColumn("Reading {task.description}", markup=False), BarColumn(), DownloadColumn()
             bar = stack.enter_context(
-                Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+                Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
             )
             bars.extend([bar, bar.add_task("")])
         if bars:
             bars[0].update(bars[1], description=printable(os.path.basename(name)), completed=done, total=size)
 
     with ExitStack() as stack:
-        stack.callback(on_progress.reset, on_progress.set(update))
-        yield names
+        yield update, names

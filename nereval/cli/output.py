@@ -15,7 +15,7 @@ KEYS = ("json", "form", "output", "plot", "fail_on", "fail_under")
 
 
 @dataclass
-class Outlet:
+class Output:
     """Checked before any work is done; nothing is written until everything has been rendered."""
 
     json: bool = False

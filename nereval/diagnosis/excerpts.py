@@ -1,11 +1,12 @@
 """Spans as results show them: with their text, in their context."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from nereval.model.span import Span, is_located
+from nereval.model.columns import take
+from nereval.model.span_table import SpanTable
 from nereval.model.values import Fragments
-from nereval.prepare.aligned import Frame
+from nereval.prepare.aligned import AlignedCorpora
 
 MARGIN = 28
 
@@ -28,28 +29,45 @@ class Shown:
         return " ".join(filter(None, (extent, self.type, self.entity_id)))
 
 
-def excerpt(frame: Frame, spans: Iterable[Span | None]) -> tuple[str | None, list[Shown | None]]:
-    """The text around some spans of one document, and each span as it is shown."""
-    spans = list(spans)
-    placed = [span and frame.in_chars(span) for span in spans]
-    context, offset = None, 0
-    if found := [span for span in placed if span]:
-        text = frame.text(found[0].docid) or ""
-        first, last = min(span.start for span in found), max(span.end for span in found)
-        start, end = max(0, first - MARGIN), last + MARGIN
-        start = text.find(" ", start, first) + 1 or start if start else 0
-        end = max(text.rfind(" ", last, end), 0) or end if end < len(text) else end
-        lead = "…" if start else ""
-        context, offset = lead + text[start:end] + ("…" if end < len(text) else ""), start - len(lead)
+class Excerpts:
+    """Shows the spans of one table."""
 
-    def show(span: Span, in_chars: Span | None) -> Shown:
-        start, end = (span.start, span.end) if is_located(span) else (None, None)
-        pieces = tuple((a - offset, b - offset) for a, b in in_chars.pieces) if in_chars else None
-        return Shown(start, end, span.type, span.entity_id, span.fragments, frame.surface(span), pieces)
+    def __init__(self, aligned: AlignedCorpora, spans: SpanTable) -> None:
+        self._texts, self._spans, self._in_chars = aligned.texts, spans, aligned.in_chars(spans)
+        self.surfaces = aligned.surfaces_in_chars(self._in_chars)
 
-    return context, [
-        show(span, in_chars) if span else None for span, in_chars in zip(spans, placed, strict=True)
-    ]
+    def around(self, rows: Sequence[int | None]) -> tuple[str | None, list[Shown | None]]:
+        """The text around some spans of one document, and each span as it is shown."""
+        spans, in_chars = self._spans, self._in_chars
+        located = [row for row in rows if row is not None and spans.end[row]]
+        context, offset = None, 0
+        if located and (text := self._texts.get(spans.docid[located[0]])):
+            context, offset = _context(
+                text, min(take(in_chars.start, located)), max(take(in_chars.end, located))
+            )
+        shown: list[Shown | None] = []
+        for row in rows:
+            if row is None:
+                shown.append(None)
+                continue
+            pieces = (
+                tuple([(a - offset, b - offset) for a, b in in_chars.pieces(row)])
+                if context is not None
+                else ()
+            )
+            labels = spans.type[row], spans.entity_id[row], spans.fragments[row]
+            shown.append(Shown(spans.start[row], spans.end[row], *labels, self.surfaces[row], pieces or None))
+        return context, shown
+
+
+def _context(text: str, first: int, last: int) -> tuple[str, int]:
+    """The whole words around a stretch, and what to take from an offset in the text to get one in them."""
+    start, end, lead, trail = 0, len(text), "", ""
+    if first > MARGIN:
+        start, lead = text.find(" ", first - MARGIN, first) + 1 or first - MARGIN, "…"
+    if last + MARGIN < len(text):
+        end, trail = max(text.rfind(" ", last, last + MARGIN), 0) or last + MARGIN, "…"
+    return lead + text[start:end] + trail, start - len(lead)
 
 
 def marked(context: str | None, spans: Iterable[Shown | None], nil: str | None = None) -> str:

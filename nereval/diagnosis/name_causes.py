@@ -3,52 +3,9 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 
+from nereval.diagnosis.sample import LEAST_GAIN, Cause, Sample
 from nereval.model.problems import brief
-from nereval.model.span import Span, changed
-from nereval.options.settings import Settings
-from nereval.prepare.aligned import Frame
-from nereval.prepare.filters import types_in
-
-LEAST_GAIN = 4
-"""Fewer spans than this can agree by chance."""
-
-
-@dataclass
-class Sample:
-    """Some documents of a frame."""
-
-    frame: Frame
-    options: Settings
-    gold: list[Span]
-    pred: list[Span]
-
-    @cached_property
-    def extents(self) -> dict[tuple[str, int, int], Span]:
-        """Gold's spans by place."""
-        return {(span.docid, span.start, span.end): span for span in self.gold}
-
-    def pairs(self) -> Iterator[tuple[Span, Span]]:
-        """The gold and predicted spans that are at the same place."""
-        return ((ours, s) for s in self.pred if (ours := self.extents.get((s.docid, s.start, s.end))))
-
-
-@dataclass(frozen=True, slots=True)
-class Cause:
-    """A convention that explains errors, with the sample as it would be after the fix."""
-
-    code: str
-    finding: str
-    fix: str
-    field: str
-    """The first measure with this field is the one whose F1 is quoted."""
-    count: int
-    pred: list[Span] | None
-    gold: list[Span] | None = None
-    bound: str = ""
 
 
 def _alike(a: str, b: str) -> bool:
@@ -58,47 +15,45 @@ def _alike(a: str, b: str) -> bool:
 
 def type_causes(sample: Sample) -> Cause | None:
     """Types of the run that gold knows under another name."""
-    known, used = types_in(sample.gold), types_in(sample.pred)
+    known, used = set(sample.gold.type), set(sample.pred.type)
     if used <= known:
         return None
-    known = types_in(sample.frame.gold.spans)
-    pairs = Counter((s.type, ours.type) for ours, s in sample.pairs() if s.type and ours.type)
+    known = set(sample.aligned.gold.spans.type)
+    pairs = Counter((pred, gold) for gold, pred in sample.pairs("type"))
     placed: Counter[str] = Counter()
-    for (theirs, _), count in pairs.items():
-        placed[theirs] += count
+    for (pred, _), count in pairs.items():
+        placed[pred] += count
     names: dict[str, str] = {}
     # A likeness of names comes first: a type that the run is bad at leaves little other evidence.
-    for theirs in sorted(filter(None, used - known)):
-        if alike := [ours for ours in filter(None, known) if _alike(theirs, ours)]:
-            names[theirs] = min(alike, key=lambda ours: (abs(len(ours) - len(theirs)), ours))
-    for (theirs, ours), count in sorted(pairs.items(), key=lambda item: (-item[1], item[0])):
-        renamed = ours not in used and ours not in names.values()
-        merged = ours in used and count >= LEAST_GAIN and count > 0.7 * placed[theirs]
-        if theirs not in known and theirs not in names and (renamed or merged):
-            names[theirs] = ours
+    for pred in sorted(filter(None, used - known)):
+        if alike := [gold for gold in filter(None, known) if _alike(pred, gold)]:
+            names[pred] = min(alike, key=lambda gold: (abs(len(gold) - len(pred)), gold))
+    for (pred, gold), count in sorted(pairs.items(), key=lambda item: (-item[1], item[0])):
+        renamed = gold not in used and gold not in names.values()
+        merged = gold in used and count >= LEAST_GAIN and count > 0.7 * placed[pred]
+        if pred not in known and pred not in names and (renamed or merged):
+            names[pred] = gold
     gain = sum(pairs[pair] for pair in names.items())
-    wrong = len(sample.pred) - sum(count for (theirs, ours), count in pairs.items() if theirs == ours)
-    only_case = bool(names) and all(theirs.casefold() == ours.casefold() for theirs, ours in names.items())
+    wrong = len(sample.pred) - sum(count for (pred, gold), count in pairs.items() if pred == gold)
+    only_case = bool(names) and all(pred.casefold() == gold.casefold() for pred, gold in names.items())
     all_alike = bool(names) and all(_alike(*pair) for pair in names.items())
     if not (only_case or (gain >= LEAST_GAIN and (all_alike or gain >= wrong / 10))):
         return None
-    flags = " ".join(
-        f"--map-type {shlex.quote(f'{theirs}={ours}')}" for theirs, ours in sorted(names.items())
-    )
-    fixed = [changed(span, type=names[span.type]) if span.type in names else span for span in sample.pred]
+    flags = " ".join(f"--map-type {shlex.quote(f'{pred}={gold}')}" for pred, gold in sorted(names.items()))
+    fixed = sample.pred.renamed("type", names)
     finding = "The run seems to have other names for gold's types."
     if not all_alike:
         finding += " The pairs are guessed from where spans coincide, so check each."
     return Cause("likely-type-names", finding, f"with {flags}", "type", gain, fixed)
 
 
-def _prefixes(ours: str, theirs: str) -> tuple[str, str] | None:
+def _prefixes(gold: str, pred: str) -> tuple[str, str] | None:
     """What stands before the part that two ids share."""
-    if theirs.endswith(ours) or ours.endswith(theirs):
-        tail = min(ours, theirs, key=len)
-    elif (tail := re.split("[:/#]", ours)[-1]) != re.split("[:/#]", theirs)[-1] or not tail:
+    if pred.endswith(gold) or gold.endswith(pred):
+        tail = min(gold, pred, key=len)
+    elif (tail := re.split("[:/#]", gold)[-1]) != re.split("[:/#]", pred)[-1] or not tail:
         return None
-    return ours.removesuffix(tail), theirs.removesuffix(tail)
+    return gold.removesuffix(tail), pred.removesuffix(tail)
 
 
 def _shape(entity_id: str) -> str:
@@ -107,8 +62,8 @@ def _shape(entity_id: str) -> str:
 
 def id_causes(sample: Sample) -> Cause | None:
     """Entity ids with a prefix on one side, or from another knowledge base."""
-    links = [(ours.entity_id, s.entity_id) for ours, s in sample.pairs() if ours.entity_id and s.entity_id]
-    wrong = [(ours, theirs) for ours, theirs in links if ours != theirs]
+    links = sample.pairs("entity_id")
+    wrong = [(gold, pred) for gold, pred in links if gold != pred]
     if len(wrong) < LEAST_GAIN:
         return None
     found = Counter(filter(None, (_prefixes(*pair) for pair in wrong)))
@@ -121,26 +76,22 @@ def id_causes(sample: Sample) -> Cause | None:
         def bare(entity_id: str) -> str:
             return next((entity_id.removeprefix(p) for p in prefixes if entity_id.startswith(p)), entity_id)
 
-        gold, pred = (
-            [
-                changed(s, entity_id="|".join(sorted(map(bare, s.entity_id.split("|")))))
-                if s.entity_id
-                else s
-                for s in side
-            ]
+        fixed_gold, fixed_pred = (
+            side.replace(
+                entity_id=[old and "|".join(sorted(map(bare, old.split("|")))) for old in side.entity_id]
+            )
             for side in (sample.gold, sample.pred)
         )
         flags = " ".join(f"--strip-id-prefix {shlex.quote(prefix)}" for prefix in dict.fromkeys(prefixes))
         finding = "Entity ids seem to differ only by a prefix."
-        return Cause("likely-id-mismatch", finding, f"with {flags}", "entity_id", found.total(), pred, gold)
-    if (
-        len(wrong) < len(links)
-        or sum(_shape(ours) == _shape(theirs) for ours, theirs in wrong) > len(wrong) / 5
-    ):
+        return Cause(
+            "likely-id-mismatch", finding, f"with {flags}", "entity_id", found.total(), fixed_pred, fixed_gold
+        )
+    if len(wrong) < len(links) or sum(_shape(gold) == _shape(pred) for gold, pred in wrong) > len(wrong) / 5:
         return None
-    guess = {theirs: ours for (ours, theirs), _ in reversed(Counter(wrong).most_common())}
-    pred = [changed(s, entity_id=guess[s.entity_id]) if s.entity_id in guess else s for s in sample.pred]
+    guess = {pred: gold for (gold, pred), _ in reversed(Counter(wrong).most_common())}
+    fixed = sample.pred.renamed("entity_id", guess)
     finding = f"Entity ids seem to come from another namespace: {example}."
     return Cause(
-        "likely-id-mismatch", finding, "with --map-ids FILE", "entity_id", len(wrong), pred, bound="up to "
+        "likely-id-mismatch", finding, "with --map-ids FILE", "entity_id", len(wrong), fixed, bound="up to "
     )

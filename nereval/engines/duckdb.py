@@ -19,18 +19,20 @@ from nereval.engines.sql import COLUMNS, UnsupportedError
 from nereval.files import json_stream
 from nereval.files.delimited import BATCH
 from nereval.files.source import Source
-from nereval.formats.builder import Builder
+from nereval.formats.collect import Collector
 from nereval.formats.load import read_paths
 from nereval.formats.records import parquet
-from nereval.formats.records.reader import RecordReader
+from nereval.formats.records.layout import FieldNames
+from nereval.formats.records.reader import read_records
 from nereval.formats.registry import format_of
-from nereval.model.columns import SpanColumns, has_field, rows
-from nereval.model.corpus import Corpus
+from nereval.model.annotations import Annotations, Provenance
 from nereval.model.problems import InputError, require
+from nereval.model.span_table import SpanTable
 from nereval.model.values import is_path
 from nereval.options.settings import Reading
 
 MEMORY_LIMIT = "1200MB"
+_FORMATS = ("jsonl", "parquet")
 _TYPES = dict(
     zip(COLUMNS, ("VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR", "DOUBLE", "BIGINT"), strict=True)
 )
@@ -55,116 +57,121 @@ class Database:
 
     def pairs(self, pairs: dict[str, str]) -> str:
         file = self._folder / "pairs.jsonl"
-        file.write_bytes(b"".join(orjson.dumps({"k": k, "w": w}) + b"\n" for k, w in pairs.items()))
-        source = "read_json($path, format = 'newline_delimited', columns = {k: 'VARCHAR', w: 'VARCHAR'})"
+        file.write_bytes(
+            b"".join(orjson.dumps({"old_id": old, "new_id": new}) + b"\n" for old, new in pairs.items())
+        )
+        source = (
+            "read_json($path, format = 'newline_delimited', columns = {old_id: 'VARCHAR', new_id: 'VARCHAR'})"
+        )
         self._db.execute(f"CREATE TABLE pairs AS FROM {source}", {"path": parquet.literal_path(file)})
         return "pairs"
 
-    def load(self, path: Any, reading: Reading, side: int, *, only_fast: bool) -> Corpus:
-        """Load one side. The corpus that comes back describes the file, and holds none of its spans."""
+    def load(self, path: Any, reading: Reading, side: int, *, only_fast: bool) -> Annotations:
+        """Load one side. What comes back describes the file, and holds none of its spans."""
         if not is_path(path):
             raise UnsupportedError("data in memory")
-        duckdb = require("duckdb", "--engine duckdb")
+        name = os.fspath(path)
         if os.path.isfile(path):
             try:
-                builder = Builder(os.fspath(path), reading)
-                if self._load_plain(Path(path), builder, side):
-                    return builder.finish()
+                if loaded := self._load_plain(Path(path), name, reading, side):
+                    return loaded
             except UnsupportedError:
                 raise
-            except (InputError, duckdb.Error):
+            except (InputError, require("duckdb", "--engine duckdb").Error):
                 pass  # the Python reader, below, finds the line and says what is wrong with it
             self._db.execute(f"DELETE FROM raw WHERE side = {side}")
         if only_fast:
-            raise UnsupportedError("this file quickly", os.fspath(path))
-        builder = Builder(os.fspath(path), reading)
-        try:
-            with self._spooled(builder, side):
-                read_paths([path], builder)
-            return builder.finish(streamed=True)
-        except InputError as error:
-            raise error.at(builder.file) from None
+            raise UnsupportedError("this file quickly", name)
+        with self._spooled(reading, side) as collector:
+            return read_paths([path], name, reading, collector)
 
-    def _load_plain(self, path: Path, builder: Builder, side: int) -> bool:
-        with Source(path, builder.notices) as source, path.open("rb") as file:
-            found = format_of(source, builder).name
-            if found not in ("jsonl", "parquet"):
-                raise UnsupportedError(f"the format {found}", builder.file)
-            stored = file.read(4)
-            if found == "parquet":
-                loaded = stored == parquet.MAGIC and self._load_parquet(path, builder, side)
-            else:
-                plain = stored.startswith(b"{") and json_stream.is_line_based(source)
-                loaded = plain and self._load_lines(path, source, builder, side)
-            if not loaded:
-                return False
+    def _load_plain(self, path: Path, name: str, reading: Reading, side: int) -> Annotations | None:
+        with Source(name, reading.progress) as source, path.open("rb") as file:
+            found, opening = format_of(source, reading).name, file.read(4)
+            if found not in _FORMATS:
+                raise UnsupportedError(f"the format {found}", name)
+            fields = None
+            if opening == parquet.MAGIC and found == "parquet":
+                fields = self._load_parquet(path, reading, side)
+            elif opening.startswith(b"{") and found == "jsonl" and json_stream.is_line_based(source):
+                fields = self._load_lines(path, source, reading, side)
+            if fields is None or source.notices or not reading.own_fields <= fields:
+                return None
             file.seek(0)
-            builder.corpus.digest = hashlib.file_digest(file, "sha256").hexdigest() if side == 0 else None
-        return builder.reading.own_fields <= builder.fields.found
+            digest = hashlib.file_digest(file, "sha256").hexdigest() if side == 0 else None
+        provenance = Provenance(
+            found, inclusive=reading.is_inclusive(False), digest=digest, fields_found=frozenset(fields)
+        )
+        return Annotations(name, provenance=provenance)
 
-    def _insert(self, side: int, builder: Builder, path: Path, query: str, proof: plain_rows.Proof) -> None:
+    def _insert(self, side: int, reading: Reading, path: Path, query: str, proof: plain_rows.Proof) -> None:
         """Insert from a relation with the table's column names. A row without proof keeps its line."""
-        first, last = builder.reading.shift, builder.reading.shift + builder.corpus.inclusive
+        start, end = f"start_at + {reading.shift}", f"end_at + {reading.shift + reading.is_inclusive(False)}"
         self._db.execute(
-            f"INSERT INTO raw SELECT {side}, d, s + {first}, e + {last}, t, i, c, v, "
+            f"INSERT INTO raw SELECT {side}, docid, {start}, {end}, type, entity_id, score, votes, "
             f"CASE WHEN {proof.condition}"
-            f" AND NOT suffix(d, '.0') AND NOT coalesce(suffix(i, '.0'), FALSE)"
-            f" AND s + {first} >= 0 AND s + {first} < e + {last} THEN NULL ELSE line END FROM ({query})",
+            f" AND NOT suffix(docid, '.0') AND NOT coalesce(suffix(entity_id, '.0'), FALSE)"
+            f" AND {start} >= 0 AND {start} < {end} THEN NULL ELSE line END FROM ({query})",
             {"path": parquet.literal_path(path), **proof.parameters},
         )
 
-    def _load_lines(self, path: Path, source: Source, builder: Builder, side: int) -> bool:
-        builder.fields.prime(first := json_stream.first_records(source))
-        if (proof := plain_rows.for_lines(first, source.opening[:200], builder.fields)) is None:
-            return False
+    def _load_lines(self, path: Path, source: Source, reading: Reading, side: int) -> set[str] | None:
+        """Returns the `--field` names that the file has, or None if Python has to read all of it."""
+        names = FieldNames.of(reading, first := json_stream.first_records(source))
+        if (proof := plain_rows.for_lines(first, source.opening[:200], names)) is None:
+            return None
         keys = proof.keys
         structure = orjson.dumps({key: _TYPES[name] for name, key in keys.items() if name in _TYPES}).decode()
         parsed = (
-            f"SELECT json::VARCHAR AS line, json_transform(json, {_quoted(structure, chr(39))}) AS r"
+            f"SELECT json::VARCHAR AS line, json_transform(json, {_quoted(structure, chr(39))}) AS record"
             " FROM read_ndjson_objects($path, hive_partitioning = false, compression = 'uncompressed')"
         )
-        self._insert(side, builder, path, f"SELECT line, {_selected(keys, 'r.')} FROM ({parsed})", proof)
+        self._insert(side, reading, path, f"SELECT line, {_selected(keys, 'record.')} FROM ({parsed})", proof)
         doubtful = self._db.cursor().execute("SELECT doubtful FROM raw WHERE doubtful IS NOT NULL")
-        reader = RecordReader(builder)
-        with self._spooled(builder, side):
-            while batch := doubtful.fetchmany(BATCH):
-                reader.feed(*json_stream.parse(range(len(batch)), [row[0] for row in batch], builder.fail))
+        batches = (
+            json_stream.parse(range(len(b)), [line for [line] in b])
+            for b in iter(lambda: doubtful.fetchmany(BATCH), [])
+        )
+        with self._spooled(reading, side) as collector:
+            collector.add(read_records(batches, reading, names), source.name)
         self._db.execute("DELETE FROM raw WHERE doubtful IS NOT NULL")
         # A notice needs line numbers, which only a pass over the whole file has.
-        return not list(builder.notices)
+        return (
+            None
+            if collector.notices
+            else collector.fields_found | names.found_in(dict.fromkeys(keys.values(), ()))
+        )
 
-    def _load_parquet(self, path: Path, builder: Builder, side: int) -> bool:
+    def _load_parquet(self, path: Path, reading: Reading, side: int) -> set[str] | None:
         table = self._db.read_parquet(parquet.literal_path(path), hive_partitioning=False)
         kinds = dict(zip(table.columns, map(str, table.types), strict=True))
-        builder.fields.prime([kinds])
-        if (proof := plain_rows.for_parquet(kinds, builder.fields)) is None:
-            return False
+        names = FieldNames.of(reading, [kinds])
+        if (proof := plain_rows.for_parquet(kinds, names)) is None:
+            return None
         query = (
             f"SELECT '' AS line, {_selected(proof.keys)} FROM read_parquet($path, hive_partitioning = false)"
         )
-        self._insert(side, builder, path, query, proof)
-        return not self.rows("SELECT 1 FROM raw WHERE doubtful IS NOT NULL LIMIT 1", {})
+        self._insert(side, reading, path, query, proof)
+        doubtful = self.rows("SELECT 1 FROM raw WHERE doubtful IS NOT NULL LIMIT 1", {})
+        return None if doubtful else names.found_in(dict.fromkeys(kinds, ()))
 
     @contextmanager
-    def _spooled(self, builder: Builder, side: int) -> Iterator[None]:
-        """Move what the Python reader finds into the table, a batch at a time."""
+    def _spooled(self, reading: Reading, side: int) -> Iterator[Collector]:
+        """A collector that moves what the Python reader finds into the table, a batch at a time."""
         spool = self._folder / "spool.jsonl"
 
-        def flush() -> None:
-            spans, builder.spans = builder.spans, SpanColumns()
-            if builder.corpus.format not in (None, "jsonl", "parquet"):
-                raise UnsupportedError(f"the format {builder.corpus.format}", builder.file)
-            if builder.size[1] or has_field(spans, "fragments") or has_field(spans, "annotator"):
-                raise UnsupportedError("document lines, fragments or annotators", builder.file)
+        def sink(spans: SpanTable, found: str | None, lists_documents: bool) -> None:
+            if found not in (None, *_FORMATS):
+                raise UnsupportedError(f"the format {found}")
+            if lists_documents or spans.unlocated or spans.has("fragments") or spans.has("annotator"):
+                raise UnsupportedError("document lines, fragments or annotators")
+            rows = zip(*(spans[name] for name in COLUMNS), strict=True)
             file.writelines(
-                orjson.dumps(dict(zip(COLUMNS.values(), row, strict=True))) + b"\n"
-                for row in rows(spans, list(COLUMNS))
+                orjson.dumps(dict(zip(COLUMNS.values(), row, strict=True))) + b"\n" for row in rows
             )
 
-        builder.on_batch = flush
         with spool.open("wb") as file:
-            yield
-            flush()
+            yield Collector(reading, sink)
         if spool.stat().st_size:
             columns = ", ".join(f"{COLUMNS[name]}: '{kind}'" for name, kind in _TYPES.items())
             source = f"read_json($path, format = 'newline_delimited', columns = {{{columns}}})"

@@ -1,15 +1,18 @@
 """Conditions under which DuckDB reads a row exactly as the Python reader would."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from nereval.engines.sql import COLUMNS
-from nereval.formats.records.layout import Fields, Layout
-from nereval.formats.records.spans import TELLING
+from nereval.formats.records.layout import FieldNames, Layout
+from nereval.formats.records.lists import USUAL
 from nereval.model.values import MAX_OFFSET
 
 _MOST_LAYOUTS = 8
+_TELLING = USUAL | {"answer"}
+"""Keys that may make a record something other than a plain span."""
 _EDGE = r'[^\x00-\x20"\\+\x{85}\x{a0}\x{1680}\x{2000}-\x{205f}\x{3000}]'
 _PLAIN_ID = rf'{_EDGE}(?:[^\x00-\x1f"\\+]*{_EDGE})?'
 # Half of a surrogate pair is no character, and orjson refuses it.
@@ -29,7 +32,10 @@ _VALUES = {
     "text": f"{_STRING}|null",
 }
 _OTHER = f"{_STRING}|{_NUMBER}|{_ID}|true|false|null"
-_IN_RANGE = f"coalesce(isfinite(c), TRUE) AND least(s, e) >= 0 AND greatest(s, e, abs(v)) < {MAX_OFFSET}"
+_IN_RANGE = (
+    "coalesce(isfinite(score), TRUE) AND least(start_at, end_at) >= 0"
+    f" AND greatest(start_at, end_at, abs(votes)) < {MAX_OFFSET}"
+)
 _INTEGER = r"U?(?:TINY|SMALL|BIG)INT|U?INTEGER"
 _PARQUET = dict.fromkeys(("start", "end", "votes"), _INTEGER) | {
     "docid": f"VARCHAR|{_INTEGER}",
@@ -44,7 +50,7 @@ def _keys(layout: Layout) -> dict[str, str] | None:
     """The key of each field, if the layout is that of a plain span."""
     keys = {name: layout.column(name) for name in layout.paths}
     plain = {"docid", "start", "end"} <= keys.keys() <= _VALUES.keys() and None not in keys.values()
-    return keys if plain and not any(name in TELLING for _, name in layout.rest) else None
+    return keys if plain and not any(name in _TELLING for _, name in layout.rest) else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,11 +62,11 @@ class Proof:
     parameters: dict[str, str]
 
 
-def for_lines(records: list[Any], first_line: str, fields: Fields) -> Proof | None:
+def for_lines(records: Sequence[Any], first_line: str, names: FieldNames) -> Proof | None:
     """The proof for JSON lines that are laid out like the first ones."""
     shapes, known = [], dict[str, str]()
     for order in list(dict.fromkeys(tuple(r) for r in records if isinstance(r, dict)))[:_MOST_LAYOUTS]:
-        keys = _keys(fields.layout(order, on_span=True))
+        keys = _keys(names.layout(order, on_span=True))
         simple = all(re.fullmatch(r"[\w -]+", key, re.ASCII) for key in order)
         if keys and simple and (keys | known) == (known | keys):
             known |= keys
@@ -88,22 +94,25 @@ def _rewritten(record: Any, keys: dict[str, str], space: str) -> str | None:
     parts, checks = [], [_IN_RANGE]
     for key, value in record.items():
         column = columns[key]
-        quote = '"' if column == "t" or (column in "di" and isinstance(value, str)) else ""
+        is_id = column in ("docid", "entity_id")
+        quote = '"' if column == "type" or (is_id and isinstance(value, str)) else ""
         parts.append(f"""'"{key}":{space}{quote}', {column}, '{quote}'""")
         checks.append(f"{column} IS NOT NULL")
-        if column in "di" and quote:
+        if is_id and quote:
             edges = (f"ascii({edge}) BETWEEN 33 AND 126" for edge in (column, f"{column}[-1]"))
             checks += [*edges, f"NOT contains({column}, '+')"]
-        elif column in "di":
+        elif is_id:
             checks.append(f"TRY_CAST({column} AS UBIGINT)::VARCHAR = {column}")
     written = f", ',{space}', ".join(parts)
     return " AND ".join([f"line = concat('{{', {written}, '}}')", *checks])
 
 
-def for_parquet(kinds: dict[str, str], fields: Fields) -> Proof | None:
+def for_parquet(kinds: dict[str, str], names: FieldNames) -> Proof | None:
     """The proof for a table whose columns have these types."""
-    keys = _keys(fields.layout(tuple(kinds), on_span=True))
+    keys = _keys(names.layout(tuple(kinds), on_span=True))
     if not keys or not all(re.fullmatch(_PARQUET[name], kinds[key]) for name, key in keys.items()):
         return None
-    condition = f"regexp_full_match(d, $id) AND coalesce(regexp_full_match(i, $id), TRUE) AND {_IN_RANGE}"
+    condition = (
+        f"regexp_full_match(docid, $id) AND coalesce(regexp_full_match(entity_id, $id), TRUE) AND {_IN_RANGE}"
+    )
     return Proof(keys, condition, {"id": _PLAIN_ID})

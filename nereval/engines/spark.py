@@ -6,8 +6,11 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from nereval.engines.sql import COLUMNS, UnsupportedError
-from nereval.formats.builder import Builder
-from nereval.model.corpus import Corpus
+from nereval.formats.collect import unknown_field
+from nereval.formats.records.layout import FieldNames
+from nereval.formats.validation import valid_spans
+from nereval.model.annotations import Annotations, Provenance
+from nereval.model.columns import columns_of
 from nereval.model.problems import InputError, require
 from nereval.model.values import MAX_OFFSET, ROUNDED_ID
 from nereval.options.settings import Reading
@@ -41,30 +44,33 @@ class Cluster:
         return [tuple(row) for row in self._session.sql(sql, args=parameters).collect()]
 
     def pairs(self, pairs: dict[str, str]) -> str:
-        return self._view(self._session.createDataFrame(list(pairs.items()), "k string, w string"))
+        return self._view(self._session.createDataFrame(list(pairs.items()), "old_id string, new_id string"))
 
-    def load(self, frame: Any, reading: Reading, side: int) -> Corpus:
+    def load(self, frame: Any, reading: Reading, side: int) -> Annotations:
         """Add one side, after checking all of its rows on the cluster."""
-        builder = Builder(("<gold>", "<prediction>")[side], reading)
+        name = ("<gold>", "<prediction>")[side]
         if not is_spark_frame(frame):
-            raise UnsupportedError("one side on a cluster and the other off it", builder.file)
+            raise UnsupportedError("one side on a cluster and the other off it", name)
+        columns = dict.fromkeys(frame.columns, ())
+        names = FieldNames.of(reading, [columns])
         try:
-            self._sides.append(_checked(frame, builder, side))
+            self._sides.append(_checked(frame, reading, names, side))
         except InputError as error:
-            raise error.at(builder.file) from None
+            raise error.at(name) from None
         if side == 1:
             both = self._sides[0].unionByName(self._sides[1]).persist()
             self._views.callback(both.unpersist)
             self.table = self._view(both)
-        builder.corpus.format, builder.corpus.digest = "spark", "spark"
-        return builder.finish(streamed=True)
+        found = frozenset(names.found_in(columns))
+        for field in sorted(reading.own_fields - found):
+            raise unknown_field(field, reading.fields[field], name)
+        return Annotations(name, provenance=Provenance("spark", digest="spark", fields_found=found))
 
 
-def _checked(frame: Any, builder: Builder, side: int) -> Any:
+def _checked(frame: Any, reading: Reading, names: FieldNames, side: int) -> Any:
     f = require("pyspark.sql.functions", "Scoring Spark DataFrames")
     kinds = dict(frame.dtypes)
-    builder.fields.prime([kinds])
-    layout = builder.fields.layout(tuple(kinds), on_span=True)
+    layout = names.layout(tuple(kinds), on_span=True)
     if layout.paths.keys() & {"fragments", "annotator", "span"}:
         raise UnsupportedError("fragments, annotators or a span column")
     given = {}
@@ -89,8 +95,8 @@ def _checked(frame: Any, builder: Builder, side: int) -> Any:
         number = given[name].try_cast("double")
         return f.when((number == f.rint(number)) & (f.abs(number) < MAX_OFFSET), number.try_cast("bigint"))
 
-    shift = builder.reading.shift
-    start, end = whole("start") + shift, whole("end") + shift + int(builder.corpus.inclusive)
+    shift, inclusive = reading.shift, reading.is_inclusive(False)
+    start, end = whole("start") + shift, whole("end") + shift + int(inclusive)
     score = given["score"].try_cast("double")
     valid = (
         ~trimmed("docid").rlike(f"^{ROUNDED_ID}$")
@@ -103,10 +109,9 @@ def _checked(frame: Any, builder: Builder, side: int) -> Any:
     for row in (
         frame.where(~f.coalesce(valid, f.lit(False))).select(*(c.alias(n) for n, c in given.items())).take(1)
     ):
-        try:
-            builder.span(None, row.asDict())
-        except InputError as error:
-            raise InputError(f"{error.cause} The row is {row.asDict()}.", error.remedy) from None
+        _, errors = valid_spans(columns_of([row.asDict()]), reading, inclusive=inclusive)
+        for error in errors.values():
+            raise InputError(f"{error.cause} The row is {row.asDict()}.", error.remedy)
         raise InputError(
             f"the row {row.asDict()} cannot be read.", "Store ids as strings, and offsets as integers."
         )

@@ -1,25 +1,36 @@
 """Set measures as SQL over one table of spans, for any engine that runs it.
 
-The table has the columns side (0 for gold, 1 for the run), d, s, e, t, i, c and v: docid, start, end,
-type, entity id, score and votes. Users' values only ever reach a query as bound parameters.
+The table has the column `side`, which is 0 for gold and 1 for the run, and those of `COLUMNS`.
+Users' values only ever reach a query as bound parameters.
 """
 
-from collections import defaultdict
-from dataclasses import dataclass
-from typing import Any, Protocol
+from functools import partial
+from itertools import starmap
+from typing import Any, NamedTuple, Protocol
 
-from nereval.measures.measure import MEASURES, Measure, choose
+from nereval.measures.alignment import Measure
+from nereval.measures.table import MEASURES
 from nereval.model.counts import Counts, total
-from nereval.model.notice import MAX_PLACES, Notices
+from nereval.model.notice import MAX_PLACES, Notice
 from nereval.model.problems import InputError
-from nereval.model.span import Span, trusted_span
+from nereval.model.span import IDENTITY
+from nereval.model.span_table import SpanTable
 from nereval.model.values import to_type
 from nereval.options.schema import flag_of
 from nereval.prepare import filters
-from nereval.prepare.context import Context
 from nereval.prepare.ids import WIKIDATA_PATTERN
+from nereval.prepare.target import Context
 
-COLUMNS = {"docid": "d", "start": "s", "end": "e", "type": "t", "entity_id": "i", "score": "c", "votes": "v"}
+COLUMNS = {
+    "docid": "docid",
+    "start": "start_at",
+    "end": "end_at",
+    "type": "type",
+    "entity_id": "entity_id",
+    "score": "score",
+    "votes": "votes",
+}
+"""Each field's column. `end` is a reserved word in SQL."""
 _EXPRESSIBLE = frozenset(
     (
         *("input_format", "gold_format", "pred_format", "field", "gold_field", "pred_field"),
@@ -27,7 +38,8 @@ _EXPRESSIBLE = frozenset(
         *("nil", "no_default_nil", "strip_id_prefix", "map_ids", "min_score", "min_votes"),
     )
 )
-_OVER = {"all": "TRUE", "linked": "i IS NOT NULL", "nil": "i IS NULL"}
+_OVER = {"all": "TRUE", "linked": "entity_id IS NOT NULL", "nil": "entity_id IS NULL"}
+_EXTENT = "docid, start_at, end_at"
 
 
 class UnsupportedError(InputError):
@@ -42,12 +54,12 @@ class UnsupportedError(InputError):
 def require_expressible(context: Context, measures: dict[str, Measure], extras: dict[str, Any]) -> None:
     """Refuse what cannot be said in SQL, before anything is read."""
     for name in [
-        *(context.options.given().keys() - _EXPRESSIBLE),
+        *(context.settings.given().keys() - _EXPRESSIBLE),
         *(n for n, value in extras.items() if value),
     ]:
         raise UnsupportedError(flag_of(name))
     for name, measure in measures.items():
-        if measure.match != "exact":
+        if not measure.matching.by_equality:
             raise UnsupportedError(f"the measure {name}")
 
 
@@ -64,16 +76,19 @@ class Backend(Protocol):
     def rows(self, sql: str, parameters: dict[str, Any]) -> list[tuple[Any, ...]]: ...
 
     def pairs(self, pairs: dict[str, str]) -> str:
-        """Store a mapping as a table with the columns `k` and `w`, and return its name."""
+        """Store a mapping as a table with the columns `old_id` and `new_id`, and return its name."""
         ...
 
 
-@dataclass(frozen=True, slots=True)
-class Tally:
-    """A measure's counts."""
+class _TypeProfile(NamedTuple):
+    """How many spans of one side and type have each field."""
 
-    micro: Counts
-    per_type: dict[str | None, Counts]
+    side: int
+    type: str | None
+    docid: int
+    entity_id: int
+    score: int
+    votes: int
 
 
 class Scorer:
@@ -83,27 +98,18 @@ class Scorer:
         self._backend, self._context, self._names = backend, context, names
         self._parameters: dict[str, Any] = {}
         self._distinct = False
-        self._types: list[set[str | None]] | None = None
-        profile = (
-            f"SELECT side, t, count(*), count(i), count(c), count(v) FROM {backend.table} GROUP BY side, t"
-        )
-        self._profile = backend.rows(profile, {})
-        self.fields = [self._fields(side) for side in (0, 1)]
-        self._check_thresholds()
+        self._type_sizes: dict[str | None, Counts] | None = None
+        counted = "count(*), count(entity_id), count(score), count(votes)"
+        rows = backend.rows(f"SELECT side, type, {counted} FROM {backend.table} GROUP BY side, type", {})
+        self._profile = list(starmap(_TypeProfile, rows))
+        has = [partial(self._has, side) for side in (0, 1)]
+        self.fields = [frozenset(filter(own, ("type", "entity_id"))) if own("docid") else None for own in has]
+        filters.require_thresholds(context.settings, list(zip(names, ("gold", "pred"), has, strict=True)))
         self._spans = self._spans_clause()
 
-    def _fields(self, side: int) -> frozenset[str] | None:
-        rows = [row for row in self._profile if row[0] == side]
-        present = {"type": any(to_type(row[1]) for row in rows), "entity_id": any(row[3] for row in rows)}
-        return frozenset(name for name, found in present.items() if found) if rows else None
-
-    def _check_thresholds(self) -> None:
-        options = self._context.options
-        run = [row for row in self._profile if row[0] == 1]
-        if options.min_score is not None and run and not any(row[4] for row in run):
-            raise filters.no_threshold("score", self._names[1])
-        if options.min_votes is not None and self._profile and not any(row[5] for row in self._profile):
-            raise filters.no_threshold("votes", self._names[0])
+    def _has(self, side: int, field: str) -> bool:
+        values = (getattr(row, field) for row in self._profile if row.side == side)
+        return any(map(to_type, values) if field == "type" else values)
 
     def _bind(self, value: Any) -> str:
         name = f"p{len(self._parameters)}"
@@ -115,122 +121,115 @@ class Scorer:
 
     def _spans_clause(self) -> str:
         """The table after the type, id and threshold options, as the relation `spans`."""
-        options, rules, backend = self._context.options, self._context.ids, self._backend
-        fates = {row[1]: filters.scored_type(to_type(row[1]), options) for row in self._profile}
+        settings, rules, backend = self._context.settings, self._context.ids, self._backend
+        fates = {row.type: filters.scored_type(to_type(row.type), settings) for row in self._profile}
         renamed = "".join(
-            f"WHEN t = {self._bind(old)} THEN {'NULL' if new is None else self._bind(new)} "
+            f"WHEN type = {self._bind(old)} THEN {'NULL' if new is None else self._bind(new)} "
             for old, (kept, new) in fates.items()
             if kept and old != new
         )
         dropped = {old or "" for old, (kept, _) in fates.items() if not kept}
-        conditions = ["NOT " + self._among("coalesce(t, '')", dropped)]
-        if options.min_score is not None:
-            conditions.append(f"(side = 0 OR c IS NULL OR c >= {self._bind(options.min_score)})")
-        if options.min_votes is not None:
-            conditions.append(f"(v IS NULL OR v >= {self._bind(options.min_votes)})")
+        conditions = ["NOT " + self._among("coalesce(type, '')", dropped)]
+        for side, role in enumerate(("gold", "pred")):
+            for name, least in filters.thresholds(settings, role).items():
+                conditions.append(f"(side <> {side} OR {name} IS NULL OR {name} >= {self._bind(least)})")
         stripped = "".join(
-            f"WHEN length(i) > {len(p)} AND substr(i, 1, {len(p)}) = {self._bind(p)} THEN substr(i, "
-            f"{len(p) + 1}) "
-            for p in rules.prefixes
+            f"WHEN length(entity_id) > {len(prefix)} AND substr(entity_id, 1, "
+            f"{len(prefix)}) = {self._bind(prefix)} "
+            f"THEN substr(entity_id, {len(prefix) + 1}) "
+            for prefix in rules.prefixes
         )
-        bare = f"CASE {stripped}ELSE i END" if stripped else "i"
+        bare = f"CASE {stripped}ELSE entity_id END" if stripped else "entity_id"
         bare = (
             f"regexp_replace({bare}, {self._bind(f'^(?:{WIKIDATA_PATTERN})$')}, "
             f"{self._bind(backend.first_group)})"
         )
-        is_nil = [f"{backend.matches}(i, {self._bind(f'^(?:{pattern})$')})" for pattern in rules.nil_patterns]
-        is_nil.append(self._among("i", rules.nil_ids))
+        is_nil = [
+            f"{backend.matches}(id, {self._bind(f'^(?:{pattern})$')})" for pattern in rules.nil_patterns
+        ]
+        is_nil.append(self._among("id", rules.nil_ids))
         redirected = "SELECT * FROM bare"
         if rules.redirects:
-            redirected = (
-                "SELECT side, d, s, e, t, coalesce(w, "
-                f"i) AS i FROM bare LEFT JOIN {backend.pairs(rules.redirects)} ON i = k"
-            )
+            joined = f"bare LEFT JOIN {backend.pairs(rules.redirects)} ON id = old_id"
+            redirected = f"SELECT side, {_EXTENT}, type, coalesce(new_id, id) AS id FROM {joined}"
+        kind = f"CASE {renamed}ELSE type END" if renamed else "type"
         return (
-            "WITH bare AS (SELECT side, d, s, e, "
-            f"{f'CASE {renamed}ELSE t END' if renamed else 't'} AS t, {bare} AS i"
+            f"WITH bare AS (SELECT side, {_EXTENT}, {kind} AS type, {bare} AS id"
             f" FROM {backend.table} WHERE {' AND '.join(conditions)}), redirected AS ({redirected}),"
-            f" spans AS (SELECT side, d, s, e, t, CASE WHEN {' OR '.join(is_nil)} THEN NULL ELSE i END AS i"
-            " FROM redirected) "
+            f" spans AS (SELECT side, {_EXTENT}, type,"
+            f" CASE WHEN {' OR '.join(is_nil)} THEN NULL ELSE id END AS entity_id FROM redirected) "
         )
 
     def _rows(self, query: str) -> list[tuple[Any, ...]]:
         return self._backend.rows(self._spans + query, self._parameters)
 
-    def measures(self, names: Any, notices: Notices) -> dict[str, Measure]:
-        """The measures to score, chosen as the Python engine chooses them."""
-        return choose(names, list(zip(self._names, self.fields, strict=True)), notices)
+    def counts(self, measure: Measure) -> dict[str | None, Counts]:
+        """The counts by type, or under None.
 
-    def tally(self, measure: Measure) -> Tally:
-        """Group by the measure's key: a group with both sides in it is a correct item."""
-        keys = ", ".join(COLUMNS[name] for name in measure.fields if name in COLUMNS)
-        kind = "t" if measure.typed else "CAST(NULL AS STRING)"
+        A group of the measure's key with both sides in it is correct.
+        """
+        keys = ", ".join(COLUMNS[name] for name in measure.fields)
         rows = self._rows(
-            "SELECT t, count_if(sides = 3), count_if(sides > 1), count_if(sides <> 2) FROM"
-            f" (SELECT {kind} AS t, bit_or(side + 1) AS sides FROM spans WHERE {_OVER[measure.over]}"
-            f" GROUP BY {keys}) AS items GROUP BY t"
+            "SELECT kind, count_if(sides = 3), count_if(sides > 1), count_if(sides <> 2) FROM"
+            f" (SELECT {'type' if measure.typed else 'CAST(NULL AS STRING)'} AS kind, "
+            "bit_or(side + 1) AS sides"
+            f" FROM spans WHERE {_OVER[measure.over]} GROUP BY {keys}) AS items GROUP BY kind"
         )
-        counts = {row[0]: Counts(*(int(value or 0) for value in row[1:])) for row in rows}
-        micro = total(counts.values())
+        counts = {kind: Counts(*(int(value or 0) for value in sizes)) for kind, *sizes in rows}
         if measure.over == "all":
             # As many items as rows means that no row is repeated, which saves a pass over the data.
-            self._distinct |= micro.gold + micro.predicted == self._rows("SELECT count(*) FROM spans")[0][0]
-            if measure.typed:
-                self._types = [
-                    {t for t, n in counts.items() if n.gold},
-                    {t for t, n in counts.items() if n.predicted},
-                ]
-        return Tally(micro, counts if measure.typed else {})
+            [[size]], micro = self._rows("SELECT count(*) FROM spans"), total(counts.values())
+            self._distinct |= micro.gold + micro.predicted == size
+            self._type_sizes = counts if measure.typed else self._type_sizes
+        return counts
 
     def linking(self) -> tuple[Counts, int]:
         """The mention counts, and how many found mentions have a right id."""
-        linked = self._rows(
-            "SELECT count(*) FROM (SELECT DISTINCT d, s, e FROM"
-            " (SELECT d, s, e FROM spans GROUP BY d, s, e, i HAVING min(side) < max(side)) AS links) AS found"
+        links = f"SELECT {_EXTENT} FROM spans GROUP BY {_EXTENT}, entity_id HAVING min(side) < max(side)"
+        [[linked]] = self._rows(
+            f"SELECT count(*) FROM (SELECT DISTINCT {_EXTENT} FROM ({links}) AS links) AS found"
         )
-        return self.tally(MEASURES["mention"]).micro, int(linked[0][0])
+        return total(self.counts(MEASURES["mention"]).values()), int(linked)
 
-    def report(self, notices: Notices) -> None:
-        """The notices about duplicates and types. Call it after the measures."""
+    def notices(self) -> list[Notice]:
+        """The notices about duplicates and types. Call it after the measures, which can spare it passes."""
+        notices = []
         repeated = (
-            "(SELECT side, d, s, e, count(*) AS n FROM spans GROUP BY side, d, s, e, t, "
-            "i HAVING count(*) > 1) AS r"
+            f"(SELECT side, {_EXTENT}, count(*) AS copies FROM spans"
+            f" GROUP BY side, {_EXTENT}, type, entity_id HAVING count(*) > 1) AS repeated"
         )
-        for side, count in (
+        extra = (
             ()
             if self._distinct
-            else sorted(self._rows(f"SELECT side, sum(n - 1) FROM {repeated} GROUP BY side"))
-        ):
+            else self._rows(f"SELECT side, sum(copies - 1) FROM {repeated} GROUP BY side")
+        )
+        for side, size in sorted(extra):
             places = self._rows(
-                f"SELECT DISTINCT d, s, e FROM {repeated} WHERE side = {int(side)} ORDER BY d, s, "
-                f"e LIMIT {MAX_PLACES}"
+                f"SELECT DISTINCT {_EXTENT} FROM {repeated} WHERE side = {int(side)} ORDER BY "
+                f"{_EXTENT} LIMIT {MAX_PLACES}"
             )
-            filters.report_duplicates(self._names[side], int(count), places, own := Notices())
-            notices.extend(own)
-        sizes: list[dict[str | None, int]] = [defaultdict(int), defaultdict(int)]
-        if self._types and self._types[1] <= self._types[0]:
-            sizes = [dict.fromkeys(kinds, 1) for kinds in self._types]
-        else:
-            for side, kind, count in self._rows(
-                "SELECT side, t, count(*) FROM (SELECT DISTINCT * FROM spans) AS u GROUP BY side, t"
-            ):
-                sizes[side][kind] = int(count)
-        filters.report_types(sizes[0], sizes[1], self._names[1], self._context.options, notices)
+            notices += filters.duplicates_notice(self._names[side], int(size), places)
+        known = self._type_sizes
+        if known is None or not all(counts.gold for counts in known.values()):
+            sizes = (
+                "SELECT type, count_if(side = 1), "
+                "count_if(side = 0) FROM (SELECT DISTINCT * FROM spans) AS items"
+            )
+            known = {kind: Counts(0, run, gold) for kind, run, gold in self._rows(f"{sizes} GROUP BY type")}
+        gold_types = [kind for kind, counts in known.items() if counts.gold]
+        run_types = {kind: int(counts.predicted) for kind, counts in known.items() if counts.predicted}
+        return notices + filters.type_notices(gold_types, run_types, self._names[1], self._context.settings)
 
     def share_a_document(self) -> bool:
         """Whether any document has spans on both sides."""
-        return bool(
-            self._backend.rows(
-                f"SELECT d FROM {self._backend.table} GROUP BY d HAVING min(side) < max(side) LIMIT 1", {}
-            )
-        )
+        query = f"SELECT docid FROM {self._backend.table} GROUP BY docid HAVING min(side) < max(side) LIMIT 1"
+        return bool(self._backend.rows(query, {}))
 
-    def first_spans(self, most: int) -> tuple[list[Span], list[Span]]:
+    def first_spans(self, most: int) -> list[SpanTable]:
         """Both sides' spans in the first documents, as a sample to diagnose."""
-        sides: tuple[list[Span], list[Span]] = [], []
-        last = f"(SELECT max(d) FROM (SELECT d FROM spans ORDER BY d LIMIT {most}))"
-        for side, *values in self._rows(
-            f"SELECT DISTINCT * FROM spans WHERE d <= {last} ORDER BY d, s LIMIT {most}"
-        ):
-            sides[side].append(trusted_span(*values))
-        return sides
+        last = f"(SELECT max(docid) FROM (SELECT docid FROM spans ORDER BY docid LIMIT {most}))"
+        rows = self._rows(
+            f"SELECT DISTINCT * FROM spans WHERE docid <= {last} ORDER BY docid, start_at LIMIT {most}"
+        )
+        both = SpanTable(dict(zip(("side", *IDENTITY), map(list, zip(*rows, strict=True)), strict=False)))
+        return [both.where(found == side for found in both["side"]) for side in (0, 1)]

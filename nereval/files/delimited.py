@@ -4,15 +4,17 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from itertools import accumulate, chain, compress, islice, repeat
+from operator import add
 
-from nereval.files.source import MAX_LINE, Source
-from nereval.formats.builder import Builder
-from nereval.model.problems import InputError
+from nereval.files.source import MAX_LINE, Parsed, Source
+from nereval.model.columns import rows_where
+from nereval.model.problems import InputError, brief
+from nereval.model.runtime import TemporarySetting
 from nereval.tags import is_tag
 
 BATCH = 4096
+_long_cells = TemporarySetting(csv.field_size_limit, MAX_LINE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -27,7 +29,10 @@ def from_text(cell: str) -> str:
 
 
 def csv_line(cells: Iterable[object]) -> str:
-    """One row, with strings kept as text."""
+    """One row, with strings kept as text.
+
+    Unlike `csv`, it quotes `;` and tabs, where spreadsheets split too.
+    """
     texts = ("" if cell is None else as_text(cell) if isinstance(cell, str) else str(cell) for cell in cells)
     return ",".join('"' + t.replace('"', '""') + '"' if re.search('[",;\r\n\t]', t) else t for t in texts)
 
@@ -59,62 +64,90 @@ def find_header(source: Source, accept: Callable[[tuple[str, ...]], bool]) -> He
     return None
 
 
-def _split(source: Source, header: Header, quoted: bool, texts: bool) -> Iterator[tuple[int, list[str]]]:
-    numbered = ((n, line) for first, lines in source.batches() for n, line in enumerate(lines, first))
-    lines = (line + "\n" for number, line in numbered if number > header.line)
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    # A space at the start of a document is part of its text, and offsets count it.
+def _split(source: Source, header: Header, quoted: bool, texts: bool) -> Iterator[Parsed]:
+    """Batches of the rows under the header, each a list of cells."""
+    lines = islice(chain.from_iterable(lines for _, lines in source.batches()), header.line, None)
     reader = csv.reader(
-        lines, delimiter=header.delimiter, quoting=quoting, skipinitialspace=not texts, strict=True
+        map(add, lines, repeat("\n")),
+        delimiter=header.delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        # A space at the start of a document is part of its text, and offsets count it.
+        skipinitialspace=not texts,
+        strict=True,
     )
-    number = header.line + 1
-    limit = csv.field_size_limit(MAX_LINE)
-    try:
-        for cells in reader:
-            following = header.line + reader.line_num + 1
-            if following > number + 1 and any(
-                part.count(header.delimiter) >= len(header.names) - 1 > (header.delimiter != "\t")
-                for cell in cells
-                for part in cell.split("\n")[1:-1] or [cell]
-                if "\n" in cell
-            ):
-                raise csv.Error("a quoted cell holds what look like other rows")
-            yield number, cells
-            number = following
-    except csv.Error as error:
-        remedy = 'Close the quote, write a quote inside a cell as "", and check that the file is not cut off.'
-        raise InputError(f"the row's quoting is broken ({error}).", remedy, line=number) from None
-    finally:
-        csv.field_size_limit(limit)
+    while True:
+        before, broken = reader.line_num, None
+        rows: list[list[str]] = []
+        try:
+            with _long_cells:
+                rows.extend(islice(reader, BATCH))
+        except csv.Error as error:
+            broken = str(error)
+        heights = [1] * len(rows)
+        if reader.line_num - before != len(rows):
+            heights = ["".join(cells).count("\n") + 1 for cells in rows]
+        numbers = list(accumulate(heights, initial=header.line + before + 1))
+        for row in rows_where(height > 1 for height in heights):
+            if any(_holds_rows(cell, header) for cell in rows[row]):
+                rows, broken = rows[:row], "a quoted cell holds what look like other rows"
+                break
+        if rows:
+            yield Parsed(numbers[: len(rows)], rows)
+        if broken:
+            remedy = (
+                'Close the quote, write a quote inside a cell as "", and check that the file is not cut off.'
+            )
+            raise InputError(f"the row's quoting is broken ({broken}).", remedy, line=numbers[len(rows)])
+        if len(rows) < BATCH:
+            return
 
 
-def rows(
-    source: Source, header: Header, builder: Builder, *, quoted: bool
-) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold anything, each as wide as the header."""
-    for number, line in source.sample:
-        if number < header.line and line.strip(header.delimiter + " "):
-            builder.skip("Rows above the header were left out.", number)
-    width = len(header.names)
+def _holds_rows(cell: str, header: Header) -> bool:
+    """Whether a cell of several lines has a row's delimiters, as a stray quote leaves it."""
+    needed = len(header.names) - 1
+    # Prose has the odd comma, so a single one tells nothing.
+    if "\n" not in cell or (needed == 1 and header.delimiter != "\t"):
+        return False
+    return any(part.count(header.delimiter) >= needed for part in cell.split("\n")[1:-1] or [cell])
+
+
+def rows(source: Source, header: Header, *, quoted: bool, texts: bool = False) -> Iterator[Parsed]:
+    """Batches of the rows that hold anything, each as wide as the header."""
+    above = [n for n, line in source.sample if n < header.line and line.strip(header.delimiter + " ")]
+    yield Parsed((), (), skipped=[("Rows above the header were left out.", number) for number in above])
+    width, first_name = len(header.names), header.names[0]
     needed = max(index for index, name in enumerate(header.names, 1) if name)
-    last, last_number = "", 0
-    for number, cells in _split(source, header, quoted, texts=builder.reading.role == "texts"):
-        if not "".join(cells).strip():
-            continue
-        if len(cells) < needed or "".join(cells[width:]).strip():
-            cause = f"the row has {len(cells)} cells, and the header has {needed}."
-            remedy = "Give every row all its cells, and check that the file is not cut off."
-            builder.fail(InputError(cause, remedy), number)
-        elif cells[0] == header.names[0] and tuple(map(str.strip, cells)) == header.names:
-            builder.skip("Repeated header rows were left out.", number)
-        else:
-            last, last_number = cells[0], number
-            yield number, cells
-    if last.strip(" :").lower() in ("total", "totals", "grand total", "sum"):
-        builder.fail(InputError("the last row is a total, not a span.", "Remove it."), last_number)
-
-
-def batched(numbered: Iterator[tuple[int, list[str]]]) -> Iterator[list[tuple[int, list[str]]]]:
-    """Rows in batches."""
-    while batch := list(islice(numbered, BATCH)):
+    last_line, last_cell = 0, ""
+    for numbers, table, _, _ in _split(source, header, quoted, texts):
+        errors, skipped, kept = [], [], [True] * len(table)
+        for row in rows_where(len(cells) != width or cells[0].strip() in ("", first_name) for cells in table):
+            cells, kept[row] = table[row], False
+            if not "".join(cells).strip():
+                continue
+            if len(cells) < needed or "".join(cells[width:]).strip():
+                cause = f"the row has {len(cells)} cells, and the header has {needed}."
+                remedy = "Give every row all its cells, and check that the file is not cut off."
+                errors.append(InputError(cause, remedy, line=numbers[row]))
+            elif tuple(map(str.strip, cells)) == header.names:
+                skipped.append(("Repeated header rows were left out.", numbers[row]))
+            else:
+                cells[:], kept[row] = (cells + [""] * width)[:width], True
+        batch = Parsed(list(compress(numbers, kept)), list(compress(table, kept)), errors, skipped)
+        if batch.records:
+            last_line, last_cell = batch.lines[-1], batch.records[-1][0]
         yield batch
+    if last_cell.strip(" :").lower() in ("total", "totals", "grand total", "sum"):
+        yield Parsed(
+            (), (), [InputError("the last row is a total, not a span.", "Remove it.", line=last_line)]
+        )
+
+
+def tab_line(*cells: object) -> str:
+    """An unquoted row."""
+    texts = ["" if cell is None else str(cell) for cell in cells]
+    for text in texts:
+        if re.search("[\t\r\n]", text):
+            raise InputError(
+                f"an unquoted table cannot hold {brief(text)}.", "Convert to jsonl or csv instead."
+            )
+    return "\t".join(texts)

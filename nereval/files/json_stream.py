@@ -2,21 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
-from operator import itemgetter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, starmap
 from typing import Any
 
 import orjson
 
-from nereval.files.source import CHUNK, MAX_LINE, Source, too_long
+from nereval.files.source import CHUNK, MAX_LINE, Parsed, Source, too_long
 from nereval.model.problems import InputError
 from nereval.tags import is_tag
 
 MAX_DEPTH = 100
-
-Batch = tuple[Sequence[int], list[Any]]
-OnError = Callable[[InputError], None]
 
 _DIGITS = bytes.maketrans(b"123456789", b"000000000")
 _STRING_OR_LONG_INTEGER = re.compile(r'"(?:[^"\\]++|\\.)*+"|(?<![\w.+-])(-?[1-9][0-9]{18,}+)(?![.eE])')
@@ -31,24 +28,25 @@ def is_json(source: Source) -> bool:
         return False
     first = re.split(r"[\r\n]", source.opening[:1000], maxsplit=1)[0]
     cells = first.split()
-    # A record's text may hold the words I or O, and the end of a long one is out of sight.
+    # A record's text may hold the words I or O, and only the opening of a long record is checked.
     if len(first) == 1000 or re.search(r'"[^"\t]*"\s*[:,]', first) or set(cells[-1]) & set('"{}[],'):
         return True
     return not any(map(is_tag, cells[1:]))
 
 
-def first_records(source: Source) -> list[Any]:
+def first_records(source: Source) -> Sequence[Any]:
     """The first records that parse, for telling the JSON formats apart."""
     if source.first_records is None:
-        batches = records(source, lambda error: None, peek=True) if is_json(source) else iter(())
-        source.first_records = next(batches, ((), []))[1]
+        batches = records(source, peek=True) if is_json(source) else iter(())
+        source.first_records = next(batches, Parsed((), [])).records
     return source.first_records
 
 
-def records(source: Source, on_error: OnError, *, peek: bool = False) -> Iterator[Batch]:
+def records(source: Source, *, peek: bool = False) -> Iterator[Parsed]:
     """The records of a JSON file in any of its layouts."""
-    for numbers, texts in pieces(source, peek=peek):
-        yield parse(numbers, texts, on_error)
+    if is_line_based(source):
+        return starmap(parse, source.filled_batches(peek=peek))
+    return starmap(parse, _Splitter(source.chunks(peek=peek)).batches())
 
 
 def is_line_based(source: Source) -> bool:
@@ -67,51 +65,25 @@ def _is_whole(text: str) -> bool:
     return True
 
 
-def pieces(source: Source, *, peek: bool = False) -> Iterator[tuple[Sequence[int], list[str]]]:
-    """Batches of the records' texts, with their line numbers."""
-    if not is_line_based(source):
-        yield from _Splitter(source.chunks(peek=peek)).batches()
-        return
-    for first, lines in source.batches(peek=peek):
-        if all(lines) and not any(map(str.isspace, lines)):
-            yield range(first, first + len(lines)), lines
-        elif any(lines) and (kept := [(n, line) for n, line in enumerate(lines, first) if line.strip()]):
-            yield [number for number, _ in kept], [line for _, line in kept]
-
-
-def parse_flat(texts: list[str]) -> list[Any] | None:
-    """Short objects without lists, parsed in one call; or None.
-
-    An integer past 64 bits comes back as a float, which no id may be, so the caller finds out.
-    """
-    joined = ",\n".join(texts)
-    # Outside a list, a brace after a comma can only open a record, so none reaches over two lines.
-    if "[" in joined or set(map(itemgetter(0), texts)) != {"{"} or max(map(len, texts)) > 5 * MAX_DEPTH:
-        return None
-    try:
-        values: list[Any] = orjson.loads(f"[{joined}]")
-    except orjson.JSONDecodeError:
-        return None
-    return values if len(values) == len(texts) else None
-
-
-def parse(numbers: Sequence[int], texts: list[str], on_error: OnError) -> Batch:
-    """Parse one JSON value a text. Bad ones go to `on_error`."""
+def parse(numbers: Sequence[int], texts: list[str]) -> Parsed:
+    """Parse one JSON value a text."""
     if _has_long_integer("".join(texts)):
         texts = [_STRING_OR_LONG_INTEGER.sub(_quote_integer, text) for text in texts]
-    if max(map(len, texts)) <= 2 * MAX_DEPTH:
-        try:
-            return numbers, list(map(orjson.loads, texts))
-        except orjson.JSONDecodeError:
-            pass
-    good, values = [], []
+    if max(map(len, texts)) <= 2 * MAX_DEPTH or not any(map(_may_be_too_deep, texts)):
+        with suppress(orjson.JSONDecodeError):
+            return Parsed(numbers, list(map(orjson.loads, texts)))
+    good, values, errors = [], [], []
     for number, text in zip(numbers, texts, strict=True):
         try:
             values.append(_parse_one(text, number))
             good.append(number)
         except InputError as error:
-            on_error(error)
-    return good, values
+            errors.append(error)
+    return Parsed(good, values, errors)
+
+
+def _may_be_too_deep(text: str) -> bool:
+    return text.count("[") + text.count("{") > MAX_DEPTH
 
 
 def _has_long_integer(text: str) -> bool:
@@ -138,7 +110,7 @@ def _invalid(cause: str, line: int) -> InputError:
 
 
 def _parse_one(text: str, line: int) -> Any:
-    many_brackets = text.count("[") + text.count("{") > MAX_DEPTH
+    many_brackets = _may_be_too_deep(text)
     if many_brackets and _TOO_DEEP(text):
         raise _too_deep(line)
     try:
@@ -159,7 +131,10 @@ def _parse_one(text: str, line: int) -> Any:
 
 
 class _Splitter:
-    """Cuts an array, or a run of indented values, into the texts of its records as it streams by."""
+    """Cuts an array, or a run of indented values, into the texts of its records as it streams by.
+
+    The standard decoder finds where each record ends. Streaming parsers do not tell a record's line.
+    """
 
     def __init__(self, chunks: Iterator[str]) -> None:
         self._chunks = chunks

@@ -1,23 +1,23 @@
-"""A file as text: decompression, encodings, line ends and the line limit, once for every format."""
+"""A file as text: decompression, line ends and the line limit, once for every format."""
 
-import codecs
 import hashlib
 import io
 import os
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from importlib import import_module
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from nereval.model.notice import Notices
+from nereval.files import encoding
+from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError
-from nereval.model.runtime import on_progress
+from nereval.options.schema import Progress
 
 STDIN = "-"
 MAX_LINE = 64 * 2**20
@@ -27,14 +27,16 @@ _NEAR = 2**22
 
 _COMPRESSED = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "lzma"} | {b"BZh%d1AY" % n: "bz2" for n in range(1, 10)}
 _COMPRESSED[b"BZh9\x17r"] = "bz2"  # an empty stream
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
-_SAVE_AS_UTF8 = "Save the file as UTF-8 text."
+
+
+class Parsed(NamedTuple):
+    """A batch of records with their line numbers, and the lines that gave none."""
+
+    lines: Sequence[int]
+    records: Sequence[Any]
+    errors: Sequence[InputError] = ()
+    skipped: Sequence[tuple[str, int]] = ()
+    """What was left out, and where."""
 
 
 def too_long(line: int | None = None) -> InputError:
@@ -76,13 +78,13 @@ class _Watched(io.RawIOBase):
 class Source:
     """One input, read once from front to back. What a sniffer looked at is replayed to the reader."""
 
-    def __init__(self, path: str | os.PathLike[str], notices: Notices) -> None:
+    def __init__(self, path: str | os.PathLike[str], progress: Progress | None = None) -> None:
         self.path = None if os.fspath(path) == STDIN else Path(path)
         self.name = "<stdin>" if self.path is None else os.fspath(path)
-        self.has_mark = False
         self._held = io.BytesIO(path.data) if isinstance(path, Replay) else None
-        self.first_records: list[Any] | None = None
-        self._notices = notices
+        self.first_records: Sequence[Any] | None = None
+        self.notices: list[Notice] = []
+        self._progress = progress
         self._hash = hashlib.sha256()
         self._read = 0
         self._kept: list[str] = []
@@ -126,13 +128,12 @@ class Source:
                 self._files.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
             )
             size = self.path.stat().st_size if self.path else 0
-            report = on_progress.get()
 
             def on_read(data: bytes) -> None:
                 self._hash.update(data)
                 self._read += len(data)
-                if report:
-                    report(self.name, self._read, size or None)
+                if self._progress:
+                    self._progress(self.name, self._read, size or None)
 
             stream: Any = io.BufferedReader(_Watched(raw, on_read), CHUNK)
             head = stream.peek(8)
@@ -148,33 +149,13 @@ class Source:
         except (OSError, EOFError, zlib.error, LZMAError) as error:
             raise InputError(f"the file is cut off or damaged ({error}).", "Copy it again.") from None
 
-    def _decode(self) -> Iterator[str]:
-        encoding = next((name for mark, name in _MARKS.items() if self.magic.startswith(mark)), "utf-8")
-        self.has_mark = encoding != "utf-8"
-        decoder = codecs.getincrementaldecoder(encoding)()
-        line, ascii_so_far = 1, not self.has_mark
-        for block in self.blocks():
-            try:
-                text = decoder.decode(block)
-            except UnicodeDecodeError as error:
-                _refuse_binary(block.decode("latin-1") if not self.has_mark else "", line)
-                at = line + error.object[: error.start].count(b"\n")
-                if not (ascii_so_far and _could_be_cp1252(error.object)):
-                    raise InputError(f"the text is not valid {encoding}.", _SAVE_AS_UTF8, line=at) from None
-                message = f"The file is not UTF-8 and was read as Windows-1252. {_SAVE_AS_UTF8}"
-                self._notices.add("assumed-encoding", self.name, message, [f"line {at}"])
-                encoding, decoder = "Windows-1252", codecs.getincrementaldecoder("cp1252")()
-                text = decoder.decode(error.object)
-            _refuse_binary(text, line)
-            line += text.count("\n")
-            ascii_so_far = ascii_so_far and text.isascii()
-            yield text
-        if decoder.getstate()[0]:
-            raise InputError("the file is cut off inside a character.", "Copy it again.", line=line)
+    def _note_guess(self, line: int) -> None:
+        message = f"The file is not UTF-8 and was read as Windows-1252. {encoding.SAVE_AS_UTF8}"
+        self.notices += notice("assumed-encoding", self.name, message, [f"line {line}"])
 
     @cached_property
     def _texts(self) -> Iterator[str]:
-        return self._decode()
+        return encoding.decode(self.blocks(), encoding.marked_encoding(self.magic), self._note_guess)
 
     def chunks(self, *, peek: bool = False) -> Iterator[str]:
         """The text in pieces, with its line ends as they are. With `peek`, it can be read again."""
@@ -215,11 +196,19 @@ class Source:
         if last := "".join(pending):
             yield number, [last]
 
+    def filled_batches(self, *, peek: bool = False) -> Iterator[tuple[Sequence[int], list[str]]]:
+        """Lists of the lines that are not blank, with their numbers."""
+        for first, lines in self.batches(peek=peek):
+            numbers = range(first, first + len(lines))
+            if all(filled := list(map(str.strip, lines))):
+                yield numbers, lines
+            elif any(filled):
+                yield list(compress(numbers, filled)), list(compress(lines, filled))
+
     def lines(self, *, peek: bool = False) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, with its number."""
-        for first, lines in self.batches(peek=peek):
-            if any(lines):
-                yield from ((number, line) for number, line in enumerate(lines, first) if line.strip())
+        for numbers, lines in self.filled_batches(peek=peek):
+            yield from zip(numbers, lines, strict=True)
 
     @cached_property
     def opening(self) -> str:
@@ -241,24 +230,3 @@ class Source:
             if size > CHUNK:
                 break
         return lines
-
-
-def _could_be_cp1252(data: bytes) -> bool:
-    """Damaged UTF-8 still has more valid sequences than stray bytes; Windows-1252 has few."""
-    try:
-        data.decode("cp1252")
-    except UnicodeDecodeError:
-        return False
-    text = data.decode("utf-8", "replace")
-    stray = text.count("\ufffd")
-    return len(text) - len(text.encode("ascii", "ignore")) - stray < stray
-
-
-def _refuse_binary(text: str, line: int) -> None:
-    if "\0" in text:
-        raise InputError(
-            "this is not a text file: it holds zero bytes, as archives, workbooks, images and UTF-16 "
-            "without a byte-order mark do.",
-            _SAVE_AS_UTF8,
-            line=line + text.count("\n", 0, text.index("\0")),
-        )

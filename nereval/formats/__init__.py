@@ -1,1 +1,1 @@
-"""Files and in-memory objects to a `Corpus`, and back."""
+"""Files and in-memory objects to `Annotations`, and back."""

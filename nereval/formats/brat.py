@@ -1,37 +1,45 @@
 """brat's standoff files: an `.ann` beside each `.txt`."""
 
-import hashlib
+import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from nereval.files import json_stream
+from nereval.files.encoding import marked_encoding
 from nereval.files.source import Source
-from nereval.formats.builder import Builder
-from nereval.formats.format import Format
+from nereval.formats.format import Batch, Format
+from nereval.model.columns import columns_of
+from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief
+from nereval.options.settings import Reading
 
 _ENTITY = re.compile(r"(T\S*)\t(\S+) (\d{1,15} \d{1,15}(?:;\d{1,15} \d{1,15})*) *\t(.*)", re.DOTALL).fullmatch
 _LINK = re.compile(r"N\S*\t\S+ (\S+) ([^\t]+)(?:\t.*)?", re.DOTALL).fullmatch
 _OTHER = re.compile(r"[REAM#*]\S*\t").match
 
 
-def sniff(source: Source, builder: Builder) -> bool:
+def sniff(source: Source, reading: Reading) -> bool:
     if not source.opening:
         return source.path is not None and source.path.suffix == ".ann"
     return not json_stream.is_json(source) and any(_ENTITY(line) for _, line in source.sample[:5])
 
 
-def read(source: Source, builder: Builder) -> None:
+def read(source: Source, reading: Reading) -> Iterator[Batch]:
     """One `.ann` file."""
     path = source.path or Path("stdin.ann")
-    _document(path.stem, source, path.with_suffix(".txt"), builder)
+    yield _document(path.stem, source, path.with_suffix(".txt"), source.name, reading)
 
 
-def holds_brat(folder: Path) -> bool:
-    """Whether a folder has annotation files."""
-    return any(_visible(folder, ".ann"))
+def is_brat_folder(folder: Path, reading: Reading) -> bool:
+    """Whether a path is a folder of annotation files, or of the texts for `--texts`."""
+    if not os.path.isdir(folder):
+        return False
+    if reading.format:
+        return reading.format.lower() == "brat"
+    return bool(_visible(folder, ".ann")) or (reading.role == "texts" and any(folder.glob("*.txt")))
 
 
 def _visible(folder: Path, suffix: str) -> list[Path]:
@@ -39,60 +47,71 @@ def _visible(folder: Path, suffix: str) -> list[Path]:
     return [path for path in found if not any(part.startswith(".") for part in path.parts)]
 
 
-def read_folder(folder: Path, builder: Builder) -> str:
-    """Every document of a folder and its subfolders. Returns the hash of the annotations."""
-    digest = hashlib.sha256()
+def read_folder(folder: Path, name: str, reading: Reading) -> Iterator[tuple[str, Batch, str]]:
+    """Every document of a folder and its subfolders: its file, its batch, and what it adds to the hash."""
     for stem in sorted({p.as_posix()[:-4] for s in (".ann", ".txt") for p in _visible(folder, s)}):
         annotations, text = folder / f"{stem}.ann", folder / f"{stem}.txt"
-        builder.file = builder.corpus.files[stem] = str(annotations if annotations.exists() else text)
         if annotations.exists():
-            with Source(annotations, builder.notices) as source:
-                _document(stem, source, text, builder)
-            digest.update(f"{stem}\0{source.digest}".encode(errors="replace"))
+            with Source(annotations, reading.progress) as source:
+                batch = _document(stem, source, text, name, reading)
+            batch.notices += source.notices
+            yield source.name, batch, f"{stem}\0{source.digest}"
         else:
-            builder.document(stem, text=_text(text, [], builder), skipped=builder.reading.role != "texts")
-    return digest.hexdigest()
+            batch = _with_text(stem, text, [], reading)
+            batch.documents["skipped"] = [reading.role != "texts"]
+            yield str(text), batch, ""
 
 
-def _text(path: Path, spans: list[dict[str, Any]], builder: Builder) -> str | None:
+def _with_text(docid: str, path: Path, spans: list[dict[str, Any]], reading: Reading) -> Batch:
+    batch = Batch(documents={"line": [None], "docid": [docid]}, spans=columns_of(spans))
     if not path.is_file():
-        return None
-    with Source(path, builder.notices) as source:
+        return batch
+    with Source(path, reading.progress) as source:
         text = source.text()
 
     def quoted(candidate: str) -> int:
         return sum(" ".join(candidate[a:b] for a, b in span["fragments"]) == span["text"] for span in spans)
 
     # brat counts a byte-order mark as a character, unless an editor added it afterwards.
-    return max(text, "\ufeff" + text, key=quoted) if source.has_mark else text
+    batch.documents["text"] = [
+        max(text, "\ufeff" + text, key=quoted) if marked_encoding(source.magic) else text
+    ]
+    batch.notices += source.notices
+    return batch
 
 
-def _document(docid: str, source: Source, text: Path, builder: Builder) -> None:
-    spans: dict[str, tuple[int, dict[str, Any]]] = {}
-    links: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+def _document(docid: str, source: Source, text: Path, name: str, reading: Reading) -> Batch:
+    spans: dict[str, dict[str, Any]] = {}
+    links: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    others, errors = [], list[InputError]()
     for number, line in source.lines():
         if (entity := _ENTITY(line)) and entity[1] not in spans:
             pieces = [tuple(map(int, piece.split())) for piece in entity[3].split(";")]
-            spans[entity[1]] = number, {"type": entity[2], "fragments": pieces, "text": entity[4]}
+            spans[entity[1]] = {
+                "line": number,
+                "docid": docid,
+                "type": entity[2],
+                "fragments": pieces,
+                "text": entity[4],
+            }
         elif link := _LINK(line):
-            links[link[1]].append((number, link[2].strip()))
+            links[link[1]].setdefault(link[2].strip(), number)
         elif _OTHER(line):
-            place = [f"{source.name}, line {number}"]
-            message = "Relations, events, attributes and notes were left out."
-            builder.notices.add("skipped-record", builder.corpus.name, message, place)
-        else:
+            others.append(f"{source.name}, line {number}")
+        elif len(errors) < reading.most_errors:
             cause = f"{entity[1]} is defined twice." if entity else f"{brief(line)} is not a brat annotation."
             remedy = "Write ID, tab, type and offsets, tab, text. Check that the file is not cut off."
-            builder.fail(InputError(cause, remedy), number)
-    builder.document(docid, text=_text(text, [raw for _, raw in spans.values()], builder))
-    for name, (number, raw) in spans.items():
-        ids = "|".join(sorted({entity_id for _, entity_id in links.pop(name, ())}))
-        try:
-            builder.span(number, raw | {"docid": docid, "entity_id": ids})
-        except InputError as error:
-            builder.fail(error, number)
-    for (number, _), *_ in links.values():
-        builder.skip("Ids of things that are not spans were left out.", number)
+            errors.append(InputError(cause, remedy, line=number))
+    for label, span in spans.items():
+        span["entity_id"] = "|".join(sorted(links.pop(label, ())))
+    batch = _with_text(docid, text, list(spans.values()), reading)
+    batch.errors = errors
+    batch.skipped = [
+        ("Ids of things that are not spans were left out.", min(ids.values())) for ids in links.values()
+    ]
+    message = "Relations, events, attributes and notes were left out."
+    batch.notices += notice("skipped-record", name, message, others, len(others))
+    return batch
 
 
 FORMAT = Format("brat", sniff, read, unit="char")

@@ -1,18 +1,50 @@
-"""What a format module provides."""
+"""What a format module provides, and what its reader yields."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from nereval.files.source import Source
-from nereval.formats.builder import Builder
-from nereval.model.corpus import Corpus, Unit
+from nereval.files.source import Parsed, Source
+from nereval.model.annotations import Annotations, Unit
+from nereval.model.columns import Columns
+from nereval.model.notice import Notice
+from nereval.model.problems import InputError
+from nereval.options.settings import Reading
+
+
+@dataclass(slots=True)
+class Batch:
+    """What a reader found in some lines. The values are raw: `collect` validates them."""
+
+    documents: Columns = field(default_factory=dict)
+    """A column for `line`, and for any other field of `Document`."""
+    spans: Columns = field(default_factory=dict)
+    """A column for `line`, and for any other field of `Span`.
+
+    `owner`, a row of `documents`, may replace `docid`.
+    """
+    strings: Columns = field(default_factory=dict)
+    """The same, for spans that have a text and no offsets."""
+    errors: list[InputError] = field(default_factory=list)
+    skipped: list[tuple[str, int]] = field(default_factory=list)
+    """What was left out, and on which line."""
+    notices: list[Notice] = field(default_factory=list)
+    fields_found: set[str] = field(default_factory=set)
+    unread: set[str] = field(default_factory=set)
+    units: list[tuple[Unit, int]] = field(default_factory=list)
+    """The units that lines declare."""
+    scheme: str | None = None
+
+    @classmethod
+    def of(cls, parsed: Parsed) -> "Batch":
+        """A batch that starts with what parsing refused or left out."""
+        return cls(errors=list(parsed.errors), skipped=list(parsed.skipped))
 
 
 @dataclass(frozen=True, slots=True)
 class Writer:
     """How to write a format, and what it can hold."""
 
-    lines: Callable[[Corpus], Iterator[str]]
+    lines: Callable[[Annotations], Iterator[str]]
     holds: frozenset[str]
     """Fields of spans, and of documents: `document_text`, `tokens`, `meta`, `empty`, `skipped`, `strings`."""
     unit: Unit | None = None
@@ -23,8 +55,8 @@ class Format:
     """A file format: how to recognise it, how to read it, and its conventions."""
 
     name: str
-    sniff: Callable[[Source, Builder], bool]
-    read: Callable[[Source, Builder], None]
+    sniff: Callable[[Source, Reading], bool]
+    read: Callable[[Source, Reading], Iterator[Batch]]
     unit: Unit | None = None
     inclusive: bool = False
     nil_pattern: str | None = None

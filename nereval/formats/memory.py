@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any
 
 from nereval.files.delimited import BATCH
-from nereval.formats.builder import Builder
+from nereval.files.source import Parsed
+from nereval.formats.format import Batch
 from nereval.formats.records.jsonl import is_one_texts_output
 from nereval.formats.records.layout import TAG_LISTS, normal
-from nereval.formats.records.reader import RecordReader
+from nereval.formats.records.reader import read_records
 from nereval.model.problems import InputError, brief
 from nereval.model.span import Span
+from nereval.options.settings import Reading
 from nereval.tags import PLAIN, is_tag
 
 _PLAIN = frozenset((str, int, float, bool, type(None), Span))
@@ -39,7 +41,7 @@ def _plain(value: Any, depth: int = 0) -> Any:
     return _plain(value.tolist(), depth + 1) if hasattr(value, "tolist") else value
 
 
-def _rows(data: Any, builder: Builder) -> Iterable[Any]:
+def _rows(data: Any, reading: Reading) -> Iterable[Any]:
     if hasattr(data, "iloc") and hasattr(data, "columns"):
         frame = data.reset_index() if any(n and n not in data.columns for n in data.index.names) else data
         return frame.astype(object).where(frame.notna(), None).to_dict("records")  # type: ignore[no-any-return]
@@ -47,10 +49,8 @@ def _rows(data: Any, builder: Builder) -> Iterable[Any]:
         return data.iter_rows(named=True)  # type: ignore[no-any-return]
     if hasattr(data, "to_pylist"):
         return data.to_pylist()  # type: ignore[no-any-return]
-    if features := getattr(data, "features", None):
-        _take_tag_names(features, builder)
     if isinstance(data, Mapping):
-        if builder.reading.role == "texts":
+        if reading.role == "texts":
             return ({"docid": docid, "text": text} for docid, text in data.items())
         return [data]
     if _is_spacy_doc(data):
@@ -62,38 +62,32 @@ def _rows(data: Any, builder: Builder) -> Iterable[Any]:
     return data
 
 
-def _take_tag_names(features: Mapping[str, Any], builder: Builder) -> None:
+def _with_tag_names(features: Mapping[str, Any], reading: Reading) -> Reading:
     """A Hugging Face dataset knows the names of its integer tags."""
-    for wanted in (normal(builder.reading.fields.get("tags", "")), *TAG_LISTS):
+    for wanted in () if reading.tag_names else (normal(reading.fields.get("tags", "")), *TAG_LISTS):
         for key, feature in features.items():
             names = getattr(getattr(feature, "feature", None), "names", None)
-            if normal(key) == wanted and names and not builder.reading.tag_names:
-                builder.reading = replace(builder.reading, tag_names=tuple(names))
+            if normal(key) == wanted and names:
+                return replace(reading, tag_names=tuple(names))
+    return reading
 
 
-def read(data: Any, builder: Builder) -> None:
+def read(data: Any, reading: Reading) -> Iterable[Batch]:
     """Read spans, tuples, dicts, tag sequences, a data frame, a dataset or spaCy documents."""
-    records: Iterator[Any] = map(_plain, _rows(data, builder))
+    if isinstance(features := getattr(data, "features", None), Mapping):
+        reading = _with_tag_names(features, reading)
+    records: Iterator[Any] = map(_plain, _rows(data, reading))
     head = list(islice(records, 1))
     records = chain(head, records)
     if head and isinstance(head[0], str | int | float):
         labels = list(records)
-        if builder.reading.role == "texts":
+        if reading.role == "texts":
             records = ({"text": text} for text in labels)
-        elif (
-            builder.reading.plain_labels
-            and not builder.reading.tag_names
-            and not all(is_tag(str(x)) for x in labels)
-        ):
-            builder.corpus.scheme = PLAIN
-            builder.document(None, tags=[str(label) for label in labels])
-            return
+        elif reading.plain_labels and not reading.tag_names and not all(is_tag(str(x)) for x in labels):
+            return [Batch(documents={"line": [None], "tags": [list(map(str, labels))]}, scheme=PLAIN)]
         else:
             records = iter([{"ner_tags": labels}])
     elif is_one_texts_output(head):
         records = iter([list(records)])
-    reader, number = RecordReader(builder), 1
-    while batch := list(islice(records, BATCH)):
-        reader.feed(range(number, number + len(batch)), batch)
-        number += len(batch)
-    reader.finish()
+    batches = zip(count(1, BATCH), iter(lambda: list(islice(records, BATCH)), []))
+    return read_records((Parsed(range(first, first + len(b)), b) for first, b in batches), reading)

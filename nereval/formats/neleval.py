@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from nereval.files import json_stream
+from nereval.files.delimited import tab_line
 from nereval.files.source import Source
-from nereval.formats.builder import Builder
-from nereval.formats.format import Format, Writer
+from nereval.formats.format import Batch, Format, Writer
 from nereval.formats.records.lists import is_number
-from nereval.formats.tweetnerd import tab_line
-from nereval.model.columns import has_field
-from nereval.model.corpus import Corpus
+from nereval.model.annotations import Annotations
+from nereval.model.columns import columns_of
 from nereval.model.problems import InputError, brief
+from nereval.model.span import EXTENT
 from nereval.model.values import to_score
+from nereval.options.settings import Reading
 from nereval.tags import is_tag
 
 _SCORE = re.compile(r"\s*(?:[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?)?\s*").fullmatch
@@ -23,7 +24,7 @@ def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in line.rstrip().split("\t")]
 
 
-def sniff(source: Source, builder: Builder) -> bool:
+def sniff(source: Source, reading: Reading) -> bool:
     if json_stream.is_json(source) or not source.sample:
         return False
     rows = [_cells(line) for _, line in source.sample]
@@ -32,19 +33,22 @@ def sniff(source: Source, builder: Builder) -> bool:
     return shaped and not (len(first) > 3 and all(is_tag(row[-1]) for row in rows))
 
 
-def read(source: Source, builder: Builder) -> None:
+def read(source: Source, reading: Reading) -> Iterator[Batch]:
     tabs = most = 0
-    for number, line in source.lines():
-        cells, tabs, most = _cells(line), line.count("\t"), max(most, tabs)
-        try:
-            if len(cells) < 3 or (len(cells) > 6 and len(cells) % 3 == 1):
-                raise _incomplete(len(cells))
-            builder.span(number, dict(zip(("docid", "start", "end"), cells, strict=False)) | _best(cells[3:]))
-        except InputError as error:
-            builder.fail(error, number)
+    for numbers, lines in source.filled_batches():
+        spans, errors = [], []
+        for number, line in zip(numbers, lines, strict=True):
+            cells, tabs, most = _cells(line), line.count("\t"), max(most, tabs)
+            try:
+                if len(cells) < 3 or (len(cells) > 6 and len(cells) % 3 == 1):
+                    raise _incomplete(len(cells))
+                spans.append(dict(zip(EXTENT, cells, strict=False), line=number) | _best(cells[3:]))
+            except InputError as error:
+                errors.append(error.at(None, number))
+        yield Batch(spans=columns_of(spans), errors=errors)
     # A short row is valid, but as the last after longer ones it is what a cut leaves.
     if 2 <= tabs < min(most, 5):
-        builder.fail(_incomplete(tabs + 1), number)
+        yield Batch(errors=[_incomplete(tabs + 1).at(None, number)])
 
 
 def _incomplete(columns: int) -> InputError:
@@ -62,16 +66,16 @@ def _best(cells: list[str]) -> dict[str, Any]:
     return best | ({"candidates": [triple[0] for triple in triples]} if len(triples) > 1 else {})
 
 
-def lines(corpus: Corpus) -> Iterator[str]:
+def lines(given: Annotations) -> Iterator[str]:
     needs = {"entity_id": 1, "score": 2, "votes": 2, "type": 3, "candidates": 3}
-    width = max((count for name, count in needs.items() if has_field(corpus.spans, name)), default=0)
-    for span in corpus.spans:
-        ranked = span.candidates or (span.entity_id,)
-        if span.candidates and ranked[0] != span.entity_id:
+    width = max((count for name, count in needs.items() if given.spans.has(name)), default=0)
+    for span in given.spans.records():
+        ranked = span.get("candidates", (span.get("entity_id"),))
+        if ranked[0] != span.get("entity_id"):
             raise InputError(
                 "neleval's id is its first candidate, and here they differ.", "Pass --drop candidates."
             )
-        score = span.votes if span.score is None else span.score
+        score = span.get("score", span.get("votes", 1.0))
         cells: list[object] = []
         for entity in ranked:
             if entity and re.match(r"NIL(?![0-9]*$|[_-].)", entity):
@@ -79,8 +83,10 @@ def lines(corpus: Corpus) -> Iterator[str]:
                     f"neleval would read the id {brief(entity)} as NIL.", "Convert to jsonl instead."
                 )
             # Ties keep their order, so the other candidates need no scores of their own.
-            cells += [entity or "NIL", 1.0 if score is None else score, span.type]
-        yield tab_line(span.docid, span.start, span.end - 1, *(cells if width == 3 else cells[:width]))
+            cells += [entity or "NIL", score, span.get("type")]
+        yield tab_line(
+            span["docid"], span["start"], span["end"] - 1, *(cells if width == 3 else cells[:width])
+        )
 
 
 _HOLDS = frozenset(("type", "entity_id", "score", "candidates", "votes as score"))

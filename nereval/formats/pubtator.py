@@ -1,53 +1,57 @@
 """PubTator: a title, an abstract, and a tab-separated row for each mention."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from nereval.files import json_stream
 from nereval.files.source import Source
-from nereval.formats.builder import Builder
-from nereval.formats.format import Format
+from nereval.formats.format import Batch, Format
 from nereval.formats.records.lists import is_number
-from nereval.model.corpus import Document
+from nereval.model.columns import columns_of
 from nereval.model.problems import InputError
+from nereval.options.settings import Reading
 
 _PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL).match
 
 
-def sniff(source: Source, builder: Builder) -> bool:
+def sniff(source: Source, reading: Reading) -> bool:
     return not json_stream.is_json(source) and any(_PASSAGE(line) for _, line in source.sample[:1])
 
 
-def read(source: Source, builder: Builder) -> None:
-    pending: Document | None = None
-
-    def flush() -> None:
-        nonlocal pending
-        done, pending = pending, None
-        if done:
-            builder.document(done.docid, text=done.text, line=done.line)
-
+def read(source: Source, reading: Reading) -> Iterator[Batch]:
+    batch = Batch()
+    documents: list[dict[str, Any]] = []
+    spans: list[dict[str, Any]] = []
+    titled = None
     for number, line in source.lines():
+        passage = _PASSAGE(line)
+        docid, part, text = (passage[1].strip(), passage[2], passage[3]) if passage else (None, None, None)
+        if part == "a" and docid == titled:
+            documents[-1]["text"] += f" {text}"
+            continue
+        titled = docid if part == "t" else None
         try:
-            passage = _PASSAGE(line)
-            if passage and passage[2] == "a" and pending and pending.docid == passage[1].strip():
-                pending.text = f"{pending.text} {passage[3]}"
-                continue
-            flush()
-            if not passage:
-                _annotation(number, [cell.strip() for cell in line.split("\t")], builder)
-            elif passage[2] == "t":
-                pending = Document(passage[1].strip(), passage[3], line=number)
-            else:
+            if part == "t":
+                documents.append({"line": number, "docid": docid, "text": text})
+            elif part == "a":
                 raise InputError("the abstract has no title before it.", "Put ID|t|title on the line above.")
+            elif span := _annotation([cell.strip() for cell in line.split("\t")], batch.unread):
+                spans.append(span | {"line": number})
+            else:
+                batch.skipped.append(("Relation rows were left out.", number))
         except InputError as error:
-            builder.fail(error, number)
-    flush()
+            batch.errors.append(error.at(None, number))
+            if len(batch.errors) >= reading.most_errors:
+                break
+    yield replace(batch, documents=columns_of(documents), spans=columns_of(spans))
 
 
-def _annotation(number: int, cells: list[str], builder: Builder) -> None:
+def _annotation(cells: list[str], unread: set[str]) -> dict[str, Any] | None:
+    """A mention's fields, or None for a relation."""
     if len(cells) >= 4 and not is_number(cells[1]) and not (is_number(cells[2]) and len(cells) > 5):
-        builder.skip("Relation rows were left out.", number)
-        return
+        return None
     if len(cells) < 5:
         raise InputError(
             f"the row has {len(cells)} columns.",
@@ -58,8 +62,8 @@ def _annotation(number: int, cells: list[str], builder: Builder) -> None:
     if len(cells) > 6 and re.fullmatch(r"-?[0-9]*\.?[0-9]+(?:[eE]-?[0-9]+)?", cells[6]):
         raw["score"] = cells[6]
     elif len(cells) > 6 and cells[6]:
-        builder.unread.add("the parts of composite mentions")
-    builder.span(number, raw)
+        unread.add("the parts of composite mentions")
+    return raw
 
 
 FORMAT = Format("pubtator", sniff, read, unit="char", nil_pattern="-1", composite_ids=True)

@@ -1,32 +1,27 @@
 """The file of `--map-ids`: an old id and its new one on each line."""
 
 import csv
-from typing import Any
 
 from nereval.files.source import Source
-from nereval.model.notice import Notices
 from nereval.model.problems import InputError, brief
 from nereval.model.values import to_id
 
 
-def read_redirects(path: Any, notices: Notices) -> tuple[list[tuple[str, str]], str]:
-    """The pairs, and the file's hash."""
+def read_redirects(source: Source) -> list[tuple[str, str]]:
+    """The pairs of ids."""
     pairs = []
-    with Source(path, notices) as source:
-        delimiter = next((mark for mark in "\t;," if all(mark in line for _, line in source.sample[:1])), " ")
-        for number, line in source.lines():
-            try:
-                cells = (
-                    line.split("\t") if delimiter == "\t" else next(csv.reader([line], delimiter=delimiter))
-                )
-                ids = [to_id(cell.strip(), "id") for cell in cells if cell.strip()]
-            except csv.Error:
-                ids = []
-            except InputError as error:
-                raise error.at(source.name, number) from None
-            if len(ids) == 2:
-                pairs.append((ids[0], ids[1]))
-            elif line.strip(delimiter + " "):
-                cause = f"{brief(line)} is not two ids."
-                raise InputError(cause, "Write the old id, a tab and the new id.", line=number)
-    return pairs, source.digest
+    delimiter = next((mark for mark in "\t;," if all(mark in line for _, line in source.sample[:1])), " ")
+    for number, line in source.lines():
+        try:
+            cells = line.split("\t") if delimiter == "\t" else next(csv.reader([line], delimiter=delimiter))
+            ids = [to_id(cell.strip(), "id") for cell in cells if cell.strip()]
+        except csv.Error:
+            ids = []
+        except InputError as error:
+            raise error.at(source.name, number) from None
+        if len(ids) == 2:
+            pairs.append((ids[0], ids[1]))
+        elif line.strip(delimiter + " "):
+            cause = f"{brief(line)} is not two ids."
+            raise InputError(cause, "Write the old id, a tab and the new id.", line=number)
+    return pairs

@@ -2,11 +2,11 @@
 
 from nereval.files.source import Source
 from nereval.formats import brat, label_studio, neleval, pubtator, tweetnerd
-from nereval.formats.builder import Builder
 from nereval.formats.format import Format
 from nereval.formats.records import csv_table, gliner, jsonl, parquet
 from nereval.formats.token_tables import conll
 from nereval.model.problems import choice
+from nereval.options.settings import Reading
 
 FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT
@@ -14,8 +14,8 @@ FORMATS: dict[str, Format] = {
 }
 
 
-def format_of(source: Source, builder: Builder) -> Format:
+def format_of(source: Source, reading: Reading) -> Format:
     """The format that the user named, or else the first that recognises the content."""
-    if builder.reading.format:
-        return choice("format", builder.reading.format.lower(), FORMATS)
-    return next(found for found in FORMATS.values() if found.sniff(source, builder))
+    if reading.format:
+        return choice("format", reading.format.lower(), FORMATS)
+    return next(found for found in FORMATS.values() if found.sniff(source, reading))

@@ -1,45 +1,49 @@
-"""Several annotators' work, brought into one frame."""
+"""Several annotators' work, side by side."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from nereval.formats.load import load
-from nereval.inputs.loading import open_context, require_names_used
+from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.naming import named_inputs
-from nereval.inputs.signature import digest_of, signature
-from nereval.model.corpus import group_by_document
+from nereval.inputs.signature import Signature, digest_of
 from nereval.model.problems import InputError
-from nereval.model.span import Span
-from nereval.prepare.aligned import Frame, align_peers, settle
+from nereval.model.span_table import SpanTable
+from nereval.prepare.aligned import AlignedCorpora
+from nereval.prepare.aligning import align_peers, pair_and_decode
 from nereval.prepare.annotators import views
-from nereval.prepare.context import Context
+from nereval.prepare.selection import done_ids
+from nereval.prepare.target import Context
 
 
-@dataclass(frozen=True, slots=True)
-class People:
+@dataclass(frozen=True)
+class Annotators:
     """Who had which document, and what they marked in it."""
 
     context: Context
-    frame: Frame
-    spans: dict[str, dict[str, list[Span]]]
-    """By annotator and document. "Found nothing" is an empty list, and "never had it" is no entry."""
+    aligned: AlignedCorpora
+    spans: dict[str, SpanTable]
+    had: dict[str, set[str]]
+    """Each annotator's documents, also those in which they found nothing."""
     digests: list[str]
 
     @classmethod
-    def read(cls, inputs: Any, options: Mapping[str, Any]) -> "People":
+    def read(cls, inputs: Any, options: Mapping[str, Any]) -> "Annotators":
         """An annotator is an input, or one of several people within it."""
-        given = named_inputs(inputs, "annotator")
-        context = open_context(options, *given.values())
-        if context.options.annotator is not None:
+        named = named_inputs(inputs, "annotator")
+        context = open_context(options, *named.values())
+        if context.settings.annotator is not None:
             raise InputError("--annotator leaves one person, and this needs several.", "Leave it out.")
-        reading = context.options.reading("only")
-        corpora = {name: load(data, reading, name) for name, data in given.items()}
-        require_names_used(context, list(corpora.values()))
+        reading = context.settings.reading("only")
+        loaded = {name: load(data, reading, name) for name, data in named.items()}
+        require_names_used(context, list(loaded.values()))
         people = {
-            name if person is None else person if len(given) == 1 else f"{name}:{person}": view
-            for name, corpus in corpora.items()
-            for person, view in views(corpus).items()
+            name if person is None else person if len(named) == 1 else f"{name}:{person}": view
+            for name, given in loaded.items()
+            for person, view in views(given).items()
         }
         if len(people) < 2:
             remedy = (
@@ -47,40 +51,47 @@ class People:
                 "or name the key that tells them apart with --field annotator=KEY."
             )
             raise InputError(
-                "there is only one annotator.", remedy, next(iter(corpora.values())).name if corpora else None
+                "there is only one annotator.", remedy, next((g.name for g in loaded.values()), None)
             )
         listing = [view for view in people.values() if view.documents]
-        anchor = min(listing, key=lambda view: view.numbered, default=None)
-        settled = [
-            settle(view, reading, context, None if view is anchor else anchor) for view in people.values()
+        anchor = min(listing, key=lambda view: view.provenance.numbered, default=None)
+        decoded = [
+            pair_and_decode(view, reading, context, None if view is anchor else anchor)
+            for view in people.values()
         ]
-        frame = align_peers(settled, context)
-        everything = dict.fromkeys(docid for side in frame.sides for docid in side.corpus.docids())
-        spans = {}
-        for name, side in zip(people, frame.sides, strict=True):
-            skipped = {document.docid for document in side.corpus.documents if document.skipped}
-            had = side.corpus.docids() if side.corpus.lists_documents else everything
-            marked = group_by_document(side.spans)
-            if work := {docid: marked[docid] for docid in had if docid not in skipped}:
-                spans[name] = work
-        if context.options.documents == "common":
-            common = set(everything).intersection(*spans.values())
-            spans = {
-                name: {d: found for d, found in work.items() if d in common} for name, work in spans.items()
-            }
-        if len(spans) < 2:
+        aligned = align_peers(decoded, context)
+        sides = dict(zip(people, aligned.sides, strict=True))
+        had = {
+            name: done_ids(s.source) if s.source.documents else set(aligned.docids)
+            for name, s in sides.items()
+        }
+        had = {name: docids for name, docids in had.items() if docids}
+        if len(had) < 2:
             raise InputError("fewer than two annotators did any document.", "Check the inputs.")
-        return cls(context, frame, spans, list(map(digest_of, corpora.values())))
+        if context.settings.documents == "common":
+            had = dict.fromkeys(had, set.intersection(*had.values()))
+        spans = {name: sides[name].spans.in_documents(docids) for name, docids in had.items()}
+        return cls(context, aligned, spans, had, list(map(digest_of, loaded.values())))
 
     @property
     def fields(self) -> frozenset[str]:
         """The optional fields that anyone gave."""
-        return frozenset().union(*(side.fields or () for side in self.frame.sides))
+        return frozenset().union(*(side.fields or () for side in self.aligned.sides))
 
-    def by_document(self) -> dict[str, dict[str, list[Span]]]:
-        """By document, then by each annotator who had it."""
-        found = {d: {n: work[d] for n, work in self.spans.items() if d in work} for d in self.frame.docids()}
-        return {docid: said for docid, said in found.items() if said}
+    @cached_property
+    def by_document(self) -> dict[str, list[str]]:
+        """The annotators of each document that anyone had."""
+        names = defaultdict(list)
+        for name, docids in self.had.items():
+            for docid in docids:
+                names[docid].append(name)
+        return {docid: names[docid] for docid in self.aligned.docids if docid in names}
 
-    def signature(self, **settings: Any) -> str:
-        return signature(self.context, self.digests, **settings)
+    def together(self, spans: Mapping[str, SpanTable]) -> SpanTable:
+        """Some of each annotator's spans as one table that names them, by document and place."""
+        table = SpanTable.concat(own.replace(annotator=[name] * len(own)) for name, own in spans.items())
+        position = {docid: index for index, docid in enumerate(self.by_document)}
+        return table.take(table.renamed("docid", position).in_order(range(len(table))))
+
+    def signature(self, **own: Any) -> str:
+        return str(Signature.of(self.context, self.digests, **own))

@@ -1,49 +1,77 @@
-"""The line that says how to get a result's numbers again."""
+"""The line that says how to get a result's numbers again. It is data until it is printed."""
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import orjson
 
-from nereval.model.columns import rows
-from nereval.model.corpus import Corpus
+from nereval.model.annotations import Annotations
+from nereval.model.columns import take
 from nereval.model.span import IDENTITY
 from nereval.model.version import __version__
-from nereval.prepare.context import Context
+from nereval.prepare.target import Context
 
 HASH_LENGTH = 10
+
+
+class Setting(NamedTuple):
+    """One part of a signature. In a benchmark, `tasks` names those that have it, unless all do."""
+
+    name: str
+    value: str
+    tasks: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        scope = f"@{','.join(map(ascii, self.tasks))}" if self.tasks else ""
+        return f"{self.name.replace('_', '-')}:{self.value}{scope}"
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """Each setting that can change a number, and the hashes of gold."""
+
+    settings: Sequence[Setting]
+    golds: Sequence[str]
+
+    @classmethod
+    def of(cls, context: Context, golds: Iterable[str], **own: Any) -> "Signature":
+        """The signature of a call's options, after the command's `own` settings."""
+        settings = context.settings
+        digests = {name: digest[:HASH_LENGTH] for name, digest in context.digests.items()}
+        shown = (
+            own | {"documents": settings.documents, "repair": settings.repair} | settings.given() | digests
+        )
+        return cls(
+            [Setting(n, _spelt(value)) for n, value in shown.items() if value not in (None, [], {})],
+            list(golds),
+        )
+
+    def __str__(self) -> str:
+        hashes = ",".join(digest[:HASH_LENGTH] for digest in self.golds)
+        return "|".join([f"nereval:{__version__}", *map(str, self.settings), f"gold:{hashes}"])
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return ",".join(f"{_spelt(key)}={_spelt(item)}" for key, item in sorted(value.items()))
+    if isinstance(value, list | tuple):
+        return ",".join(map(_spelt, value))
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return text if re.fullmatch(r"[\w.:/+-]+", text) else orjson.dumps(ascii(text)[1:-1]).decode()
 
 
 def hash_of(items: Iterable[Any]) -> str:
     return hashlib.sha256("".join(sorted(map(ascii, items))).encode()).hexdigest()
 
 
-def digest_of(corpus: Corpus) -> str:
+def digest_of(given: Annotations) -> str:
     """The hash of an input's files, or of the content of one that came from memory."""
-    documents = ((d.docid, d.text, d.tokens, d.tags) for d in corpus.documents)
-    return corpus.digest or hash_of([*rows(corpus.spans, IDENTITY), *documents])
-
-
-def signature(context: Context, golds: Iterable[str], **settings: Any) -> str:
-    """One line with the version, each setting that can change a number, and the gold files' hashes."""
-    options = context.options
-    digests = {name: digest[:HASH_LENGTH] for name, digest in context.digests.items()}
-    hashes = [digest[:HASH_LENGTH] for digest in golds]
-    shown = settings | {"documents": options.documents, "repair": options.repair} | options.given() | digests
-    parts = [
-        f"{name.replace('_', '-')}:{_setting(value)}"
-        for name, value in shown.items()
-        if value not in (None, [], {})
-    ]
-    return "|".join([f"nereval:{__version__}", *parts, f"gold:{','.join(hashes)}"])
-
-
-def _setting(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return ",".join(f"{_setting(key)}={_setting(item)}" for key, item in sorted(value.items()))
-    if isinstance(value, list | tuple):
-        return ",".join(map(_setting, value))
-    text = str(value).lower() if isinstance(value, bool) else str(value)
-    return text if re.fullmatch(r"[\w.:/+-]+", text) else orjson.dumps(ascii(text)[1:-1]).decode()
+    if given.provenance.digest:
+        return given.provenance.digest
+    spans, documents = given.spans.located(), [(d.docid, d.text, d.tokens, d.tags) for d in given.documents]
+    of_strings = set(take(given.spans.docid, given.spans.unlocated)).difference(given.by_docid)
+    documents += [(docid, None, None, None) for docid in of_strings]
+    return hash_of([*zip(*(spans[name] for name in (*IDENTITY, "fragments")), strict=True), *documents])

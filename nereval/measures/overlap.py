@@ -1,41 +1,89 @@
 """A largest one-to-one matching of overlapping spans, found by sweeping over their positions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from heapq import heappop, heappush
-from typing import Any
+from typing import NamedTuple
 
-from nereval.measures.measure import Key
+from nereval.measures.alignment import Alignment, Matching, Measure
+from nereval.measures.exact import intersect
+from nereval.model.span_table import Key, SpanTable
+from nereval.model.values import Fragments
 
-Pair = tuple[Key, Key]
-"""Keys start with docid, start, end and fragments."""
+
+class _Stretch(NamedTuple):
+    """A span as the sweep sorts it."""
+
+    start: int
+    end: int
+    fragments: Fragments
+    type: str
+    entity_id: str
+    row: int
 
 
-def _order(key: Key) -> tuple[Any, ...]:
-    return key[1], key[2], key[3] or (), tuple(value or "" for value in key[4:])
+_Pairs = Iterable[tuple[_Stretch, _Stretch]]
+
+
+def _grouped(spans: SpanTable, rows: Sequence[int], fields: Sequence[str]) -> dict[Key, list[_Stretch]]:
+    some, groups = spans.take(rows), defaultdict(list)
+    for key, (_, *place), row, end in zip(some.keys(fields), some.sort_keys(), rows, some.end, strict=True):
+        if end is not None:
+            groups[key].append(_Stretch(*place, row))  # type: ignore[call-arg]
+    return groups
 
 
 def largest_matching(
-    gold: Iterable[Key], pred: Iterable[Key], group: Callable[[Key], Hashable], min_iou: float = 0.0
-) -> list[Pair]:
-    """As many (gold, prediction) pairs as there can be, each overlapping and within one group."""
-    groups: defaultdict[Hashable, tuple[list[Key], list[Key]]] = defaultdict(lambda: ([], []))
-    for key in gold:
-        groups[group(key)][0].append(key)
-    for key in pred:
-        if (sides := groups.get(group(key))) is not None:
-            sides[1].append(key)
-    pairs: list[Pair] = []
-    for ours, theirs in groups.values():
-        if theirs:
-            ours.sort(key=_order)
-            theirs.sort(key=_order)
-            plain = not min_iou and not any(key[3] for key in ours + theirs)
-            pairs += _by_earliest_end(ours, theirs) if plain else _by_graph(ours, theirs, min_iou)
+    gold: SpanTable,
+    gold_rows: Sequence[int],
+    pred: SpanTable,
+    pred_rows: Sequence[int],
+    fields: Sequence[str],
+    min_iou: float,
+) -> dict[int, int]:
+    """From gold rows to predicted ones: as many pairs as there can be that overlap and agree on `fields`."""
+    predicted, pairs = _grouped(pred, pred_rows, fields), dict[int, int]()
+    for key, golds in _grouped(gold, gold_rows, fields).items() if predicted else ():
+        if preds := predicted.get(key):
+            plain = not min_iou and not any(span.fragments for span in golds + preds)
+            found = (
+                _by_earliest_end(sorted(golds), sorted(preds))
+                if plain
+                else _by_graph(sorted(golds), sorted(preds), min_iou)
+            )
+            pairs.update((gold_span.row, pred_span.row) for gold_span, pred_span in found)
     return pairs
 
 
-def _by_earliest_end(gold: list[Key], pred: list[Key]) -> Iterator[Pair]:
+def _align(
+    measure: Measure, gold: SpanTable, pred: SpanTable, min_iou: float, credit: float = 1
+) -> Alignment:
+    """Exact matches come first, so that an overlap never takes the partner of an exact match."""
+    exact = intersect(measure, gold, pred)
+    fields = [name for name in measure.fields if name not in ("start", "end")]
+    pairs = largest_matching(gold, exact.missed, pred, exact.spurious, fields, min_iou)
+    credits, taken = [*exact.gold_credit, *[credit] * len(pairs)], set(pairs.values())
+    return replace(
+        exact,
+        gold_rows=[*exact.gold_rows, *pairs.keys()],
+        pred_rows=[*exact.pred_rows, *pairs.values()],
+        gold_credit=credits,
+        pred_credit=credits,
+        missed=[row for row in exact.missed if row not in pairs],
+        spurious=[row for row in exact.spurious if row not in taken],
+    )
+
+
+def _align_for_half_credit(measure: Measure, gold: SpanTable, pred: SpanTable, min_iou: float) -> Alignment:
+    return _align(measure, gold, pred, min_iou, credit=0.5)
+
+
+OVERLAP = Matching(_align)
+PARTIAL = Matching(_align_for_half_credit)
+
+
+def _by_earliest_end(gold: list[_Stretch], pred: list[_Stretch]) -> _Pairs:
     """Pair the span that ends first with the overlapping one that ends first.
 
     That partner overlaps no remaining span that the alternatives would not, so the choice costs nothing.
@@ -44,13 +92,13 @@ def _by_earliest_end(gold: list[Key], pred: list[Key]) -> Iterator[Pair]:
     begun: tuple[list[tuple[int, int]], ...] = [], []
     following = [0, 0]
     done: set[tuple[int, int]] = set()
-    for end, side, index in sorted((key[2], s, i) for s in (0, 1) for i, key in enumerate(sides[s])):
+    for end, side, index in sorted((span.end, s, i) for s in (0, 1) for i, span in enumerate(sides[s])):
         if (side, index) in done:
             continue
         done.add((side, index))
         other = 1 - side
-        while following[other] < len(sides[other]) and sides[other][following[other]][1] < end:
-            heappush(begun[other], (sides[other][following[other]][2], following[other]))
+        while following[other] < len(sides[other]) and sides[other][following[other]].start < end:
+            heappush(begun[other], (sides[other][following[other]].end, following[other]))
             following[other] += 1
         while begun[other]:
             partner = heappop(begun[other])[1]
@@ -60,18 +108,18 @@ def _by_earliest_end(gold: list[Key], pred: list[Key]) -> Iterator[Pair]:
                 break
 
 
-def _iou(a: Key, b: Key) -> float:
-    ours, theirs = (key[3] or (key[1:3],) for key in (a, b))
-    shared = sum(max(0, min(e, f) - max(s, t)) for s, e in ours for t, f in theirs)
-    return float(shared / (sum(end - start for start, end in (*ours, *theirs)) - shared))
+def _iou(a: _Stretch, b: _Stretch) -> float:
+    first, second = (span.fragments or ((span.start, span.end),) for span in (a, b))
+    shared = sum(max(0, min(e, f) - max(s, t)) for s, e in first for t, f in second)
+    return float(shared / (sum(end - start for start, end in (*first, *second)) - shared))
 
 
-def _edges(gold: list[Key], pred: list[Key], min_iou: float) -> Iterator[tuple[int, int]]:
+def _edges(gold: list[_Stretch], pred: list[_Stretch], min_iou: float) -> Iterator[tuple[int, int]]:
     sides = gold, pred
     active: list[list[int]] = [[], []]
-    for start, side, index in sorted((key[1], s, i) for s in (0, 1) for i, key in enumerate(sides[s])):
+    for start, side, index in sorted((span.start, s, i) for s in (0, 1) for i, span in enumerate(sides[s])):
         other = 1 - side
-        active[other] = [i for i in active[other] if sides[other][i][2] > start]
+        active[other] = [i for i in active[other] if sides[other][i].end > start]
         for partner in active[other]:
             iou = _iou(sides[side][index], sides[other][partner])
             if iou > 0 and iou >= min_iou:
@@ -79,7 +127,7 @@ def _edges(gold: list[Key], pred: list[Key], min_iou: float) -> Iterator[tuple[i
         active[side].append(index)
 
 
-def _by_graph(gold: list[Key], pred: list[Key], min_iou: float) -> list[Pair]:
+def _by_graph(gold: list[_Stretch], pred: list[_Stretch], min_iou: float) -> _Pairs:
     edges = list(_edges(gold, pred, min_iou))
     rows, columns = [row for row, _ in edges], [column for _, column in edges]
     if len(set(rows)) == len(set(columns)) == len(edges):

@@ -1,127 +1,69 @@
-"""Spans stored by field, and the few operations that need not turn them into objects.
+"""Named columns of plain lists. A call for each column is far faster than a call for each row."""
 
-Making, walking and freeing millions of `Span`s takes longer than parsing them. Batches of span lines
-therefore stay in columns until someone asks for a span. The functions here take either kind of sequence.
-"""
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain, compress, count, repeat
+from operator import is_not
+from typing import Any, TypeVar
 
-from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import compress, repeat
-from operator import attrgetter
-from typing import Any, overload
+Columns = dict[str, Any]
+"""Sequences of one length, by name. A name that is absent stands for None throughout."""
 
-from nereval.model.span import FIELDS, Span, changed, trusted_span
-
-Rewrite = Callable[[Iterable[Any]], Mapping[Any, Any]]
-"""Says which of a field's values become what."""
+T = TypeVar("T")
+Label = TypeVar("Label", bound=Hashable)
 
 
-class SpanColumns(Sequence[Span]):
-    """Validated values by field. A field without a column is None throughout."""
-
-    def __init__(
-        self, columns: Mapping[str, Any] | None = None, rewrites: Mapping[str, Rewrite] | None = None
-    ) -> None:
-        self._columns = dict(columns or {"docid": [], "line": array("q")})
-        # A column is rewritten only when it is read: most measures never look at the ids.
-        self._rewrites = dict(rewrites or {})
-        self._distinct: dict[Sequence[str], dict[tuple[Any, ...], None]] = {}
-
-    def add(self, batch: Mapping[str, Sequence[Any]]) -> None:
-        """Append a batch, while the columns are still being read."""
-        before, size = len(self), len(batch["docid"])
-        for name in self._columns.keys() | batch.keys():
-            if name not in self._columns:
-                self._columns[name] = [None] * before
-            self._columns[name].extend(batch.get(name) or repeat(None, size))
-        self.__dict__.pop("_spans", None)
-
-    def get(self, name: str) -> Sequence[Any] | None:
-        """A field's values, if it has a column."""
-        values: Sequence[Any] | None = self._columns.get(name)
-        if values and (rewrite := self._rewrites.pop(name, None)) and (changes := rewrite(values)):
-            values = self._columns[name] = list(map(changes.get, values, values))
-        return values
-
-    def rewritten(self, name: str, rewrite: Rewrite) -> "SpanColumns":
-        if name in self._rewrites:
-            self.get(name)
-        return SpanColumns(self._columns, self._rewrites | {name: rewrite})
-
-    def picked(self, indexes: Sequence[int]) -> "SpanColumns":
-        columns = {name: list(map(values.__getitem__, indexes)) for name, values in self._columns.items()}
-        return SpanColumns(columns, self._rewrites)
-
-    def distinct(self, names: Sequence[str]) -> dict[tuple[Any, ...], None]:
-        """The last answer is kept, since the search for duplicates and `ner` ask the same question."""
-        if names not in self._distinct:
-            self._distinct.clear()
-            self._distinct[names] = dict.fromkeys(rows(self, names))
-        return self._distinct[names]
-
-    def __len__(self) -> int:
-        return len(self._columns["docid"])
-
-    @cached_property
-    def _spans(self) -> list[Span]:
-        return list(map(trusted_span, *(column(self, name) for name in FIELDS)))
-
-    def __iter__(self) -> Iterator[Span]:
-        return iter(self._spans)
-
-    @overload
-    def __getitem__(self, index: int) -> Span: ...
-    @overload
-    def __getitem__(self, index: slice) -> "SpanColumns": ...
-    def __getitem__(self, index: int | slice) -> "Span | SpanColumns":
-        if isinstance(index, slice):
-            return self.picked(range(len(self))[index])
-        return self.picked([index])._spans[0]
+def size_of(columns: Columns) -> int:
+    """The number of rows."""
+    return len(next(iter(columns.values()), ()))
 
 
-def column(spans: Iterable[Span], name: str) -> Iterable[Any]:
-    """One field of every span."""
-    if isinstance(spans, SpanColumns):
-        return spans.get(name) or repeat(None, len(spans))
-    return map(attrgetter(name), spans)
+def present(values: Iterable[object]) -> Iterable[bool]:
+    """For each value, whether it is not None."""
+    return map(is_not, values, repeat(None))
 
 
-def rows(spans: Iterable[Span], names: Sequence[str]) -> Iterable[tuple[Any, ...]]:
-    """Two or more fields of every span."""
-    if isinstance(spans, SpanColumns):
-        return zip(*(column(spans, name) for name in names), strict=True)
-    return map(attrgetter(*names), spans)
+def rows_where(mask: Iterable[object]) -> list[int]:
+    """The rows for which the mask is true."""
+    return list(compress(count(), mask))
 
 
-def distinct(spans: Iterable[Span], names: tuple[str, ...]) -> dict[tuple[Any, ...], None]:
-    """The spans reduced to a set of rows. It is ordered, since walking it in memory order is much faster."""
-    return spans.distinct(names) if isinstance(spans, SpanColumns) else dict.fromkeys(rows(spans, names))
+def take(values: Sequence[T], rows: Iterable[int]) -> list[T]:
+    """A column's values in some rows."""
+    return [values[row] for row in rows]
 
 
-def values_in(spans: Iterable[Span], name: str) -> Iterable[Any]:
-    """One field's values, or nothing where it is known to be None throughout."""
-    return spans.get(name) or () if isinstance(spans, SpanColumns) else column(spans, name)
+def take_rows(columns: Columns, rows: Sequence[int]) -> Columns:
+    """Some rows of every column."""
+    return {name: take(values, rows) for name, values in columns.items()}
 
 
-def has_field(spans: Iterable[Span], name: str) -> bool:
-    """Whether any span has a value for the field."""
-    found = values_in(spans, name)
-    return any(value is not None for value in found) if name in ("score", "votes") else any(found)
+def coalesce(values: Sequence[T] | None, defaults: Sequence[T]) -> Sequence[T]:
+    """Each row's value, or its default where the value is None."""
+    if values is None:
+        return defaults
+    return [default if value is None else value for value, default in zip(values, defaults, strict=True)]
 
 
-def where(spans: Sequence[Span], mask: Iterable[object]) -> Sequence[Span]:
-    """The spans for which the mask is true."""
-    if isinstance(spans, SpanColumns):
-        return spans.picked(list(compress(range(len(spans)), mask)))
-    return list(compress(spans, mask))
+def group_rows(labels: Iterable[Label]) -> dict[Label, list[int]]:
+    """The rows of each label, in the order of first occurrence."""
+    groups = defaultdict(list)
+    for row, label in enumerate(labels):
+        groups[label].append(row)
+    return dict(groups)
 
 
-def rewritten(spans: Sequence[Span], name: str, rewrite: Rewrite) -> Sequence[Span]:
-    """The spans with some values of one field replaced."""
-    if isinstance(spans, SpanColumns):
-        return spans.rewritten(name, rewrite)
-    old = list(column(spans, name))
-    if not (changes := rewrite(old)):
-        return spans
-    return [changed(s, **{name: changes[v]}) if v in changes else s for s, v in zip(spans, old, strict=True)]
+def concat(parts: Iterable[Columns]) -> Columns:
+    """The rows of each part after those of the one before."""
+    parts = list(filter(size_of, parts))
+    if len(parts) == 1:
+        return dict(parts[0])
+    return {
+        name: list(chain.from_iterable(part.get(name) or repeat(None, size_of(part)) for part in parts))
+        for name in dict.fromkeys(chain.from_iterable(parts))
+    }
+
+
+def columns_of(rows: Sequence[Mapping[str, Any]]) -> Columns:
+    """Rows with any keys, as columns."""
+    return {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain.from_iterable(rows))}

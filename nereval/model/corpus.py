@@ -1,94 +1,78 @@
-"""Documents and the spans in them."""
+"""An input as users hold it, with its spans as objects, and its conversion to and from `Annotations`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from operator import attrgetter
-from typing import Any, Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
 
-from nereval.model.columns import column
-from nereval.model.notice import Notice
-from nereval.model.problems import brief, name_place
-from nereval.model.span import Span, is_located
+from nereval.model.annotations import Annotations, Provenance, Tagging, Unit
+from nereval.model.columns import columns_of
+from nereval.model.document import Document, Mention
+from nereval.model.notice import Notice, reported
+from nereval.model.span import Span
+from nereval.model.span_table import SpanTable
 
-Unit = Literal["char", "utf16", "byte", "token"]
-Repair = Literal["conlleval", "discard", "error"]
-UNITS: tuple[Unit, ...] = ("char", "utf16", "byte", "token")
+__all__ = ["Corpus", "Document", "Mention"]  # Pickles from 1.0 look for all three here.
 
-docid_of = attrgetter("docid")
-
-
-@dataclass(frozen=True, slots=True)
-class Mention:
-    """A string that a system named without saying where it is."""
-
-    text: str
-    type: str | None = None
-    entity_id: str | None = None
-    score: float | None = None
-    candidates: tuple[str, ...] | None = None
+_DETAILS = (
+    *("format", "scheme", "repair", "decoded", "numbered", "spans_only", "inclusive", "nil_pattern"),
+    *("composite_ids", "digest", "files", "fields_found", "unread"),
+)
+"""The further arguments of `Corpus`, in order."""
+_HOLDERS = {f.name: kind.__name__.lower() for kind in (Provenance, Tagging) for f in fields(kind)}
 
 
-@dataclass(slots=True)
-class Document:
-    """One annotator's copy of one document. Its spans are in `Corpus.spans`."""
-
-    docid: str
-    text: str | None = None
-    tokens: Sequence[str] | None = None
-    meta: dict[str, Any] = field(default_factory=dict)
-    annotator: str | None = None
-    tags: Sequence[str | None] | None = None
-    """The tags as written, with None where a position is masked."""
-    unlocated: Sequence[Mention] = ()
-    skipped: bool = False
-    """The annotator rejected, ignored or cancelled the document, or never did it."""
-    line: int | None = None
-    token_lines: Sequence[int] | None = None
-
-    @property
-    def length(self) -> int | None:
-        """The number of tokens, where that is known."""
-        row = self.tags if self.tokens is None else self.tokens
-        return None if row is None else len(row)
-
-    def line_of(self, token: int) -> int | None:
-        """The line that a token was read from."""
-        return self.token_lines[min(token, len(self.token_lines) - 1)] if self.token_lines else self.line
-
-
-@dataclass(slots=True, repr=False)
+@dataclass(slots=True, init=False, repr=False)
 class Corpus:
-    """Spans, and the documents where the input lists them. Iterating gives the spans."""
+    """Spans, and the documents where the input lists them. Iterating gives the spans.
 
-    spans: Sequence[Span] = field(default_factory=list)
-    documents: list[Document] = field(default_factory=list)
-    name: str = "<corpus>"
-    unit: Unit | None = None
-    """What the offsets count, or None where the input does not say."""
-    notices: list[Notice] = field(default_factory=list)
-    format: str | None = None
-    scheme: str | None = None
-    """The tag scheme, where the spans come from tags."""
-    repair: Repair = "conlleval"
-    decoded: bool = False
-    """The spans stand for the tags as they are now."""
-    numbered: bool = False
-    """The input has no document ids, so its documents are numbered from 0."""
-    spans_only: bool = False
+    The fields of `provenance` and `tagging`, such as `format` and `scheme`, are arguments and attributes too.
+    """
+
+    spans: Sequence[Span]
+    documents: list[Document]
+    name: str
+    unit: Unit | None
+    notices: list[Notice]
+    provenance: Provenance
+    tagging: Tagging
+    spans_only: bool
     """The documents only carry strings to locate: the input does not list the documents it had."""
-    inclusive: bool = False
-    """The input's ends were inclusive. Those in `spans` never are."""
-    nil_pattern: str | None = None
-    """Further ids that mean NIL in this format."""
-    composite_ids: bool = False
-    """An id such as `D1|D2` is a set."""
-    digest: str | None = None
-    files: dict[str, str] = field(default_factory=dict)
-    """Which file each document came from, where there were several."""
-    fields_found: frozenset[str] = frozenset()
-    unread: frozenset[str] = frozenset()
-    """Keys and columns of the input that no span or document holds."""
+
+    def __init__(
+        self,
+        spans: Sequence[Span] | None = None,
+        documents: list[Document] | None = None,
+        name: str = "<corpus>",
+        unit: Unit | None = None,
+        notices: list[Notice] | None = None,
+        *details: Any,
+        **named: Any,
+    ) -> None:
+        self.spans = [] if spans is None else spans
+        self.documents = [] if documents is None else documents
+        self.name, self.unit, self.notices = name, unit, notices or []
+        self.provenance, self.tagging = named.pop("provenance", Provenance()), named.pop("tagging", Tagging())
+        for detail, value in (
+            {"spans_only": False} | dict(zip(_DETAILS, details, strict=False)) | named
+        ).items():
+            setattr(self, detail, value)
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """Pickles from 1.0 hold each detail on its own."""
+        Corpus.__init__(self, **state[1])
+
+    def __getattr__(self, name: str) -> Any:
+        return (
+            getattr(getattr(self, _HOLDERS[name]), name)
+            if name in _HOLDERS
+            else object.__getattribute__(self, name)
+        )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if holder := _HOLDERS.get(name):
+            name, value = holder, replace(getattr(self, holder), **{name: value})
+        object.__setattr__(self, name, value)
 
     def __iter__(self) -> Iterator[Span]:
         return iter(self.spans)
@@ -106,35 +90,54 @@ class Corpus:
 
     def docids(self) -> dict[str, None]:
         """The ids of all documents, listed or named by a span, as an ordered set."""
-        ids = dict.fromkeys(map(docid_of, self.documents))
-        ids.update(dict.fromkeys(column(self.spans, "docid")))
-        return ids
+        return dict.fromkeys(item.docid for items in (self.documents, self.spans) for item in items)
 
     def by_document(self) -> dict[str, list[Span]]:
         """The spans of each document, including the documents that have none."""
-        grouped = group_by_document(self.spans)
-        return {docid: grouped[docid] for docid in self.docids()}
-
-    def file_of(self, docid: str) -> str:
-        """The file that a document came from."""
-        return self.files.get(docid, self.name)
-
-    def place(self, docid: str, line: int | None) -> str:
-        """A document's place, as a notice lists it."""
-        file = self.files.get(docid)
-        where = name_place(file or self.name, line)
-        where = where if file else where.removeprefix(self.name).removeprefix(", ")
-        return f"{where}, document {brief(docid)}".removeprefix(", ")
-
-    def place_of(self, span: Span) -> str:
-        """A span's place, as a notice lists it."""
-        extent = f"{span.start}-{span.end}" if is_located(span) else brief(span.text)
-        return f"{self.place(span.docid, span.line)}, {extent}"
+        grouped: dict[str, list[Span]] = {docid: [] for docid in self.docids()}
+        for span in self.spans:
+            grouped[span.docid].append(span)
+        return grouped
 
 
-def group_by_document(spans: Iterable[Span]) -> defaultdict[str, list[Span]]:
-    """Spans by their document's id."""
-    grouped: defaultdict[str, list[Span]] = defaultdict(list)
-    for span in spans:
-        grouped[span.docid].append(span)
-    return grouped
+def to_corpus(given: Annotations) -> Corpus:
+    """The public form. Strings move from the table to their documents."""
+    spans = given.spans
+    documents = {(document.docid, document.annotator): document for document in given.documents}
+    strings = defaultdict(list)
+    for row in spans.unlocated:
+        key = spans.docid[row], spans.annotator[row]
+        documents.setdefault(
+            key, Document(spans.docid[row], annotator=spans.annotator[row], line=spans.line[row])
+        )
+        labels = spans.type[row], spans.entity_id[row], spans.score[row], spans.candidates[row]
+        strings[key].append(Mention(spans.text[row] or "", *labels))
+    documents |= {key: replace(documents[key], unlocated=found) for key, found in strings.items()}
+    return Corpus(
+        spans.located().to_spans(),
+        list(documents.values()),
+        given.name,
+        given.unit,
+        reported(given.notices),
+        provenance=given.provenance,
+        tagging=given.tagging,
+        spans_only=not given.documents,
+    )
+
+
+def from_corpus(corpus: Corpus) -> Annotations:
+    """The inverse of `to_corpus`."""
+    strings = [
+        {"docid": document.docid, **asdict(mention), "annotator": document.annotator, "line": document.line}
+        for document in corpus.documents
+        for mention in document.unlocated
+    ]
+    spans = SpanTable.concat([SpanTable.of(list(corpus.spans)), SpanTable(columns_of(strings))])
+    documents = (
+        []
+        if corpus.spans_only
+        else [replace(d, unlocated=()) if d.unlocated else d for d in corpus.documents]
+    )
+    return Annotations(
+        corpus.name, spans, documents, corpus.unit, corpus.notices, corpus.provenance, corpus.tagging
+    )

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import computed_field
+
 
 def ratio(part: float, whole: float, zero_division: float = 0.0) -> float:
     """`part / whole`, with 0/0 decided by the caller."""
@@ -17,51 +19,30 @@ def f1_of_arrays(correct: Any, recalled: Any, predicted: Any, gold: Any) -> Any:
     return 2 * correct * recalled / (whole + (whole == 0))
 
 
-class _PickledAsValues:
-    """Pickles hold the fields' values in order. Those from 1.0 lack the last, which takes its default."""
-
-    def __getstate__(self) -> list[Any]:
-        return list(vars(self).values())
-
-    def __setstate__(self, values: list[Any]) -> None:
-        type(self).__init__(self, *values)
-
-
-@dataclass(frozen=True, repr=False)
-class Counts(_PickledAsValues):
+@dataclass(frozen=True, slots=True)
+class Counts:
     """How many items were right, out of how many on each side.
 
     >>> (Counts(1, 2, 2) + Counts(2, 2, 4)).precision
-    0.75
-    >>> Counts(1, 2, 4, recall_correct=3).recall
     0.75
     """
 
     correct: float = 0
     predicted: float = 0
     gold: float = 0
-    recall_correct: float | None = None
-    """Recall's numerator, where a measure credits gold with something other than `correct`."""
-
-    def __post_init__(self) -> None:
-        if self.recall_correct == self.correct:
-            object.__setattr__(self, "recall_correct", None)
-
-    def __repr__(self) -> str:
-        second = "" if self.recall_correct is None else f", recall_correct={self.recall_correct}"
-        return f"Counts(correct={self.correct}, predicted={self.predicted}, gold={self.gold}{second})"
 
     def __add__(self, other: "Counts") -> "Counts":
         sizes = self.predicted + other.predicted, self.gold + other.gold
-        return Counts(self.correct + other.correct, *sizes, self._recalled + other._recalled)
+        return counts_of(self.correct + other.correct, *sizes, self.recalled + other.recalled)
 
     def __radd__(self, other: int) -> "Counts":
         """Lets `sum` start from its 0."""
         return self if other == 0 else NotImplemented
 
     @property
-    def _recalled(self) -> float:
-        return self.correct if self.recall_correct is None else self.recall_correct
+    def recalled(self) -> float:
+        """Recall's numerator."""
+        return self.correct
 
     @property
     def precision(self) -> float:
@@ -71,7 +52,7 @@ class Counts(_PickledAsValues):
     @property
     def recall(self) -> float:
         """Accuracy over the gold items."""
-        return ratio(self._recalled, self.gold)
+        return ratio(self.recalled, self.gold)
 
     @property
     def f1(self) -> float:
@@ -80,22 +61,42 @@ class Counts(_PickledAsValues):
 
     def fbeta(self, beta: float, zero_division: float = 0.0) -> float:
         """The F-score that weighs recall `beta` times as much as precision."""
-        if self.recall_correct is None:
-            return ratio((1 + beta**2) * self.correct, beta**2 * self.gold + self.predicted, zero_division)
-        return ratio((1 + beta**2) * self.precision * self.recall, beta**2 * self.precision + self.recall)
+        return ratio((1 + beta**2) * self.correct, beta**2 * self.gold + self.predicted, zero_division)
 
     def score(self, zero_division: float = 0.0) -> "Score":
         """The counts and rates as results report them."""
         return Score(
             tp=self.correct,
             fp=self.predicted - self.correct,
-            fn=self.gold - self._recalled,
+            fn=self.gold - self.recalled,
             support=self.gold,
             precision=ratio(self.correct, self.predicted, zero_division),
-            recall=ratio(self._recalled, self.gold, zero_division),
+            recall=ratio(self.recalled, self.gold, zero_division),
             f1=self.fbeta(1, zero_division),
-            recall_tp=self._recalled,
         )
+
+
+@dataclass(frozen=True, slots=True)
+class UnequalCounts(Counts):
+    """The counts of a measure that credits gold with something other than what it credits the run with."""
+
+    recalled: float = 0
+
+    def fbeta(self, beta: float, zero_division: float = 0.0) -> float:
+        return ratio((1 + beta**2) * self.precision * self.recall, beta**2 * self.precision + self.recall)
+
+
+def counts_of(correct: float, predicted: float, gold: float, recalled: float) -> Counts:
+    """Counts from precision's numerator, the two sizes, and recall's numerator.
+
+    >>> counts_of(1, 2, 4, 3).recall, counts_of(1, 2, 4, 1)
+    (0.75, Counts(correct=1, predicted=2, gold=4))
+    """
+    return (
+        Counts(correct, predicted, gold)
+        if recalled == correct
+        else UnequalCounts(correct, predicted, gold, recalled)
+    )
 
 
 def total(counts: Iterable[Counts]) -> Counts:
@@ -103,8 +104,8 @@ def total(counts: Iterable[Counts]) -> Counts:
     return sum(counts, Counts())
 
 
-@dataclass(frozen=True)
-class Score(_PickledAsValues):
+@dataclass(frozen=True, slots=True)
+class Score:
     """Counts with their rates, in fractions of 1."""
 
     tp: int | float
@@ -114,17 +115,17 @@ class Score(_PickledAsValues):
     precision: float
     recall: float
     f1: float
-    recall_tp: int | float | None = None
-    """Recall's numerator. It is `tp` unless it is given."""
 
-    def __post_init__(self) -> None:
-        if self.recall_tp is None:
-            object.__setattr__(self, "recall_tp", self.tp)
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def recall_tp(self) -> int | float:
+        """Recall's numerator, as `tp` is precision's."""
+        return self.support - self.fn
 
     @property
     def counts(self) -> Counts:
         """The addable form."""
-        return Counts(self.tp, self.tp + self.fp, self.support, self.recall_tp)
+        return counts_of(self.tp, self.tp + self.fp, self.support, self.recall_tp)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,12 @@
 """What was merged, repaired, skipped or assumed, or looks wrong."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
 MAX_PLACES = 5
-_most_places = ContextVar("most_places", default=MAX_PLACES)
+"""How many places a result lists for a notice, unless it is `check`."""
+KEPT_PLACES = 20
 
 CODES = (
     "assumed-encoding",
@@ -57,43 +56,31 @@ class Notice:
         return f"{self.code} ({self.count:,}){where}: {self.message}"
 
 
-@contextmanager
-def most_places(limit: int) -> Iterator[None]:
-    """Let notices list more places for a while."""
-    token = _most_places.set(limit)
-    try:
-        yield
-    finally:
-        _most_places.reset(token)
+def notice(
+    code: str, file: str | None, message: str, places: Iterable[str] = (), count: int = 1
+) -> list[Notice]:
+    """A notice of `count` findings, or none of none. Only the first places are drawn from `places`."""
+    return [Notice(code, message, count, file, list(islice(places, KEPT_PLACES)))] if count else []
 
 
-class Notices:
-    """Collects findings into one notice per code and file."""
+def summed(notices: Iterable[Notice]) -> list[Notice]:
+    """One notice for each code and file, with the counts added up."""
+    return _merged(notices, KEPT_PLACES, count_repeats=True)
 
-    def __init__(self, notices: Iterable[Notice] = ()) -> None:
-        self._found: dict[tuple[str, str | None], Notice] = {}
-        self.extend(notices)
 
-    def add(
-        self, code: str, file: str | None, message: str, places: Iterable[str] = (), count: int = 1
-    ) -> None:
-        """Record `count` findings. Only the places that will be shown are drawn from `places`."""
-        if not count:
-            return
-        notice = self._found.get((code, file))
-        if notice is None:
-            notice = self._found[code, file] = Notice(code, message, 0, file)
-        elif message not in notice.message:
-            notice.message += " " + message
-        notice.count += count
-        notice.places.extend(islice(places, max(0, _most_places.get() - len(notice.places))))
+def reported(notices: Iterable[Notice], most_places: int = MAX_PLACES) -> list[Notice]:
+    """Notices as a result lists them. One that comes again, as gold's does for a second run, counts once."""
+    return _merged(notices, most_places, count_repeats=False)
 
-    def extend(self, notices: Iterable[Notice]) -> None:
-        """Take over finished notices. One that is here already, as gold's is for a second run, is skipped."""
-        for notice in notices:
-            known = self._found.get((notice.code, notice.file))
-            if known is None or notice.message not in known.message:
-                self.add(notice.code, notice.file, notice.message, notice.places, notice.count)
 
-    def __iter__(self) -> Iterator[Notice]:
-        return iter(self._found.values())
+def _merged(notices: Iterable[Notice], most_places: int, *, count_repeats: bool) -> list[Notice]:
+    merged: dict[tuple[str, str | None], Notice] = {}
+    for new in notices:
+        known = merged.setdefault((new.code, new.file), Notice(new.code, "", 0, new.file))
+        if new.message not in known.message:
+            known.message = f"{known.message} {new.message}".lstrip()
+        elif not count_repeats:
+            continue
+        known.count += new.count
+        known.places += new.places[: most_places - len(known.places)]
+    return list(merged.values())

@@ -45,6 +45,13 @@ class UnknownOptionError(InputError, TypeError):
     """A misspelt keyword. It is also a `TypeError`, as Python's own would be."""
 
 
+def raise_all(errors: Sequence[InputError]) -> None:
+    """Raise the first error, if there is one, with the others attached."""
+    if errors:
+        errors[0].others = errors[1:]
+        raise errors[0]
+
+
 def name_place(file: str | None, line: int | None) -> str:
     """`run.jsonl, line 3`. Data in memory is named in angle brackets, and has items, not lines."""
     step = "item" if file and file.startswith("<") and file != "<stdin>" else "line"

@@ -2,12 +2,12 @@
 
 from abc import abstractmethod
 from html import escape
-from typing import Any
+from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from nereval.model.display import Table, wrapped
-from nereval.model.notice import Notice
+from nereval.model.notice import MAX_PLACES, Notice, reported
 
 SCHEMA = 1
 
@@ -24,6 +24,12 @@ class Result(Model):
     signature: str
     """The version, the settings and a hash of gold: what it takes to get these numbers again."""
     notices: list[Notice]
+    most_places: ClassVar[int] = MAX_PLACES
+
+    @field_validator("notices")
+    @classmethod
+    def _one_for_each_code_and_file(cls, notices: list[Notice]) -> list[Notice]:
+        return reported(notices, cls.most_places)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as `--json` prints it."""

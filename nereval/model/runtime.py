@@ -1,21 +1,37 @@
-"""Two things that surround a long computation: the garbage collector and progress."""
+"""Settings of the whole process that a computation changes for a while."""
 
 import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-
-on_progress: ContextVar[Callable[[str, int, int | None], None] | None] = ContextVar("progress", default=None)
-"""Called with a file's name, the bytes read and its size. The library itself never prints."""
+from collections.abc import Callable
+from contextlib import ContextDecorator
+from threading import Lock
+from typing import Any
 
 
-@contextmanager
-def paused_gc() -> Iterator[None]:
-    """Spans hold no cycles, yet the collector would walk millions of them again and again."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+class TemporarySetting(ContextDecorator):
+    """Set by the first thread that needs it, and put back as it was by the last."""
+
+    def __init__(self, swap: Callable[[Any], Any], value: Any) -> None:
+        self._swap, self._value = swap, value
+        self._lock, self._users = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._before = self._swap(self._value)
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._swap(self._before)
+
+
+def _set_gc(enabled: bool) -> bool:
+    before = gc.isenabled()
+    (gc.enable if enabled else gc.disable)()
+    return before
+
+
+paused_gc = TemporarySetting(_set_gc, False)
+"""Spans hold no cycles, yet the collector would walk millions of values again and again."""

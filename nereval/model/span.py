@@ -1,9 +1,7 @@
 """A span: one marked stretch of one document."""
 
 import dataclasses
-from collections.abc import Callable
 from functools import partial
-from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict
@@ -77,11 +75,9 @@ class Span:
 
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Span))
-EXTENT = ("docid", "start", "end", "fragments")
-IDENTITY = FIELDS[:6]
-"""The fields that equality looks at."""
-_all_values = attrgetter(*FIELDS)
-_POSITION = {name: index for index, name in enumerate(FIELDS)}
+EXTENT = ("docid", "start", "end")
+IDENTITY = (*EXTENT, "type", "entity_id")
+"""What tells two spans apart. Fragments count as a part of the extent."""
 _Draft: Any = type("_Draft", (), {"__slots__": FIELDS})
 
 
@@ -119,30 +115,3 @@ def trusted_span(
     draft.line = line
     draft.__class__ = Span
     return draft  # type: ignore[no-any-return]
-
-
-def changed(span: Span, **changes: Any) -> Span:
-    """A copy with other, already valid, values."""
-    fields = list(_all_values(span))
-    for name, value in changes.items():
-        fields[_POSITION[name]] = value
-    return trusted_span(*fields)
-
-
-def moved(span: Span, move: Callable[[int, int], tuple[int, int]]) -> Span:
-    """The span with each of its pieces moved."""
-    if span.fragments:
-        pieces = tuple(move(start, end) for start, end in span.fragments)
-        return changed(span, start=pieces[0][0], end=max(end for _, end in pieces), fragments=pieces)
-    start, end = move(span.start, span.end)
-    return span if start == span.start and end == span.end else changed(span, start=start, end=end)
-
-
-def is_located(span: Span) -> bool:
-    """False for a predicted string that is not in the text. Its negative offsets match nothing."""
-    return span.start >= 0
-
-
-def in_order(span: Span) -> tuple[Any, ...]:
-    """A total order, so that no result depends on the order of the input."""
-    return span.docid, span.start, span.end, span.fragments or (), span.type or "", span.entity_id or ""

@@ -176,3 +176,8 @@ def many(value: Any) -> list[Any]:
 def is_path(value: object) -> bool:
     """Whether an input names a file rather than being the data."""
     return isinstance(value, str | os.PathLike)
+
+
+def natural(name: str) -> tuple[Any, ...]:
+    """An order in which 9 comes before 10, and the unnamed row last."""
+    return name == UNTYPED, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(24), name), name

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, TypedDict, get_args
 
 from pydantic import BeforeValidator, Field
 
-from nereval.model.corpus import Repair, Unit
+from nereval.model.annotations import Repair, Unit
 from nereval.options import parsing
 from nereval.tags import to_scheme
 

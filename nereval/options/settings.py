@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from nereval.model.corpus import Repair, Unit
+from nereval.model.annotations import Repair, Unit
 from nereval.model.problems import InputError, UnknownOptionError, suggest
 from nereval.options.schema import KEYWORD_TYPES, OPTIONS, End, Progress, flag_of
 

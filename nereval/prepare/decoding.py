@@ -1,73 +1,92 @@
 """Documents' tags to the spans that they stand for."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, chain, islice
 
-from nereval.model.corpus import Corpus, Document
-from nereval.model.notice import Notices
-from nereval.model.problems import InputError, brief
-from nereval.model.span import Span, trusted_span
+from nereval import tags
+from nereval.model.annotations import Annotations, Tagging
+from nereval.model.columns import rows_where
+from nereval.model.document import Document
+from nereval.model.problems import InputError, brief, raise_all
+from nereval.model.span_table import SpanTable
 from nereval.options.settings import Reading
-from nereval.tags import OUTSIDE, PLAIN, decode, detect, parse
 
 
-def decode_corpus(corpus: Corpus, reading: Reading) -> Corpus:
-    """The corpus with the spans that its documents' tags stand for."""
-    tagged = [document for document in corpus.documents if document.tags is not None]
-    if not tagged or corpus.scheme == PLAIN:
-        return corpus
-    # A corpus that was read before keeps its scheme and repair rule, unless others are asked for.
-    reading = replace(reading, repair=corpus.repair) if reading.repair == "conlleval" else reading
-    if corpus.decoded and reading.repair == corpus.repair and not (reading.scheme or reading.shift):
-        return corpus
-    scheme = (not reading.scheme and corpus.scheme) or detect([d.tags or () for d in tagged], reading.scheme)
-    notices = Notices(notice for notice in corpus.notices if notice.code != "repaired-tag")
-    spans: list[Span] = []
-    errors: list[InputError] = []
-    for document in tagged:
-        try:
-            spans.extend(_spans(corpus, document, scheme, reading, notices))
-        except InputError as error:
-            errors.append(error.at(corpus.file_of(document.docid), _first_bad_line(document, scheme)))
-            if len(errors) == reading.most_errors:
-                break
-    if errors:
-        errors[0].others = errors[1:]
-        raise errors[0]
+def decoded(given: Annotations, reading: Reading) -> Annotations:
+    """The input with the spans of its documents' tags."""
+    tagged, before = [document for document in given.documents if document.tags is not None], given.tagging
+    if not tagged or before.scheme == tags.PLAIN:
+        return given
+    # An input that was read before keeps its scheme and repair rule, unless others are asked for.
+    repair = before.repair if reading.repair == "conlleval" else reading.repair
+    if before.decoded and repair == before.repair and not (reading.scheme or reading.shift):
+        return given
+    sentences = [document.tags or () for document in tagged]
+    scheme = (not reading.scheme and before.scheme) or tags.detect(sentences, reading.scheme)
+    reading = replace(reading, repair=repair)
+    try:
+        spans = _spans(tagged, scheme, reading)
+    except InputError:
+        raise_all(list(islice(_errors(given, tagged, scheme, reading), reading.most_errors)))
+        raise
+    done = "discarded" if repair == "discard" else "kept, as conlleval keeps them"
+    message = f"Entities with invalid {scheme} tags were {done}. --repair and --scheme decide this."
+    invalid = spans["invalid_tags"]
+
+    def place(row: int) -> str:
+        return f"{given.place(spans.docid[row], spans.line[row])}: {invalid[row]}"
+
+    notices = [notice for notice in given.notices if notice.code != "repaired-tag"]
+    notices += given.notices_at("repaired-tag", message, spans, rows_where(invalid), place)
+    kept = spans.where(not found for found in invalid) if repair == "discard" else spans
     return replace(
-        corpus, spans=spans, scheme=scheme, repair=reading.repair, decoded=True, notices=list(notices)
+        given, spans=kept.replace(invalid_tags=None), notices=notices, tagging=Tagging(scheme, repair, True)
     )
 
 
-def _spans(corpus: Corpus, doc: Document, scheme: str, reading: Reading, notices: Notices) -> Iterator[Span]:
-    labels = doc.tags or ()
-    for start, end, kind, valid in decode(labels, scheme):
-        line = doc.line_of(start)
-        if not valid:
-            written = brief(" ".join(filter(None, labels[max(start - 1, 0) : end + 1])))
-            if reading.repair == "error":
-                raise InputError(
-                    f"the tags {written} are not valid {scheme}.",
-                    f"Correct them, name another {reading.flag('scheme')}, "
-                    "or pass --repair conlleval or --repair discard.",
-                    line=line,
-                )
-            done = "discarded" if reading.repair == "discard" else "kept, as conlleval keeps them"
-            message = f"Entities with invalid {scheme} tags were {done}. --repair and --scheme decide this."
-            place = f"{corpus.place(doc.docid, line)}: {written}"
-            notices.add("repaired-tag", corpus.file_of(doc.docid), message, [place])
-            if reading.repair == "discard":
-                continue
-        if start + reading.shift < 0:
-            raise InputError("--pred-shift moves an entity before the sentence.", "Use less.", line=line)
+def _spans(documents: Sequence[Document], scheme: str, reading: Reading) -> SpanTable:
+    """All documents are decoded as one sequence, with an `O` after each.
+
+    `invalid_tags` quotes what is invalid.
+    """
+    sentences = [document.tags or () for document in documents]
+    firsts = list(accumulate((len(sentence) + 1 for sentence in sentences), initial=0))
+    labels = list(chain.from_iterable(part for sentence in sentences for part in (sentence, [tags.OUTSIDE])))
+    rows = []
+    for start, end, kind, valid in tags.decode(labels, scheme):
+        index = bisect_right(firsts, start) - 1
+        document, start, end = documents[index], start - firsts[index], end - firsts[index]
+        line = document.line_of(start)
+        written = (
+            None if valid else brief(" ".join(filter(None, sentences[index][max(start - 1, 0) : end + 1])))
+        )
+        if written and reading.repair == "error":
+            raise InputError(
+                f"the tags {written} are not valid {scheme}.",
+                f"Correct them, name another {reading.flag('scheme')}, "
+                "or pass --repair conlleval or --repair discard.",
+                line=line,
+            )
         start, end = start + reading.shift, end + reading.shift
-        yield trusted_span(doc.docid, start, end, kind, annotator=doc.annotator, line=line)
+        if start < 0 and (valid or reading.repair != "discard"):
+            raise InputError("--pred-shift moves an entity before the sentence.", "Use less.", line=line)
+        rows.append((document.docid, start, end, kind, document.annotator, line, written))
+    names = "docid", "start", "end", "type", "annotator", "line", "invalid_tags"
+    return SpanTable(dict(zip(names, map(list, zip(*rows, strict=True)), strict=False)))
 
 
-def _first_bad_line(document: Document, scheme: str) -> int | None:
-    for index, label in enumerate(document.tags or ()):
+def _errors(
+    given: Annotations, documents: list[Document], scheme: str, reading: Reading
+) -> Iterator[InputError]:
+    """The first error of each document that has one."""
+    for document in documents:
+        line = document.line
         try:
-            parse(OUTSIDE if label is None else label, scheme)
-        except InputError:
-            return document.line_of(index)
-    return document.line
+            for index, label in enumerate(document.tags or ()):
+                line = document.line_of(index)
+                tags.parse(tags.OUTSIDE if label is None else label, scheme)
+            _spans([document], scheme, reading)
+        except InputError as error:
+            yield error.at(given.file_of(document.docid), line)

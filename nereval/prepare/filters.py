@@ -1,109 +1,112 @@
-"""Types, ids, thresholds and duplicates: what is done to each span on its own."""
+"""Types, thresholds, ids and duplicates: the steps that need no text."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from heapq import nsmallest
-from itertools import chain, compress
+from itertools import chain
 
-from nereval.model.columns import column, distinct, rewritten, rows, where
-from nereval.model.notice import MAX_PLACES, Notices
+from nereval.model.columns import group_rows, take
+from nereval.model.notice import MAX_PLACES, Notice, notice
 from nereval.model.problems import InputError, brief, listed
-from nereval.model.span import EXTENT, IDENTITY, Span
+from nereval.model.span import EXTENT
+from nereval.model.span_table import SpanTable
 from nereval.options.settings import Settings
-from nereval.prepare.ids import IdRules
+from nereval.prepare.target import Prepared, Target
 
 
-def scored_type(kind: str | None, options: Settings) -> tuple[bool, str | None]:
+def scored_type(kind: str | None, settings: Settings) -> tuple[bool, str | None]:
     """Whether spans of a type are scored, and under which name."""
-    kind = options.map_type.get(kind, kind) if kind else None
-    return (not options.only_type or kind in options.only_type) and kind not in options.ignore_type, kind
+    kind = settings.map_type.get(kind, kind) if kind else None
+    return (not settings.only_type or kind in settings.only_type) and kind not in settings.ignore_type, kind
 
 
-def with_types(spans: Sequence[Span], options: Settings) -> Sequence[Span]:
-    """The spans after `--map-type`, `--only-type` and `--ignore-type`."""
-    if options.only_type or options.ignore_type:
-        kept = {kind for kind in types_in(spans) if scored_type(kind, options)[0]}
-        spans = where(spans, map(kept.__contains__, column(spans, "type")))
-    return rewritten(spans, "type", lambda _: options.map_type) if options.map_type else spans
+def select_types(spans: SpanTable, target: Target) -> Prepared:
+    """`--map-type`, `--only-type` and `--ignore-type`."""
+    settings = target.settings
+    if settings.only_type or settings.ignore_type:
+        kept = {kind for kind in set(spans.type) if scored_type(kind, settings)[0]}
+        spans = spans.where(map(kept.__contains__, spans.type))
+    return spans.renamed("type", settings.map_type), []
 
 
-def with_ids(spans: Sequence[Span], rules: IdRules) -> Sequence[Span]:
-    """The spans with the ids that are compared. Every NIL becomes None."""
-
-    def ranked(given: Iterable[tuple[str, ...] | None]) -> dict[tuple[str, ...], tuple[str, ...]]:
-        lists = set(filter(None, given))
-        changes = rules.changes(chain.from_iterable(lists))
-        return {
-            old: tuple(changes.get(entity, entity) or "NIL" for entity in old) for old in lists if changes
-        }
-
-    return rewritten(rewritten(spans, "entity_id", rules.changes), "candidates", ranked)
+def thresholds(settings: Settings, role: str) -> dict[str, float]:
+    """The least score and votes that an input's spans need. Gold's scores are not a system's confidence."""
+    least = {"score": None if role == "gold" else settings.min_score, "votes": settings.min_votes}
+    return {name: value for name, value in least.items() if value is not None}
 
 
-def at_least(spans: Sequence[Span], name: str, least: float | None) -> Sequence[Span]:
-    """The spans whose score or votes reach a threshold. One without the value is kept."""
-    if least is None:
-        return spans
-    return where(spans, (value is None or value >= least for value in column(spans, name)))
+def apply_thresholds(spans: SpanTable, target: Target) -> Prepared:
+    """`--min-score` and `--min-votes`. A span without the value is kept."""
+    for name, least in thresholds(target.settings, target.reading.role).items():
+        spans = spans.where(value is None or value >= least for value in spans[name])
+    return spans, []
 
 
-def no_threshold(name: str, file: str) -> InputError:
-    """The error for a threshold that nothing can be held to."""
-    return InputError(
-        f"--min-{name} was given, but no span has {'a score' if name == 'score' else name}.",
-        f"Name the key with --field {name}=KEY, or leave the threshold out.",
-        file,
+def require_thresholds(settings: Settings, inputs: Sequence[tuple[str, str, Callable[[str], bool]]]) -> None:
+    """Refuse a threshold that no span has a value for. Each input is its name, its role, and `has(field)`."""
+    for name, blamed in (("score", -1), ("votes", 0)):
+        held = [has for _, role, has in inputs if name in thresholds(settings, role) and has("docid")]
+        if held and not any(has(name) for has in held):
+            raise InputError(
+                f"--min-{name} was given, but no span has {'a score' if name == 'score' else name}.",
+                f"Name the key with --field {name}=KEY, or leave the threshold out.",
+                inputs[blamed][0],
+            )
+
+
+def resolve_ids(spans: SpanTable, target: Target) -> Prepared:
+    """The ids that are compared. Every NIL becomes None, or `NIL` in a ranking."""
+    changes = target.ids.portable_changes if target.for_writing else target.ids.changes
+    if spans.has("entity_id"):
+        spans = spans.renamed("entity_id", changes(spans.entity_id))
+    if spans.has("candidates"):
+        rankings = set(filter(None, spans.candidates))
+        new = changes(chain.from_iterable(rankings))
+        spans = spans.renamed(
+            "candidates", {old: tuple(new.get(c, c) or "NIL" for c in old) for old in rankings}
+        )
+    return spans, []
+
+
+def drop_duplicates(spans: SpanTable, target: Target) -> Prepared:
+    """Each distinct span once, as its copy with the highest score."""
+
+    def rank(row: int) -> tuple[float, int]:
+        """A span without a score passes every threshold, so it outranks any with one."""
+        return -math.inf if (score := spans.score[row]) is None else -score, row
+
+    extra: set[int] = set()
+    # Asking for the key of `ner` spares the usual measure an index of its own.
+    for rows in () if target.for_writing else spans.repeats((*EXTENT, "type")):
+        for copies in group_rows(take(spans.entity_id, rows)).values():
+            extra.update(sorted(take(rows, copies), key=rank)[1:])
+    if not extra:
+        return spans, []
+    places = {(spans.docid[row], spans.start[row], spans.end[row]) for row in extra}
+    return spans.where(row not in extra for row in range(len(spans))), duplicates_notice(
+        target.source.name, len(extra), places
     )
 
 
-def without_duplicates(spans: Sequence[Span], file: str, notices: Notices) -> Sequence[Span]:
-    """Each distinct span once, as its copy with the highest score."""
-    if len(distinct(spans, (*EXTENT, "type"))) == len(spans):
-        return spans
-    hashes = list(map(hash, rows(spans, IDENTITY)))
-    doubtful = {value for value, count in Counter(hashes).items() if count > 1}
-    mask = list(map(doubtful.__contains__, hashes))
-    copies = defaultdict(list)
-    for index, span in zip(compress(range(len(spans)), mask), where(spans, mask), strict=True):
-        # A span without a score passes every threshold, so it outranks any with one.
-        copies[span].append((-math.inf if span.score is None else -span.score, index))
-    extra = {index for found in copies.values() for _, index in sorted(found)[1:]}
-    places = {(span.docid, span.start, span.end) for span, found in copies.items() if len(found) > 1}
-    report_duplicates(file, len(extra), places, notices)
-    return where(spans, (index not in extra for index in range(len(spans))))
-
-
-def report_duplicates(
-    file: str, count: int, places: Iterable[tuple[str, int, int]], notices: Notices
-) -> None:
+def duplicates_notice(file: str, count: int, places: Iterable[tuple[str, int, int]]) -> list[Notice]:
     """The notice for repeated spans, with the same places whatever the order of the input."""
     first = (f"document {brief(docid)}, {start}-{end}" for docid, start, end in nsmallest(MAX_PLACES, places))
     message = "Spans are repeated, and each was counted once. Remove the copies at their source."
-    notices.add("duplicate-span", file, message, first, count)
+    return notice("duplicate-span", file, message, first, count)
 
 
-def report_types(
-    gold: Collection[str | None],
-    run: Mapping[str | None, int],
-    file: str,
-    options: Settings,
-    notices: Notices,
-) -> None:
-    """The notice for types that only the run has, or that only `--only-type` has."""
-    if any(gold) and (extra := sorted(kind for kind in run if kind and kind not in gold)):
-        message = (
-            f"Gold has no span of type {listed(extra)}, so those are false positives. "
-            "--map-type renames a type, and --ignore-type leaves it out."
-        )
-        notices.add(
-            "unknown-type", file, message, (f"type {brief(k)}" for k in extra), sum(run[k] for k in extra)
-        )
-    if absent := [kind for kind in options.only_type if kind not in gold and kind not in run]:
-        message = f"--only-type names {listed(absent)}, which no span has. Check the spelling and the case."
-        notices.add("unknown-type", None, message, count=len(absent))
-
-
-def types_in(spans: Iterable[Span]) -> set[str | None]:
-    """The types that occur."""
-    return set(column(spans, "type"))
+def type_notices(
+    gold: Collection[str | None], run: Mapping[str | None, int], file: str, settings: Settings
+) -> list[Notice]:
+    """The notices for types that only the run has, or that only `--only-type` has."""
+    extra = sorted(kind for kind in run if kind and kind not in gold) if any(gold) else []
+    message = (
+        f"Gold has no span of type {listed(extra)}, so those are false positives. "
+        "--map-type renames a type, and --ignore-type leaves it out."
+    )
+    notices = notice(
+        "unknown-type", file, message, (f"type {brief(k)}" for k in extra), sum(run[k] for k in extra)
+    )
+    absent = [kind for kind in settings.only_type if kind not in gold and kind not in run]
+    message = f"--only-type names {listed(absent)}, which no span has. Check the spelling and the case."
+    return notices + notice("unknown-type", None, message, count=len(absent))

@@ -26,9 +26,9 @@ class IdRules:
     composite: bool = False
 
     @classmethod
-    def of(cls, options: Settings, redirects: Iterable[tuple[str, str]] = ()) -> "IdRules":
+    def of(cls, settings: Settings, redirects: Iterable[tuple[str, str]] = ()) -> "IdRules":
         """The rules that the options ask for. Chains of redirects are followed to their end."""
-        prefixes = tuple(sorted(options.strip_id_prefix, key=len, reverse=True))
+        prefixes = tuple(sorted(settings.strip_id_prefix, key=len, reverse=True))
         bare = cls(prefixes).bare
         steps: dict[str, str] = {}
         for old, new in ((bare(old), bare(new)) for old, new in redirects):
@@ -43,8 +43,8 @@ class IdRules:
                     raise InputError(f"--map-ids sends {brief(old)} in a circle.", "Remove one redirect.")
                 chain[new] = None
             steps.update(dict.fromkeys(chain, new))
-        patterns = () if options.no_default_nil else (NIL_PATTERN,)
-        return cls(prefixes, steps, frozenset(map(bare, options.nil)), patterns)
+        patterns = () if settings.no_default_nil else (NIL_PATTERN,)
+        return cls(prefixes, steps, frozenset(map(bare, settings.nil)), patterns)
 
     def for_format(self, nil_pattern: str | None, *, composite: bool) -> "IdRules":
         """These rules with a format's own conventions added."""
@@ -71,16 +71,16 @@ class IdRules:
         """Those of the ids that resolve to something else. One scan spares millions of plain ones a call."""
         written = list(filter(None, ids))
         joined = "\n".join(written)
-        if (
-            self.prefixes
-            or self.composite
-            or self.redirects
-            or self.nil_ids
-            or joined.count("\n") >= len(written)
-        ):
+        only_patterns = not (self.prefixes or self.composite or self.redirects or self.nil_ids)
+        if not only_patterns or joined.count("\n") >= len(written):
             suspects = set(written)
         else:
             pattern = "|".join((WIKIDATA_PATTERN, *self.nil_patterns))
             found = re.findall(rf"\n(?!Q)({pattern})(?=\n)", f"\n{joined}\n")
             suspects = set(map(itemgetter(0), found))
         return {old: new for old in suspects if (new := self.resolve(old)) != old}
+
+    def portable_changes(self, ids: Iterable[str | None]) -> dict[str, str | None]:
+        """For writing: only the changes that the usual rules, which every reader applies, would not make."""
+        usual, changes = IdRules(), self.changes(ids)
+        return {old: new or "NIL" for old, new in changes.items() if new != usual.resolve(old)}

@@ -4,111 +4,110 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import add, sub
 
-from nereval.model.corpus import Document, Unit
+from nereval.model.annotations import Unit
 from nereval.model.problems import InputError
 
 Extent = tuple[int, int]
-Move = Callable[[int, int], Extent]
+OffsetMap = Callable[[int, int], Extent]
 
 WORD = re.compile(r"\S+")
 _PIECE = re.compile(r"\w+|\S")
 _SUBWORD_MARKS = re.compile(r"##|@@|[▁Ġ]")
-_CODECS = {"utf16": ("utf-16-le", 2), "byte": ("utf-8", 1)}
+_CODECS = {
+    "utf16": (re.compile("[\U00010000-\U0010ffff]"), "utf-16-le", 2),
+    "byte": (re.compile("[^\0-\x7f]"), "utf-8", 1),
+}
 _LONGEST_DIFF = 2000
 
 
-def stay(start: int, end: int) -> Extent:
-    """The move that changes nothing."""
+def identity(start: int, end: int) -> Extent:
+    """The map that changes nothing."""
     return start, end
 
 
-def squeeze(text: str) -> str:
+def without_whitespace(text: str) -> str:
     """The text without any white space."""
     return "".join(text.split())
 
 
 def loosely(text: str) -> str:
     """The text with case, white space and sub-word marks aside."""
-    return _SUBWORD_MARKS.sub("", squeeze(text)).casefold()
+    return _SUBWORD_MARKS.sub("", without_whitespace(text)).casefold()
 
 
-def text_of(document: Document | None) -> str | None:
-    """A document's text, or else its tokens joined by one space."""
-    if document is None:
-        return None
-    return " ".join(document.tokens) if document.text is None and document.tokens else document.text
+def _wide_characters(text: str, unit: Unit) -> tuple[list[int], list[int]]:
+    """The indexes of the characters that take several units, and the running sum of their extra units."""
+    pattern, codec, size = _CODECS[unit]
+    found = list(pattern.finditer(text))
+    extra = (len(char[0].encode(codec, "surrogatepass")) // size - 1 for char in found)
+    return [char.start() for char in found], list(accumulate(extra, initial=0))
 
 
-def unit_offsets(text: str, unit: Unit) -> Sequence[int]:
-    """Where each code point starts, and the text ends, in UTF-16 units or bytes."""
-    if unit == "char" or text.isascii():
-        return range(len(text) + 1)
-    codec, size = _CODECS[unit]
-    widths = {char: len(char.encode(codec, "surrogatepass")) // size for char in set(text)}
-    return list(accumulate(map(widths.__getitem__, text), initial=0))
+def from_code_points(text: str, unit: Unit) -> OffsetMap:
+    """From code points to UTF-16 units or bytes."""
+    indexes, added = _wide_characters(text, unit)
+    return lambda start, end: (
+        start + added[bisect_left(indexes, start)],
+        end + added[bisect_left(indexes, end)],
+    )
 
 
-def ruler(text: str, unit: Unit, tokens: Sequence[str] | None = None) -> Move:
+def to_code_points(text: str, unit: Unit, tokens: Sequence[str] | None = None) -> OffsetMap:
     """From offsets in `unit` to code points. Those past the end stay past it, and stay apart."""
     if unit == "token":
-        return _token_ruler(locate_tokens(text, tokens)[0], len(text))
+        return _token_map(*locate_tokens(text, tokens), len(text))
     if unit == "char" or text.isascii():
-        return stay
-    offsets = unit_offsets(text, unit)
+        return identity
+    indexes, added = _wide_characters(text, unit)
+    starts = list(map(add, indexes, added))
 
     def convert(offset: int) -> int:
-        if offset >= offsets[-1]:
-            return len(text) + offset - offsets[-1]
-        index = bisect_left(offsets, offset)
-        if offsets[index] != offset:
-            raise InputError(f"{unit} offset {offset} is inside the character {text[index - 1]!r}.")
-        return index
+        before = bisect_left(starts, offset)
+        if before and offset - added[before] <= indexes[before - 1]:
+            raise InputError(f"{unit} offset {offset} is inside the character {text[indexes[before - 1]]!r}.")
+        return offset - added[before]
 
-    return lambda start, end: (convert(start), convert(end))
+    return (lambda start, end: (convert(start), convert(end))) if indexes else identity
 
 
-def _token_ruler(extents: list[Extent], length: int) -> Move:
+def _token_map(starts: list[int], ends: list[int], length: int) -> OffsetMap:
     def move(start: int, end: int) -> Extent:
-        first = extents[start][0] if start < len(extents) else length + start - len(extents)
-        last = extents[end - 1][1] if end <= len(extents) else length + end - len(extents)
+        first = starts[start] if start < len(starts) else length + start - len(starts)
+        last = ends[end - 1] if end <= len(ends) else length + end - len(ends)
         return first, max(last, first + 1)
 
     return move
 
 
-def locate_tokens(text: str, tokens: Sequence[str] | None) -> tuple[list[Extent], list[int]]:
-    """Each token's extent in the text, and which tokens are not in it. Without tokens, the words."""
-    if tokens is None:
-        return [word.span() for word in WORD.finditer(text)], []
-    joined = " ".join(tokens)
-    starts = accumulate((len(token) + 1 for token in tokens), initial=0)
-    extents = [(start, start + len(token)) for start, token in zip(starts, tokens, strict=False)]
+def locate_tokens(text: str, tokens: Sequence[str] | None) -> tuple[list[int], list[int]]:
+    """Where each token starts and ends in the text. Without tokens, the words."""
+    words = text.split() if tokens is None else tokens
+    joined, lengths = " ".join(words), list(map(len, words))
+    ends = list(map(add, accumulate(lengths), count()))
+    starts = list(map(sub, ends, lengths))
     if joined == text:
-        return extents, []
-    move = respelling(joined, text)
-    located = [
-        move(*extent) if token.strip() else None for extent, token in zip(extents, tokens, strict=True)
-    ]
-    extents, position = [], 0
-    for found in located:
-        extents.append(found or (position, position))
-        position = extents[-1][1]
-    pairs = enumerate(zip(tokens, extents, strict=True))
-    return extents, [
-        i for i, (token, (a, b)) in pairs if token != text[a:b] and loosely(token) != loosely(text[a:b])
-    ]
+        return starts, ends
+    if tokens is None:
+        found = list(WORD.finditer(text))
+        return [word.start() for word in found], [word.end() for word in found]
+    move, position = respelling(joined, text), 0
+    for index, token in enumerate(tokens):
+        starts[index], position = move(starts[index], ends[index]) if token.strip() else (position, position)
+        ends[index] = position
+    return starts, ends
 
 
-def respelling(source: str, target: str) -> Move:
+def respelling(source: str, target: str) -> OffsetMap:
     """From code points in one text to those in another spelling of it.
 
-    Exact where the two differ only in white space; elsewhere a difference takes the place of its like.
+    Exact where the two differ only in white space; elsewhere a difference maps to what stands in its place.
     """
     if source == target:
-        return stay
-    if squeeze(source) == squeeze(target):
+        return identity
+    if without_whitespace(source) == without_whitespace(target):
         marks = [[i for i, char in enumerate(text) if not char.isspace()] for text in (source, target)]
         here, starts = marks
         ends = [index + 1 for index in starts]
@@ -130,17 +129,17 @@ def respelling(source: str, target: str) -> Move:
 
 
 def _diff(source: str, target: str) -> tuple[list[int], list[int], list[int]]:
-    """For each visible character of the source: its index, and where its like starts and ends."""
+    """For each visible character of the source: its index, and where its counterpart starts and ends."""
     marks = {index for found in _SUBWORD_MARKS.finditer(source) for index in range(*found.span())}
-    ours, theirs = (list(_PIECE.finditer(text)) for text in (source, target))
+    old, new = (list(_PIECE.finditer(text)) for text in (source, target))
     here: list[int] = []
     starts: list[int] = []
     ends: list[int] = []
-    spelt = [[piece[0].lower() for piece in side] for side in (ours, theirs)]
-    words = SequenceMatcher(None, spelt[0], spelt[1], autojunk=len(theirs) > _LONGEST_DIFF)
+    spelt = [[piece[0].lower() for piece in side] for side in (old, new)]
+    words = SequenceMatcher(None, spelt[0], spelt[1], autojunk=len(new) > _LONGEST_DIFF)
     for kind, i, j, k, m in words.get_opcodes():
-        a = [index for piece in ours[i:j] for index in range(*piece.span())]
-        b = [index for piece in theirs[k:m] for index in range(*piece.span())]
+        a = [index for piece in old[i:j] for index in range(*piece.span())]
+        b = [index for piece in new[k:m] for index in range(*piece.span())]
         blocks = [(kind, 0, len(a), 0, len(b))]
         if kind == "replace" and len(a) + len(b) < _LONGEST_DIFF:
             letters = [source[x].lower() if x not in marks else "" for x in a], [target[x].lower() for x in b]
@@ -154,7 +153,7 @@ def _diff(source: str, target: str) -> tuple[list[int], list[int], list[int]]:
                 starts += [b[b0]] * (a1 - a0)
                 ends += [b[b1 - 1] + 1] * (a1 - a0)
             else:
-                following = b[b0] if b0 < len(b) else theirs[m].start() if m < len(theirs) else len(target)
+                following = b[b0] if b0 < len(b) else new[m].start() if m < len(new) else len(target)
                 starts += [following] * (a1 - a0)
                 ends += [ends[-1] if ends else 0] * (a1 - a0)
     return here, starts, ends

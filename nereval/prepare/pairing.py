@@ -5,33 +5,33 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import Any
 
-from nereval.model.corpus import Corpus, Document
-from nereval.model.notice import Notices
+from nereval.model.annotations import Annotations
+from nereval.model.document import Document, text_of
+from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief, name_place
-from nereval.model.span import changed
-from nereval.prepare.offsets import text_of
+from nereval.model.span_table import SpanTable
 
 
-def paired(anchor: Corpus, other: Corpus) -> Corpus:
+def paired(anchor: Annotations, other: Annotations) -> Annotations:
     """`other`, with the ids, sentence breaks and masked positions of `anchor`."""
     if (other.documents or other.spans) and _by_position(anchor, other):
-        other = _by_order(anchor, _rebroken(anchor, other))
+        other = _by_order(anchor, _with_breaks_of(anchor, other))
     return _masked(anchor, other)
 
 
-def _by_position(anchor: Corpus, other: Corpus) -> bool:
-    if anchor.numbered == other.numbered:
-        return anchor.numbered
-    numbered, named = (anchor, other) if anchor.numbered else (other, anchor)
-    return named.lists_documents and not named.docids().keys() <= numbered.docids().keys()
+def _by_position(anchor: Annotations, other: Annotations) -> bool:
+    if anchor.provenance.numbered == other.provenance.numbered:
+        return anchor.provenance.numbered
+    numbered, named = (anchor, other) if anchor.provenance.numbered else (other, anchor)
+    return bool(named.documents) and not named.docids.keys() <= numbered.docids.keys()
 
 
-def _flat(corpus: Corpus, name: str) -> list[Any] | None:
-    rows = [getattr(document, name) for document in corpus.documents if document.length != 0]
+def _flat(given: Annotations, name: str) -> list[Any] | None:
+    rows = [getattr(document, name) for document in given.documents if document.length != 0]
     return None if None in rows else list(chain.from_iterable(rows))
 
 
-def _rebroken(anchor: Corpus, other: Corpus) -> Corpus:
+def _with_breaks_of(anchor: Annotations, other: Annotations) -> Annotations:
     """A tag file with as many tokens as the anchor, cut into the anchor's sentences."""
     lengths = [document.length or 0 for document in anchor.documents]
     if anchor.unit != "token" or lengths == [document.length for document in other.documents]:
@@ -56,7 +56,6 @@ def _rebroken(anchor: Corpus, other: Corpus) -> Corpus:
                 token_lines=at,
             )
         )
-    notices = Notices(other.notices)
     message = (
         f"The sentence breaks differ from those of {anchor.name}, whose breaks were used. "
         "Check that the tokens line up."
@@ -64,59 +63,61 @@ def _rebroken(anchor: Corpus, other: Corpus) -> Corpus:
     differing = [
         d for d, own in zip_longest(documents, other.documents) if d and (not own or d.length != own.length)
     ]
-    notices.add(
-        "realigned",
-        other.name,
-        message,
-        (other.place(d.docid, d.line) for d in differing),
-        max(1, len(differing)),
-    )
-    return replace(other, documents=documents, spans=[], decoded=False, notices=list(notices), files={})
+    places = (other.place(document.docid, document.line) for document in differing)
+    notices = [*other.notices, *notice("realigned", other.name, message, places, max(1, len(differing)))]
+    provenance, tagging = replace(other.provenance, files={}), replace(other.tagging, decoded=False)
+    return Annotations(other.name, SpanTable(), documents, other.unit, notices, provenance, tagging)
 
 
-def _by_order(anchor: Corpus, other: Corpus) -> Corpus:
-    ours, theirs = list(anchor.docids()), list(other.docids())
+def _by_order(anchor: Annotations, other: Annotations) -> Annotations:
+    new_ids, old_ids = list(anchor.docids), list(other.docids)
     by_token = anchor.unit == other.unit == "token"
-    for mine, own in zip(anchor.documents, other.documents, strict=False):
-        unequal = mine.length != own.length and None not in (mine.length, own.length)
-        if by_token and unequal and (text_of(mine) != text_of(own) or text_of(mine) is None):
-            raise _parting(anchor, mine, other, own, f"has {own.length} tokens, and {mine.length} in")
-    if len(ours) != len(theirs):
-        raise _unequal(anchor, other, len(ours), len(theirs))
-    names = {old: new for old, new in zip(theirs, ours, strict=True) if old != new}
+    for model, own in zip(anchor.documents, other.documents, strict=False):
+        unequal = model.length != own.length and None not in (model.length, own.length)
+        if by_token and unequal and (text_of(model) != text_of(own) or text_of(model) is None):
+            raise _unequal_tokens(
+                anchor, model, other, own, f"has {own.length} tokens, and {model.length} in"
+            )
+    if len(new_ids) != len(old_ids):
+        raise _unequal_documents(anchor, other, len(new_ids), len(old_ids))
+    names = {old: new for old, new in zip(old_ids, new_ids, strict=True) if old != new}
     if not names:
         return other
     return replace(
         other,
         documents=[replace(d, docid=names.get(d.docid, d.docid)) for d in other.documents],
-        spans=[changed(span, docid=names.get(span.docid, span.docid)) for span in other.spans],
-        files={names.get(docid, docid): file for docid, file in other.files.items()},
+        spans=other.spans.renamed("docid", names),
+        provenance=replace(
+            other.provenance, files={names.get(d, d): file for d, file in other.provenance.files.items()}
+        ),
     )
 
 
-def first_difference(ours: Sequence[Any], theirs: Sequence[Any]) -> int:
+def first_difference(one: Sequence[Any], other: Sequence[Any]) -> int:
     """The first index at which two sequences part."""
-    return next((i for i, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b), len(ours))
+    return next((i for i, (a, b) in enumerate(zip_longest(one, other)) if a != b), len(one))
 
 
-def _parting(anchor: Corpus, mine: Document, other: Corpus, own: Document, cause: str) -> InputError:
-    at = min(mine.length or 0, own.length or 0)
+def _unequal_tokens(
+    anchor: Annotations, model: Document, other: Annotations, own: Document, cause: str
+) -> InputError:
+    at = min(model.length or 0, own.length or 0)
     shown = ""
-    if mine.tokens and own.tokens:
-        at = first_difference(mine.tokens, own.tokens)
+    if model.tokens and own.tokens:
+        at = first_difference(model.tokens, own.tokens)
         here, there = (
-            brief(d.tokens[at]) if d.tokens and at < len(d.tokens) else "its end" for d in (own, mine)
+            brief(d.tokens[at]) if d.tokens and at < len(d.tokens) else "its end" for d in (own, model)
         )
         shown = f" They part at token {at + 1}: {here} against {there}."
     return InputError(
-        f"the sentence {cause} {name_place(anchor.file_of(mine.docid), mine.line_of(at))}.{shown}",
+        f"the sentence {cause} {name_place(anchor.file_of(model.docid), model.line_of(at))}.{shown}",
         "Tag every token of gold, without truncating or tokenising again.",
         other.file_of(own.docid),
         own.line_of(at),
     )
 
 
-def _unequal(anchor: Corpus, other: Corpus, ours: int, theirs: int) -> InputError:
+def _unequal_documents(anchor: Annotations, other: Annotations, expected: int, found: int) -> InputError:
     pairs = list(zip_longest(anchor.documents, other.documents))
 
     def differ(a: Document | None, b: Document | None) -> bool:
@@ -126,10 +127,10 @@ def _unequal(anchor: Corpus, other: Corpus, ours: int, theirs: int) -> InputErro
         )
 
     at = next((index for index, pair in enumerate(pairs) if differ(*pair)), len(pairs) - 1)
-    mine, own = pairs[at]
-    here, there = ("nothing" if d is None else brief(text_of(d) or d.docid, 40) for d in (own, mine))
+    model, own = pairs[at]
+    here, there = ("nothing" if d is None else brief(text_of(d) or d.docid, 40) for d in (own, model))
     return InputError(
-        f"there are {theirs} documents, and {ours} in {anchor.name}. Without ids they pair by position, "
+        f"there are {found} documents, and {expected} in {anchor.name}. Without ids they pair by position, "
         f"and they part at document {at + 1}: {here} against {there}.",
         "Give both the same documents in the same order, or give each document a docid.",
         other.name,
@@ -137,7 +138,7 @@ def _unequal(anchor: Corpus, other: Corpus, ours: int, theirs: int) -> InputErro
     )
 
 
-def _masked(anchor: Corpus, other: Corpus) -> Corpus:
+def _masked(anchor: Annotations, other: Annotations) -> Annotations:
     """Positions that gold masks leave the other side too. No other position may be masked."""
     masks = {d.docid: d.tags for d in anchor.documents if d.tags and None in d.tags}
     documents = []
@@ -151,4 +152,8 @@ def _masked(anchor: Corpus, other: Corpus) -> Corpus:
                 raise InputError(cause, remedy, other.file_of(document.docid), document.line_of(stray[0]))
             document = replace(document, tags=[None if i in hidden else tag for i, tag in enumerate(tags)])
         documents.append(document)
-    return replace(other, documents=documents, decoded=other.decoded and not masks)
+    return replace(
+        other,
+        documents=documents,
+        tagging=replace(other.tagging, decoded=other.tagging.decoded and not masks),
+    )

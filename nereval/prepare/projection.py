@@ -2,43 +2,74 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import compress
+from typing import NamedTuple
 
-from nereval.model.span import Span, in_order, is_located
+from nereval.model.span_table import SpanTable
 from nereval.model.values import UNTYPED
-from nereval.prepare.aligned import Frame
+from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.offsets import locate_tokens
 from nereval.tags import OUTSIDE
 
 
+class _DocumentTokens(NamedTuple):
+    first: int
+    """Where the document's tokens begin among all."""
+    starts: Sequence[int]
+    ends: Sequence[int]
+    in_chars: bool
+
+
 class Tokens:
-    """One document's tokens: gold's, or else the words of its text."""
+    """Some documents' tokens as one sequence: gold's, or else the words of the text.
 
-    def __init__(self, frame: Frame, docid: str) -> None:
-        self._frame = frame
-        document = frame.documents.get(docid)
-        self._starts: Sequence[int] = ()
-        self._ends: Sequence[int] = ()
-        self.known = document is not None and (document.length is not None or document.text is not None)
-        if document and frame.unit == "token" and document.length is not None:
-            self._starts, self._ends = range(document.length), range(1, document.length + 1)
-            self._by_token = True
-        elif document and self.known:
-            extents = locate_tokens(frame.text(docid) or "", document.tokens)[0]
-            self._starts, self._ends = [start for start, _ in extents], [end for _, end in extents]
-            self._by_token = False
-        masks = document.tags if document and document.tags else ()
-        self._masked = {index for index, tag in enumerate(masks) if tag is None}
+    Masked ones are left out.
+    """
 
-    def owners(self, spans: Iterable[Span]) -> list[Span | None]:
-        """For each token that is not masked, the longest span that touches it."""
-        owners: list[Span | None] = [None] * len(self._starts)
-        ordered = sorted(filter(is_located, spans), key=in_order, reverse=True) if owners else []
-        for span in sorted(ordered, key=lambda span: sum(end - start for start, end in span.pieces)):
-            for start, end in (span if self._by_token else self._frame.in_chars(span) or span).pieces:
-                touched = range(bisect_right(self._ends, start), bisect_left(self._starts, end))
-                owners[touched.start : touched.stop] = [span] * len(touched)
-        return [owner for i, owner in enumerate(owners) if i not in self._masked] if self._masked else owners
+    def __init__(self, aligned: AlignedCorpora, docids: Iterable[str]) -> None:
+        self._aligned = aligned
+        self._documents: dict[str, _DocumentTokens] = {}
+        self.size = 0
+        for document in filter(None, map(aligned.documents.get, docids)):
+            starts: Sequence[int]
+            ends: Sequence[int]
+            if by_token := aligned.unit == "token" and document.length is not None:
+                starts, ends = range(document.length or 0), range(1, (document.length or 0) + 1)
+            elif document.text is not None or document.length is not None:
+                starts, ends = locate_tokens(aligned.texts.get(document.docid, ""), document.tokens)
+            else:
+                continue
+            if document.tags and None in document.tags:
+                visible = [tag is not None for tag in document.tags] + [True] * len(starts)
+                starts, ends = list(compress(starts, visible)), list(compress(ends, visible))
+            self._documents[document.docid] = _DocumentTokens(self.size, starts, ends, not by_token)
+            self.size += len(starts)
 
-    def labels(self, spans: Iterable[Span], *, typed: bool = True) -> list[str]:
+    def ranges(self) -> dict[str, slice]:
+        """The tokens of each document that has any way to tell them."""
+        return {
+            docid: slice(own.first, own.first + len(own.starts)) for docid, own in self._documents.items()
+        }
+
+    def owners(self, spans: SpanTable) -> list[int | None]:
+        """For each token, the row of the longest span that touches it."""
+        owners: list[int | None] = [None] * self.size
+        in_chars = (
+            self._aligned.in_chars(spans) if any(own.in_chars for own in self._documents.values()) else spans
+        )
+        lengths = spans.lengths()
+        rows = [row for row in reversed(spans.in_order(range(len(spans)))) if lengths[row]]
+        for row in sorted(rows, key=lengths.__getitem__):
+            if own := self._documents.get(spans.docid[row]):
+                for start, end in (in_chars if own.in_chars else spans).pieces(row):
+                    first, last = (
+                        own.first + bisect_right(own.ends, start),
+                        own.first + bisect_left(own.starts, end),
+                    )
+                    owners[first:last] = [row] * (last - first)
+        return owners
+
+    def labels(self, spans: SpanTable, *, typed: bool = True) -> list[str]:
         """For each token, the type of its span, or `O`."""
-        return [OUTSIDE if span is None else (typed and span.type) or UNTYPED for span in self.owners(spans)]
+        names = [(typed and kind) or UNTYPED for kind in spans.type]
+        return [OUTSIDE if row is None else names[row] for row in self.owners(spans)]

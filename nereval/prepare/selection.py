@@ -2,41 +2,45 @@
 
 from collections.abc import Collection, Container
 from dataclasses import replace
+from itertools import filterfalse
 
-from nereval.model.columns import column, where
-from nereval.model.corpus import Corpus, Document
-from nereval.model.notice import Notices
+from nereval.model.annotations import Annotations
+from nereval.model.document import Document
+from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
-from nereval.prepare.context import Context
 
 
-def restricted(corpus: Corpus, docids: Container[str], *, keep: bool = True) -> Corpus:
-    """The corpus with only those documents, or without them."""
-    return replace(
-        corpus,
-        spans=where(corpus.spans, ((docid in docids) is keep for docid in column(corpus.spans, "docid"))),
-        documents=[document for document in corpus.documents if (document.docid in docids) is keep],
+def restricted(given: Annotations, docids: Container[str]) -> Annotations:
+    """The input with only those documents."""
+    documents = [document for document in given.documents if document.docid in docids]
+    return replace(given, spans=given.spans.in_documents(docids), documents=documents)
+
+
+def without_skipped_spans(given: Annotations, consequence: str) -> tuple[Annotations, list[Notice]]:
+    """The input less the spans of the documents that were rejected, ignored, cancelled or never done."""
+    if not given.skipped:
+        return given, []
+    message = f"Documents that were rejected, ignored, cancelled or never done {consequence}."
+    places = (given.place(document.docid, document.line) for document in given.skipped)
+    spans = given.spans.in_documents(done_ids(given))
+    return replace(given, spans=spans), notice(
+        "skipped-record", given.name, message, places, len(given.skipped)
     )
 
 
-def skipped_ids(corpus: Corpus, notices: Notices, consequence: str) -> set[str]:
-    """The documents that were rejected, ignored, cancelled or never done, with their notice."""
-    skipped = [document for document in corpus.documents if document.skipped]
-    message = f"Documents that were rejected, ignored, cancelled or never done {consequence}."
-    places = (corpus.place(document.docid, document.line) for document in skipped)
-    notices.add("skipped-record", corpus.name, message, places, len(skipped))
-    return {document.docid for document in skipped}
+def done_ids(given: Annotations) -> set[str]:
+    """The documents that were not skipped."""
+    return given.docids.keys() - {document.docid for document in given.skipped}
 
 
 def select(
-    gold: Corpus, run: Corpus, texts: Corpus | None, context: Context, notices: Notices
-) -> tuple[Corpus, Corpus]:
+    gold: Annotations, run: Annotations, texts: Annotations | None, mode: str
+) -> tuple[Annotations, Annotations, list[Notice]]:
     """Both sides under `--documents`, with a notice for each document that only one of them has."""
-    mode = context.options.documents
-    if mode == "gold" and texts is not None and not gold.lists_documents:
-        gold = replace(gold, documents=[Document(docid) for docid in texts.docids()], spans_only=False)
+    if mode == "gold" and texts is not None and not gold.documents:
+        gold = replace(gold, documents=[Document(docid) for docid in texts.docids])
     for side in {"gold": [gold], "common": [gold, run]}.get(mode, []):
-        if not side.lists_documents and (side is gold or side.spans or side.documents):
+        if not side.documents and (side is gold or side.spans):
             raise InputError(
                 f"--documents {mode} needs to know which documents this input has, "
                 "and it names only those with a span.",
@@ -44,32 +48,34 @@ def select(
                 + (", or list them with --texts FILE." if mode == "gold" else "."),
                 side.name,
             )
-    if skipped := skipped_ids(gold, notices, "were left out on both sides"):
-        gold, run = (restricted(side, skipped, keep=False) for side in (gold, run))
-    if not_run := skipped_ids(run, notices, "count as not run"):
-        run = replace(run, spans=restricted(run, not_run, keep=False).spans)
-    if not (gold.lists_documents or run.lists_documents):
-        return gold, run
-    ours, theirs = gold.docids(), run.docids()
+    gold, notices = without_skipped_spans(gold, "were left out on both sides")
+    if skipped := {document.docid for document in gold.skipped}:
+        gold, run = (restricted(side, side.docids.keys() - skipped) for side in (gold, run))
+    run, not_run = without_skipped_spans(run, "count as not run")
+    notices += not_run
 
-    def report(code: str, message: str, docids: Collection[str]) -> None:
-        notices.add(code, run.name, message, (f"document {brief(docid)}" for docid in docids), len(docids))
+    def unpaired(code: str, message: str, docids: Collection[str]) -> list[Notice]:
+        return notice(code, run.name, message, (f"document {brief(docid)}" for docid in docids), len(docids))
 
-    if gold.lists_documents:
+    if gold.documents:
         effect = (
             "count as false positives; --documents gold leaves them out" if mode == "all" else "were left out"
         )
-        unknown = [docid for docid in theirs if docid not in ours]
-        report("unknown-document", f"The run has documents that gold lacks. Their spans {effect}.", unknown)
-    if run.lists_documents:
+        unknown = list(filterfalse(gold.docids.__contains__, run.docids))
+        notices += unpaired(
+            "unknown-document", f"The run has documents that gold lacks. Their spans {effect}.", unknown
+        )
+    if run.documents:
         effect = (
             "were left out" if mode == "common" else "count as misses; --documents common leaves them out"
         )
-        missing = [docid for docid in ours if docid not in theirs]
-        report("missing-document", f"The run lacks documents of gold. Their spans {effect}.", missing)
-    if mode == "all":
-        return gold, run
-    kept = ours.keys() if mode == "gold" else (ours.keys() & theirs.keys()) - not_run
+        missing = list(filterfalse(run.docids.__contains__, gold.docids))
+        notices += unpaired(
+            "missing-document", f"The run lacks documents of gold. Their spans {effect}.", missing
+        )
+    if mode == "all" or not (gold.documents or run.documents):
+        return gold, run, notices
+    kept = gold.docids.keys() if mode == "gold" else gold.docids.keys() & done_ids(run)
     if not kept:
         raise InputError(f"no document is also in {gold.name}.", "Check the document ids.", run.name)
-    return restricted(gold, kept), restricted(run, kept)
+    return restricted(gold, kept), restricted(run, kept), notices

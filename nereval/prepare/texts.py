@@ -4,21 +4,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from nereval.model.corpus import Corpus, Document
-from nereval.model.notice import Notices
+from nereval.model.annotations import Annotations
+from nereval.model.document import Document, text_of
+from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
-from nereval.prepare.offsets import locate_tokens, squeeze, text_of
+from nereval.prepare.offsets import locate_tokens, loosely, without_whitespace
 from nereval.prepare.pairing import first_difference
 
 _SAME_DOCUMENTS = "Check that both inputs hold the same documents, in the same order or under the same ids."
 
 
-def shared_documents(sides: Sequence[Corpus], texts: Corpus | None) -> dict[str, Document]:
+def shared_documents(sides: Sequence[Annotations], texts: Annotations | None) -> dict[str, Document]:
     """Each document with the first text, tokens and metadata that anyone has: gold, `--texts`, the rest."""
-    shared = {document.docid: document for document in sides[0].documents}
+    shared = dict(sides[0].by_docid)
     others: list[Iterable[Document]] = [side.documents for side in sides[1:]]
     if texts is not None:
-        wanted = set().union(*(side.docids() for side in sides))
+        wanted = set().union(*(side.docids for side in sides))
         others.insert(0, (document for document in texts.documents if document.docid in wanted))
     for documents in others:
         for document in documents:
@@ -39,28 +40,31 @@ def shared_documents(sides: Sequence[Corpus], texts: Corpus | None) -> dict[str,
 class _Differences:
     """Counts what differs, and refuses an input in which most does."""
 
-    def __init__(self, side: Corpus, code: str, what: str) -> None:
+    def __init__(self, side: Annotations, code: str, what: str) -> None:
         self.side, self.code, self.what = side, code, what
         self.compared = self.count = 0
         self.first: list[tuple[Document, int | None, str]] = []
 
-    def add(self, document: Document, line: int | None, ours: object, theirs: object, count: int = 1) -> None:
+    def add(self, document: Document, line: int | None, own: object, shared: object, count: int = 1) -> None:
         self.count += count
         if len(self.first) < 5:
-            self.first.append((document, line, f"{brief(ours)} against {brief(theirs)}"))
+            self.first.append((document, line, f"{brief(own)} against {brief(shared)}"))
 
-    def report(self, notices: Notices) -> None:
+    def notices(self) -> list[Notice]:
         if 2 * self.count > self.compared:
             document, line, shown = self.first[0]
             cause = f"{self.count:,} of {self.compared:,} paired {self.what} differ, first {shown}."
             raise InputError(cause, _SAME_DOCUMENTS, self.side.file_of(document.docid), line)
         places = (f"{self.side.place(d.docid, line)}: {shown}" for d, line, shown in self.first)
         message = f"Paired {self.what} differ, and were scored as if they did not. {_SAME_DOCUMENTS}"
-        notices.add(self.code, self.side.name, message, places, self.count)
+        return notice(self.code, self.side.name, message, places, self.count)
 
 
-def compare_documents(side: Corpus, shared: dict[str, Document], by_token: bool, notices: Notices) -> bool:
-    """Report where a side's texts or tokens are not the shared ones. True if it must be realigned."""
+def compare_documents(side: Annotations, shared: dict[str, Document], by_token: bool) -> list[Notice]:
+    """Where a side's texts or tokens are not the shared ones.
+
+    `realigned` means that its offsets must move.
+    """
     texts, tokens = (
         _Differences(side, "document-mismatch", "texts"),
         _Differences(side, "token-mismatch", "tokens"),
@@ -70,7 +74,7 @@ def compare_documents(side: Corpus, shared: dict[str, Document], by_token: bool,
         common = shared[own.docid]
         if own.text is not None and common.text is not None and side.unit != "token":
             texts.compared += 1
-            if own.text != common.text and squeeze(own.text) == squeeze(common.text):
+            if own.text != common.text and without_whitespace(own.text) == without_whitespace(common.text):
                 realigned.append(own)
             elif own.text != common.text:
                 at = max(0, first_difference(own.text, common.text) - 10)
@@ -87,28 +91,28 @@ def compare_documents(side: Corpus, shared: dict[str, Document], by_token: bool,
         elif by_token and own.length is not None and common.length not in (None, own.length):
             tokens.compared += 2 * max(own.length, common.length or 0)
             tokens.add(own, own.line, own.length, common.length, abs(own.length - (common.length or 0)))
-    texts.report(notices)
-    tokens.report(notices)
     message = (
         "The text differs only in white space, line ends or token breaks, so the offsets were moved to match."
     )
-    notices.add(
-        "realigned", side.name, message, (side.place(d.docid, d.line) for d in realigned), len(realigned)
-    )
-    return bool(realigned)
+    places = (side.place(document.docid, document.line) for document in realigned)
+    return [
+        *texts.notices(),
+        *tokens.notices(),
+        *notice("realigned", side.name, message, places, len(realigned)),
+    ]
 
 
-def _compare_tokens(own: Document, theirs: Sequence[str], found: _Differences) -> None:
-    found.compared += max(0, len(theirs) - len(own.tokens or ()))
-    for index, (a, b) in enumerate(zip_longest(own.tokens or (), theirs)):
+def _compare_tokens(own: Document, shared: Sequence[str], found: _Differences) -> None:
+    found.compared += max(0, len(shared) - len(own.tokens or ()))
+    for index, (a, b) in enumerate(zip_longest(own.tokens or (), shared)):
         if a != b:
             found.add(own, own.line_of(index), a, b)
 
 
 def _compare_with_text(own: Document, text: str, found: _Differences) -> None:
     tokens = own.tokens or ()
-    if squeeze("".join(tokens)) != squeeze(text):
-        extents, missing = locate_tokens(text, tokens)
-        for index in missing:
-            if not (own.tags and own.tags[index] is None):
-                found.add(own, own.line_of(index), tokens[index], text[extents[index][0] :][:30])
+    if without_whitespace("".join(tokens)) != without_whitespace(text):
+        for index, (token, start, end) in enumerate(zip(tokens, *locate_tokens(text, tokens), strict=True)):
+            masked = own.tags and own.tags[index] is None
+            if token != text[start:end] and loosely(token) != loosely(text[start:end]) and not masked:
+                found.add(own, own.line_of(index), token, text[start : start + 30])

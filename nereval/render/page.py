@@ -11,13 +11,14 @@ import orjson
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from nereval.diagnosis.breakdown import MEANINGS, MISSED
 from nereval.files.output import refuse_overwrite, write_files
 from nereval.inputs.naming import named_inputs
 from nereval.model.display import interval, percent, score_cells, shown
 from nereval.options.schema import Options
 from nereval.stats.leaderboard import TOO_CLOSE
-from nereval.tasks.errors.compute import MEANINGS, MISSED
-from nereval.tasks.report.compute import Exploration, explore
+from nereval.tasks.report.compute import explore
+from nereval.tasks.report.result import Exploration
 
 MOST_LABELS = 40
 """A larger confusion matrix shows as a list of its fullest cells."""

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from nereval.diagnosis.breakdown import MISSED
 from nereval.files.output import write_files
 from nereval.model.counts import Counts, Score
 from nereval.model.display import printable
@@ -15,11 +16,11 @@ from nereval.model.problems import InputError, require
 from nereval.model.result import Result
 from nereval.stats.leaderboard import TOO_CLOSE, Comparison
 from nereval.tags import OUTSIDE
-from nereval.tasks.agree.compute import Agreement
-from nereval.tasks.benchmark.compute import Benchmark
-from nereval.tasks.errors.compute import MISSED, Errors
+from nereval.tasks.agree.result import Agreement
+from nereval.tasks.benchmark.result import Benchmark
+from nereval.tasks.errors.result import Errors
 from nereval.tasks.score.result import Report
-from nereval.tasks.tokens.compute import TokenReport
+from nereval.tasks.tokens.result import TokenReport
 
 SUFFIXES = (".png", ".svg", ".pdf")
 MOST_ROWS = 30

@@ -1,29 +1,36 @@
-"""Agreement on labels, corrected for chance."""
+"""Agreement on labels, corrected for chance. Each takes how often each combination of labels occurs."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Mapping
+
+Combinations = Mapping[tuple[Hashable, ...], int]
+"""A label for each annotator, or None for one who did not have the item."""
 
 
-def krippendorff_alpha(units: Iterable[Sequence[Hashable]]) -> float | None:
-    """Nominal alpha. A unit lists the labels of those who had it. None where only one label occurs.
+def krippendorff_alpha(combinations: Combinations) -> float | None:
+    """Nominal alpha. None where only one label occurs.
 
-    >>> round(krippendorff_alpha([["A", "A"], ["O", "O"], ["O", "B"], ["B", "B"]]), 4)
+    >>> round(krippendorff_alpha({("A", "A"): 1, ("O", "O"): 1, ("O", "B"): 1, ("B", "B"): 1}), 4)
     0.6667
     """
     totals: Counter[Hashable] = Counter()
     observed = 0.0
-    for unit, times in Counter(map(tuple, units)).items():
-        if len(unit) > 1:
-            votes = Counter(unit)
-            observed += times * (len(unit) ** 2 - sum(n * n for n in votes.values())) / (len(unit) - 1)
+    for labels, times in combinations.items():
+        votes = Counter(label for label in labels if label is not None)
+        if (size := votes.total()) > 1:
+            observed += times * (size**2 - sum(n * n for n in votes.values())) / (size - 1)
             totals.update({label: n * times for label, n in votes.items()})
     expected = totals.total() ** 2 - sum(n * n for n in totals.values())
     return 1 - (totals.total() - 1) * observed / expected if expected else None
 
 
-def cohen_kappa(a: Sequence[Hashable], b: Sequence[Hashable]) -> float | None:
-    """Kappa for two annotators. None where only one label occurs."""
-    ours, theirs = Counter(a), Counter(b)
-    by_chance = sum(n * theirs[label] for label, n in ours.items())
-    agreed = sum(x == y for x, y in zip(a, b, strict=True))
-    return (len(a) * agreed - by_chance) / (len(a) ** 2 - by_chance) if len(a) ** 2 != by_chance else None
+def cohen_kappa(combinations: Combinations, a: int, b: int) -> float | None:
+    """Kappa for the annotators at two positions. None where only one label occurs."""
+    first, second, agreed = Counter[Hashable](), Counter[Hashable](), 0
+    for labels, times in combinations.items():
+        if labels[a] is not None and labels[b] is not None:
+            first[labels[a]] += times
+            second[labels[b]] += times
+            agreed += times * (labels[a] == labels[b])
+    size, by_chance = first.total(), sum(n * second[label] for label, n in first.items())
+    return (size * agreed - by_chance) / (size**2 - by_chance) if size**2 != by_chance else None

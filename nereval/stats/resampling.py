@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nereval.model.counts import f1_of_arrays
+from nereval.model.problems import InputError, brief
 
 Units = NDArray[np.float64]
 """A row a unit: precision's numerator, recall's numerator, predicted and gold."""
@@ -26,6 +27,12 @@ class Resampler:
 
     trials: int
     seed: int
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.trials, int) or not 1 <= self.trials <= 10**7:
+            raise InputError(f"--trials is {brief(self.trials)}.", "Use a whole number from 1 to 10,000,000.")
+        if not isinstance(self.seed, int) or self.seed < 0:
+            raise InputError(f"--seed is {brief(self.seed)}.", "Use a whole number from 0.")
 
     def _blocks(self, width: int) -> Iterator[int]:
         size = max(1, _CELLS // width)
@@ -51,13 +58,13 @@ class Resampler:
 
     def p_value(self, a: Units, b: Units) -> float:
         """How often swapping the two runs' outputs unit by unit gives as large a gap, in either direction."""
-        ours, theirs = a.sum(axis=0), b.sum(axis=0)
-        observed = abs(_f1(ours[None]) - _f1(theirs[None]))[0]
+        sum_a, sum_b = a.sum(axis=0), b.sum(axis=0)
+        observed = abs(_f1(sum_a[None]) - _f1(sum_b[None]))[0]
         vectors, sizes = _distinct((b - a)[(a != b).any(axis=1)])
         rng, hits = np.random.default_rng(self.seed), 0
         for n in self._blocks(len(sizes) + 1):
             swapped = rng.binomial(sizes, 0.5, size=(n, len(sizes))) @ vectors
-            hits += int((abs(_f1(ours + swapped) - _f1(theirs - swapped)) >= observed - TIE).sum())
+            hits += int((abs(_f1(sum_a + swapped) - _f1(sum_b - swapped)) >= observed - TIE).sum())
         return (hits + 1) / (self.trials + 1)
 
 

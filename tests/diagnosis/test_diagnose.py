@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 import nereval
-from nereval.prepare.offsets import ruler
+from nereval.prepare.offsets import to_code_points
 from tests.helpers import FIXTURES, notices
 
 CODES = ("likely-", "no-shared")
@@ -66,7 +66,7 @@ def as_records(path, texts=None):
     for span in corpus:
         start, end = span.start, span.end
         if corpus.unit == "token":
-            start, end = ruler(texts[span.docid], "token", texts[span.docid].split(" "))(start, end)
+            start, end = to_code_points(texts[span.docid], "token", texts[span.docid].split(" "))(start, end)
         lead = len(prefix) * (int(numbers[span.docid]) % 3)
         fields = {
             "docid": numbers[span.docid],

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 import nereval
 from nereval import InputError
-from nereval.measures.measure import MEASURES
+from nereval.measures.table import MEASURES
 from nereval.tasks.score import in_sql
 from tests.helpers import FIXTURES, counts, notices
 
 SET_MEASURES = list(
-    {measure: name for name, measure in MEASURES.items() if measure.match == "exact"}.values()
+    {measure: name for name, measure in MEASURES.items() if measure.matching.by_equality}.values()
 )
 pick = st.sampled_from
 records = st.fixed_dictionaries(

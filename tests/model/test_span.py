@@ -1,11 +1,12 @@
 import dataclasses
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from nereval import Counts, Span
-from nereval.model.span import changed, trusted_span
+from nereval.model.span import trusted_span
 
 
 def test_values_are_normalised():
@@ -41,7 +42,7 @@ def test_bad_values_are_refused(values):
 
 
 def test_a_trusted_span_is_a_real_one():
-    span = changed(trusted_span("d", 0, 3, score=0.5), type="PER")
+    span = replace(trusted_span("d", 0, 3, score=0.5), type="PER")
     assert type(span) is Span
     assert pickle.loads(pickle.dumps(span)) == span == Span("d", 0, 3, "PER")
     with pytest.raises(dataclasses.FrozenInstanceError):

@@ -1,8 +1,9 @@
+import json
+
 import pytest
 
 import nereval
 from nereval import InputError, Span
-from nereval.formats.records.jsonl import records_of
 from tests.helpers import FIXTURES, counts, extents, notices
 
 RICH = [
@@ -30,7 +31,7 @@ RICH = [
 
 
 def content(source):
-    return list(records_of(nereval.read(source)))
+    return list(map(json.loads, nereval.convert(source, to="jsonl").content.splitlines()))
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_jsonl_holds_everything(tmp_path, source):
 
 
 def test_csv_holds_every_field_of_a_span_as_text(tmp_path):
-    spans = list(records_of(nereval.read(nereval.read(RICH).spans)))
+    spans = content(nereval.read(RICH).spans)
     written = nereval.convert(spans, tmp_path / "out.csv").content
     assert (content(tmp_path / "out.csv"), written.splitlines()[1][:3]) == (spans, "'=1")
 

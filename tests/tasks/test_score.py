@@ -1,4 +1,5 @@
 import gc
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,6 @@ from hypothesis import strategies as st
 
 import nereval
 from nereval import InputError, Span
-from nereval.model.span import changed
 from tests.helpers import FIXTURES, counts, notices, spans
 
 
@@ -57,7 +57,7 @@ def test_surface():
 def test_each_point_of_a_sweep_is_a_min_score_run(gold, scored):
     pred = [
         Span("a", 20, 21, "PER", "Q1", score=0.5),
-        *(changed(span, score=score) for span, score in scored),
+        *(replace(span, score=score) for span, score in scored),
     ]
     for name, result in nereval.score(gold, pred, sweep=True).measures.items():
         assert result.sweep.best.f1 == max(point.f1 for point in result.sweep.points)

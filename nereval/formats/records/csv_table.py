@@ -1,29 +1,31 @@
 """A span a row, under a header, with any delimiter."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from operator import not_
 from typing import Any
 
 import orjson
 
 from nereval.files import delimited, json_stream
-from nereval.files.source import Source
-from nereval.formats.builder import Builder
-from nereval.formats.format import Format, Writer
-from nereval.formats.records.layout import Fields, normal
-from nereval.formats.records.reader import RecordReader
-from nereval.model.corpus import Corpus
+from nereval.files.source import Parsed, Source
+from nereval.formats.format import Batch, Format, Writer
+from nereval.formats.records.layout import FieldNames, normal
+from nereval.formats.records.reader import read_records
+from nereval.model.annotations import Annotations
 from nereval.model.problems import InputError, brief
-from nereval.model.span import FIELDS
+from nereval.model.span import EXTENT, FIELDS
+from nereval.options.settings import Reading
 
 _LISTS = ("span", "fragments", "candidates")
 _NUMBERS = ("start", "end", "score", "votes")
 
 
-def _header(source: Source, builder: Builder) -> delimited.Header | None:
-    fields = Fields(builder.reading)
+def _header(source: Source, reading: Reading) -> delimited.Header | None:
+    fields = FieldNames.of(reading)
 
     def accept(names: tuple[str, ...]) -> bool:
-        if builder.reading.role == "texts":
+        if reading.role == "texts":
             return fields.layout(names, on_span=False).paths.keys() >= {"docid", "text"}
         found = fields.layout(names, on_span=True).paths.keys()
         placed = len(found & {"docid", "start", "end"}) >= 2 or found >= {"docid", "span"}
@@ -32,12 +34,12 @@ def _header(source: Source, builder: Builder) -> delimited.Header | None:
     return delimited.find_header(source, accept)
 
 
-def sniff(source: Source, builder: Builder) -> bool:
-    return not json_stream.is_json(source) and _header(source, builder) is not None
+def sniff(source: Source, reading: Reading) -> bool:
+    return not json_stream.is_json(source) and _header(source, reading) is not None
 
 
-def read(source: Source, builder: Builder) -> None:
-    header = _header(source, builder)
+def read(source: Source, reading: Reading) -> Iterator[Batch]:
+    header = _header(source, reading)
     if header is None:
         if not source.opening:
             return
@@ -48,43 +50,41 @@ def read(source: Source, builder: Builder) -> None:
     names = [name for name in map(normal, header.names) if name]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two columns are named {brief(twice[0])}.", "Rename one.", line=header.line)
-    builder.fields.prime([dict.fromkeys(header.names)])
-    layout = builder.fields.layout(header.names, on_span=True)
-    role = {path[0]: field for field, paths in layout.paths.items() for path in paths}
-    content = [name for name, field in role.items() if field not in ("docid", "text", "annotator")]
-    reader = RecordReader(builder)
-    for batch in delimited.batched(delimited.rows(source, header, builder, quoted=True)):
-        numbers, records = [], []
-        for number, cells in batch:
-            record = {
-                n: _value(c, role.get(n), header) for n, c in zip(header.names, cells, strict=False) if n
-            }
-            if builder.reading.role != "texts" and not any(record[name] for name in content):
-                builder.skip("Rows that hold no span were left out.", number)
-                continue
-            numbers.append(number)
-            records.append(record)
-        reader.feed(numbers, records)
-    reader.finish()
+    yield from read_records(_records(source, header, reading), reading)
 
 
-def _value(cell: str, field: str | None, header: delimited.Header) -> Any:
-    cell = delimited.from_text(cell if field == "text" else cell.strip())
-    if field in _NUMBERS and header.delimiter != ",":
-        return cell.replace(",", ".") or None
-    if field in _LISTS and cell.startswith("["):
-        try:
-            return json_stream.parse([0], [cell], lambda error: None)[1][0]
-        except IndexError:
-            return cell
-    return cell or None
+def _records(source: Source, header: delimited.Header, reading: Reading) -> Iterator[Parsed]:
+    layout = FieldNames.of(reading, [dict.fromkeys(header.names)]).layout(header.names, on_span=True)
+    field_of = {path[0]: field for field, paths in layout.paths.items() for path in paths}
+    content = [name for name, field in field_of.items() if field not in ("docid", "text", "annotator")]
+    for batch in delimited.rows(source, header, quoted=True, texts=reading.role == "texts"):
+        cells = zip(header.names, zip(*batch.records, strict=True), strict=False)
+        columns = {name: _values(column, field_of.get(name), header) for name, column in cells if name}
+        records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        filled = [reading.role == "texts" or any(map(record.get, content)) for record in records]
+        empty = [
+            ("Rows that hold no span were left out.", n) for n in compress(batch.lines, map(not_, filled))
+        ]
+        kept = list(compress(batch.lines, filled)), list(compress(records, filled))
+        yield Parsed(*kept, batch.errors, [*batch.skipped, *empty])
 
 
-def lines(corpus: Corpus) -> Iterator[str]:
-    used = [n for n in FIELDS[:-1] if n in FIELDS[:3] or any(getattr(s, n) is not None for s in corpus.spans)]
+def _values(cells: Sequence[str], field: str | None, header: delimited.Header) -> list[Any]:
+    def value(cell: str) -> Any:
+        cell = delimited.from_text(cell if field == "text" else cell.strip())
+        if field in _NUMBERS and header.delimiter != ",":
+            return cell.replace(",", ".") or None
+        if field in _LISTS and cell.startswith("["):
+            return next(iter(json_stream.parse([0], [cell]).records), cell)
+        return cell or None
+
+    return list(map({cell: value(cell) for cell in set(cells)}.get, cells))
+
+
+def lines(given: Annotations) -> Iterator[str]:
+    used = [name for name in FIELDS if name in EXTENT or (name != "line" and given.spans.has(name))]
     yield ",".join(used)
-    for span in corpus.spans:
-        values = (getattr(span, name) for name in used)
+    for values in zip(*(given.spans[name] for name in used), strict=True):
         yield delimited.csv_line(orjson.dumps(v).decode() if isinstance(v, tuple) else v for v in values)
 
 

@@ -1,9 +1,11 @@
 """Which key or column holds which field. Every format that has names asks here."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
+from nereval.model.columns import Columns, coalesce, present
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
 
@@ -61,31 +63,45 @@ def follow(value: Any, path: Iterable[Any]) -> Any:
     return value
 
 
+def follow_column(columns: Columns, path: KeyPath) -> list[Any]:
+    """Each record's value at a path whose first step is a column."""
+    key, *deeper = path
+    values: list[Any] = columns[key]
+    return [follow(value, deeper) for value in values] if deeper else values
+
+
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """Where the fields are in records that have one set of keys."""
+    """Which key is which field, in the records that have one set of keys."""
 
     paths: dict[str, list[KeyPath]]
     rest: list[tuple[Any, str]]
     """The other keys, each with its normal form."""
 
-    def values(self, record: Mapping[Any, Any]) -> dict[str, Any]:
-        """The fields that the record has a value for."""
-        found: dict[str, Any] = {}
+    def values(self, columns: Columns) -> Columns:
+        """A column for each field, from a column for each key.
+
+        An empty string is no value, except as a text.
+        """
+        fields: Columns = {}
         for name, paths in self.paths.items():
             for path in paths:
-                value = record.get(path[0]) if len(path) == 1 else follow(record, path)
-                if value is None or (isinstance(value, str) and not value and name != "text"):
-                    continue
-                if name not in found:
-                    found[name] = value
-                elif name in _SCORED and str(found[name]) != str(value):
-                    keys = " and ".join(brief(path[0]) for path in paths)
-                    raise InputError(
-                        f"{keys} both name the {name}, and differ ({brief(found[name])}, {brief(value)}).",
-                        f"Choose one with --field {name}=KEY.",
-                    )
-        return found
+                values = follow_column(columns, path)
+                if name != "text" and not all(values) and "" in values:
+                    values = [None if value == "" else value for value in values]
+                if name in fields and name in _SCORED:
+                    self._require_agreement(name, fields[name], values)
+                fields[name] = coalesce(fields.get(name), values)
+        return fields
+
+    def _require_agreement(self, name: str, firsts: list[Any], seconds: list[Any]) -> None:
+        for first, second in zip(firsts, seconds, strict=True):
+            if first is not None and second is not None and str(first) != str(second):
+                keys = " and ".join(brief(path[0]) for path in self.paths[name])
+                raise InputError(
+                    f"{keys} both name the {name}, and differ ({brief(first)}, {brief(second)}).",
+                    f"Choose one with --field {name}=KEY.",
+                )
 
     def column(self, name: str) -> Any:
         """The one top-level key that holds a field, or None."""
@@ -93,34 +109,30 @@ class Layout:
         return paths[0][0] if len(paths) == 1 and len(paths[0]) == 1 else None
 
 
-class Fields:
+@dataclass(frozen=True, slots=True)
+class FieldNames:
     """The names of one input's fields: the usual synonyms, or the user's own."""
 
-    def __init__(self, reading: Reading) -> None:
-        self._given = reading.fields
-        self._own = reading.own_fields
-        self._replaced = set(self._own)
-        self._primed = False
-        self._layouts: dict[tuple[bool, tuple[Any, ...]], Layout] = {}
-        self.found: set[str] = set()
-        """The user's own names that this input turned out to have."""
+    _given: Mapping[str, str]
+    _replaced: frozenset[str]
+    _layouts: dict[tuple[bool, tuple[Any, ...]], Layout] = field(default_factory=dict)
 
-    def prime(self, records: list[Any]) -> None:
-        """A name given for both sides replaces the synonyms only in an input that has it."""
-        if self._primed or not self._given:
-            return
-        self._primed = True
-        keys, level = set[str](), records
+    @classmethod
+    def of(cls, reading: Reading, records: Sequence[Any] = ()) -> "FieldNames":
+        """A name given for both sides replaces the synonyms only in an input whose first records have it."""
+        keys, level = set[str](), records if reading.fields else ()
         while level:
             keys.update(normal(key) for item in level if isinstance(item, Mapping) for key in item)
-            inner = (item.values() if isinstance(item, Mapping) else item for item in level)
-            level = [v for values in inner if isinstance(values, Iterable) for v in values if _nests(v)]
-        for name, theirs in self._given.items():
-            steps = {normal(step) for step in theirs.split(".") if not step.isdecimal()}
-            if normal(theirs) in keys or (steps and steps <= keys):
-                self._replaced.add(name)
+            inner = (item.values() if isinstance(item, Mapping) else item for item in level if _nests(item))
+            level = list(chain.from_iterable(inner))
+        replaced = set(reading.own_fields)
+        for name, path in reading.fields.items():
+            steps = {normal(step) for step in path.split(".") if not step.isdecimal()}
+            if normal(path) in keys or (steps and steps <= keys):
+                replaced.add(name)
+        return cls(reading.fields, frozenset(replaced))
 
-    def chosen(self, name: str) -> bool:
+    def replaces(self, name: str) -> bool:
         """Whether the user's own name stands in for the synonyms of a field."""
         return name in self._replaced
 
@@ -129,19 +141,14 @@ class Fields:
         if name not in self._given:
             return None
         by_name = {normal(key): key for key in keys}
-        theirs = self._given[name]
-        first, *deeper = [theirs] if normal(theirs) in by_name else theirs.split(".")
-        if normal(first) not in by_name:
-            return None
-        if not deeper:
-            self.found.add(name)
-        return by_name[normal(first)], *deeper
+        path = self._given[name]
+        first, *deeper = [path] if normal(path) in by_name else path.split(".")
+        return (by_name[normal(first)], *deeper) if normal(first) in by_name else None
 
-    def note(self, record: Mapping[Any, Any]) -> None:
-        """Record which dotted names lead somewhere."""
-        for name in self._given.keys() - self.found:
-            if (path := self.own_path(name, record)) and follow(record, path) is not None:
-                self.found.add(name)
+    def found_in(self, columns: Columns) -> set[str]:
+        """The fields for which the user's own name leads somewhere."""
+        paths = ((name, path) for name in self._given if (path := self.own_path(name, columns)))
+        return {name for name, path in paths if len(path) == 1 or any(present(follow_column(columns, path)))}
 
     def layout(self, keys: tuple[Any, ...], *, on_span: bool) -> Layout:
         """The layout of a span's or a document's keys."""

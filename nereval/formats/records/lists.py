@@ -1,6 +1,7 @@
 """Which of a document record's lists holds its spans or its tags."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from types import NoneType
 from typing import Any, Literal, NamedTuple
 
 from nereval.formats.records.layout import ON_SPAN, SPAN_LISTS, TAG_LISTS, normal
@@ -8,7 +9,8 @@ from nereval.model.problems import InputError, brief
 from nereval.tags import is_tag
 
 _ALSO_CLASSES = frozenset(("label", "labels", "tags"))
-ONLY_ANNOTATIONS = frozenset(SPAN_LISTS + TAG_LISTS) - _ALSO_CLASSES
+USUAL = frozenset(SPAN_LISTS + TAG_LISTS)
+ONLY_ANNOTATIONS = USUAL - _ALSO_CLASSES
 """Names that never hold a span's type or a document's class."""
 
 _ASIDE = frozenset(("tokens", "sents", "sentences", "relations"))
@@ -16,13 +18,22 @@ _CHUNKS = frozenset(("NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "
 _OFFSETS = frozenset((*ON_SPAN["start"], "span"))
 
 
-class Found(NamedTuple):
-    """A list of annotations, and whether its key is one of the usual names."""
+class Other(NamedTuple):
+    """A key that is none of a document's fields, its normal form, and its column."""
 
-    key: str
+    key: Any
+    name: str
+    values: Sequence[Any]
+
+
+class Candidate(NamedTuple):
+    """A list that may be a document's annotations."""
+
+    key: Any
     kind: Literal["spans", "tags"]
-    value: Any
+    filled: bool
     known: bool
+    """The key is one of the usual names."""
 
 
 def are_chunks(labels: Iterable[str]) -> bool:
@@ -33,7 +44,7 @@ def are_chunks(labels: Iterable[str]) -> bool:
 
 def is_list(value: object) -> bool:
     """Whether a value is a JSON array, or its like in memory."""
-    return isinstance(value, list | tuple)
+    return isinstance(value, (list, tuple))
 
 
 def is_number(value: object) -> bool:
@@ -45,7 +56,7 @@ def is_number(value: object) -> bool:
 
 def holds_records(value: Any) -> bool:
     """Whether a list's items are objects or lists."""
-    return bool(value) and not isinstance(value[0], str | int | float | None)
+    return bool(value) and not isinstance(value[0], (str, int, float, NoneType))
 
 
 def is_annotation_list(name: str, value: Any) -> bool:
@@ -71,7 +82,7 @@ def _holds_tags(value: Any) -> bool:
 
 def _kind(name: str, value: Any, length: int | None) -> Literal["spans", "tags"] | None:
     """What a value under one of the usual names is. A document's class labels are neither."""
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         return "spans" if name in SPAN_LISTS and value else None
     if holds_records(value):
         return "spans"
@@ -83,34 +94,36 @@ def _kind(name: str, value: Any, length: int | None) -> Literal["spans", "tags"]
     return "tags" if numbers or len(value) == length or _holds_tags(value) else None
 
 
-def candidates(items: Iterable[tuple[Any, str, Any]], length: int | None, at: str = "") -> Iterator[Found]:
-    """The lists of spans or tags among a record's (key, normal key, value) items."""
-    for key, name, value in items:
-        if name in _ASIDE or not isinstance(value, list | tuple | Mapping):
-            continue
-        if not at and (name in SPAN_LISTS or name in TAG_LISTS):
-            if kind := _kind(name, value, length):
-                yield Found(str(key), kind, value, True)
-        elif isinstance(value, Mapping):
-            if "pred" in name and any(map(is_list, value.values())):
-                yield Found(f"{at}{key}", "spans", value, False)
-            elif not at:
-                yield from candidates(((k, normal(k), v) for k, v in value.items()), length, f"{key}.")
-        elif _holds_tags(value) and length in (None, len(value)) and not are_chunks(value):
-            yield Found(f"{at}{key}", "tags", value, False)
-        elif "pred" in name or _holds_spans(value):
-            kind = "tags" if value and len(value) == length and not holds_records(value) else "spans"
-            yield Found(f"{at}{key}", kind, value, False)
+def candidates(key: Any, name: str, value: Any, length: int | None, at: str = "") -> tuple[Candidate, ...]:
+    """The lists of spans or tags that a key holds, in a document of `length` tokens."""
+    if name in _ASIDE or not isinstance(value, (list, tuple, dict)):
+        return ()
+    if not at and name in USUAL:
+        usual = _kind(name, value, length)
+        return (Candidate(key, usual, bool(value), True),) if usual else ()
+    kind: Literal["spans", "tags"]
+    if isinstance(value, dict) and "pred" in name and any(map(is_list, value.values())):
+        kind = "spans"
+    elif isinstance(value, dict):
+        inner = () if at else value.items()
+        return tuple(found for k, v in inner for found in candidates(k, normal(k), v, length, f"{key}."))
+    elif _holds_tags(value) and length in (None, len(value)) and not are_chunks(value):
+        kind = "tags"
+    elif "pred" in name or _holds_spans(value):
+        kind = "tags" if value and len(value) == length and not holds_records(value) else "spans"
+    else:
+        return ()
+    return (Candidate(f"{at}{key}", kind, bool(value), False),)
 
 
-def choose(found: list[Found], flag: str) -> Found | None:
+def choose(found: list[Candidate], flag: str) -> Candidate | None:
     """The one list to read. Two are an error, since a run often carries a copy of gold."""
-    if len(found) > 1 and (any(item.value for item in found) or not all(item.known for item in found)):
+    if len(found) > 1 and any(item.filled or not item.known for item in found):
         raise InputError(
             f"the record holds several lists of annotations: {', '.join(brief(i.key) for i in found)}.",
             f"Choose one, as in --field {found[-1].kind}={found[-1].key} ({flag} for this input alone).",
         )
-    if found and not found[0].known and found[0].value:
+    if found and not found[0].known and found[0].filled:
         raise unnamed_list(found[0].key, found[0].kind)
     return found[0] if found and found[0].known else None
 
@@ -123,19 +136,16 @@ def unnamed_list(key: str, kind: str) -> InputError:
     )
 
 
-def overlooked(
-    fields: Mapping[str, Any], items: list[tuple[Any, str, Any]], length: int | None
-) -> InputError | None:
+def overlooked(fields: Mapping[str, Any], others: Mapping[Any, Any]) -> InputError | None:
     """The error for a document that may be empty only because its annotations have other names."""
-    if other := _other_list(((key, value) for key, _, value in items), length):
-        return unnamed_list(*other)
     tokens = fields.get("tokens")
-    for key, value in (
-        tokens[0].items() if is_list(tokens) and tokens and isinstance(tokens[0], Mapping) else ()
-    ):
+    tokens = tokens if is_list(tokens) else None
+    if other := _other_list(others.items(), None if tokens is None else len(tokens)):
+        return unnamed_list(*other)
+    for key, value in tokens[0].items() if tokens and isinstance(tokens[0], Mapping) else ():
         if key != "text" and isinstance(value, str) and is_tag(value):
             return unnamed_list(f"tokens.{key}", "tags")
-    numbers = [key for key, _, value in items if type(value) is int]
+    numbers = [key for key, value in others.items() if type(value) is int]
     if len(numbers) > 1 and not fields.keys() & {"text", "tokens"}:
         return InputError(
             "the record has no start and end, no text and no list of spans.",

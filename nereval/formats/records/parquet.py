@@ -2,15 +2,16 @@
 
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from nereval.files.delimited import BATCH
-from nereval.files.source import Source
-from nereval.formats.builder import Builder
-from nereval.formats.format import Format
-from nereval.formats.records.reader import RecordReader
+from nereval.files.source import Parsed, Source
+from nereval.formats.format import Batch, Format
+from nereval.formats.records.reader import read_records
 from nereval.model.problems import InputError, require
+from nereval.options.settings import Reading
 
 MAGIC = b"PAR1"
 
@@ -28,13 +29,16 @@ def literal_path(path: Path) -> str:
     return re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute()))
 
 
-def sniff(source: Source, builder: Builder) -> bool:
+def sniff(source: Source, reading: Reading) -> bool:
     return source.magic.startswith(MAGIC) and b"\0" in source.magic
 
 
-def read(source: Source, builder: Builder) -> None:
+def read(source: Source, reading: Reading) -> Iterator[Batch]:
+    return read_records(_rows(source), reading)
+
+
+def _rows(source: Source) -> Iterator[Parsed]:
     duckdb = require("duckdb", "Reading Parquet")
-    reader = RecordReader(builder)
     # A copy serves pipes and compressed files too, and reading it through yields the signature's hash.
     with tempfile.TemporaryDirectory() as folder, connect("Reading Parquet") as connection:
         copy = Path(folder, "input.parquet")
@@ -52,14 +56,13 @@ def read(source: Source, builder: Builder) -> None:
             columns, cursor, row = table.columns, connection.execute(query, {"path": literal_path(copy)}), 1
             while rows := cursor.fetchmany(BATCH):
                 records = [dict(zip(columns, values, strict=True)) for values in rows]
-                reader.feed(range(row, row + len(rows)), records)
+                yield Parsed(range(row, row + len(rows)), records)
                 row += len(rows)
         except (duckdb.Error, UnicodeError) as error:
             cause = str(error).replace(str(copy), source.name).partition("\n")[0]
             raise InputError(
                 f"this Parquet file is cut off or damaged ({cause}).", "Write it again."
             ) from None
-    reader.finish()
 
 
 FORMAT = Format("parquet", sniff, read)

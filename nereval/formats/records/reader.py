@@ -1,227 +1,176 @@
-"""Spans and documents from parsed records, whether JSON, table rows or Python objects."""
+"""Parsed records to batches, whether they are JSON, table rows or Python objects.
 
-from collections.abc import Mapping, Sequence
+A batch is sorted by the records' form and keys. Each shape gets its layout once, and is read by column.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import not_, or_
 from typing import Any
 
-from nereval.formats.builder import Builder
-from nereval.formats.records import lists
-from nereval.formats.records.layout import Layout, follow
-from nereval.formats.records.lists import Found, is_list, is_number
-from nereval.formats.records.spans import TUPLE, SpanReader, span_fields
-from nereval.model.corpus import UNITS
-from nereval.model.problems import InputError, brief, listed
+from nereval.files.source import Parsed
+from nereval.formats.format import Batch
+from nereval.formats.records import documents, lists, spans
+from nereval.formats.records.documents import SHAPES
+from nereval.formats.records.layout import FieldNames
+from nereval.formats.records.lists import is_list, is_number
+from nereval.formats.records.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
+from nereval.formats.records.spans import IS_STRING, NOT_DONE, REJECTED, TUPLE
+from nereval.model.annotations import UNITS
+from nereval.model.columns import Columns, present, rows_where, size_of, take, take_rows
+from nereval.model.problems import InputError, brief
 from nereval.model.span import Span
-from nereval.model.values import to_whole
+from nereval.options.settings import Reading
 from nereval.tags import is_tag
 
-MASKED = -100
-_SCALARS = (str, int, float, bool)
-_SHAPES = (
-    'Write a span as {"docid": "d", "start": 0, "end": 3, "type": "PER"}, or name your keys with --field.'
-)
+
+def read_records(
+    batches: Iterable[Parsed], reading: Reading, names: FieldNames | None = None
+) -> Iterator[Batch]:
+    """Span lines, document lines and their tuple forms. The first records decide the names, unless given."""
+    reader = None
+    for parsed in batches:
+        batch = Batch.of(parsed)
+        if parsed.records:
+            reader = reader or _Reader(
+                reading, names or FieldNames.of(reading, parsed.records), parsed.records
+            )
+            try:
+                reader.read(parsed.lines, parsed.records, batch)
+            except InputError:
+                # Only a record that is read alone can be blamed for an error.
+                yield from (reader.read_one(*pair) for pair in zip(parsed.lines, parsed.records, strict=True))
+                batch = Batch.of(parsed)
+        yield batch
+    if reader and (error := reader.overlooked()):
+        yield Batch(errors=[error])
 
 
-class RecordReader:
-    """Feeds records to a builder: span lines, document lines and their tuple forms."""
+class _Reader:
+    """What the first records of a file say about the later ones."""
 
-    def __init__(self, builder: Builder) -> None:
-        self._builder = builder
-        self._fields = builder.fields
-        self._reading = builder.reading
-        self._spans = SpanReader(builder)
-        self._has_lists: bool | None = None
-        self._unnamed: InputError | None = None
+    def __init__(self, reading: Reading, names: FieldNames, first: Sequence[Any]) -> None:
+        self._reading, self._names = reading, names
+        objects = [record for record in first[:200] if isinstance(record, dict)]
+        self._has_lists = any(
+            any(self._name_a_list(shape)) for shape in by_shape(range(len(objects)), objects)
+        )
+        self._doubt: InputError | None = None
 
-    def feed(self, lines: Sequence[int], records: list[Any]) -> None:
-        """Read one batch."""
-        self._fields.prime(records)
-        if self._has_lists is None:
-            self._has_lists = any(isinstance(r, dict) and self._names_a_list(r) for r in records[:200])
-        if records and not self._feed_columns(lines, records):
-            for line, record in zip(lines, records, strict=True):
-                try:
-                    self._record(line, record)
-                except InputError as error:
-                    self._spans.flush()
-                    self._builder.fail(error, line)
-            self._spans.flush()
-        self._builder.on_batch()
+    def overlooked(self) -> InputError | None:
+        """The error for a file that is empty only because its annotations have another name."""
+        named = self._names.replaces("spans") or self._names.replaces("tags")
+        return None if self._has_lists or named else self._doubt
 
-    def feed_spans(self, lines: Sequence[int], records: list[Any]) -> bool:
-        """Read a later batch if it holds nothing but plain span lines. Otherwise nothing is read."""
-        if self._has_lists is not False or not self._feed_columns(lines, records):
-            return False
-        self._builder.on_batch()
-        return True
+    def read_one(self, line: int, record: Any) -> Batch:
+        """One record as a batch, or its error."""
+        try:
+            self.read([line], [record], batch := Batch())
+        except InputError as error:
+            return Batch(errors=[error.at(None, line)])
+        return batch
 
-    def finish(self) -> None:
-        """Refuse a file whose documents are all empty only because their annotations have another name."""
-        if self._unnamed and not (self._has_lists or any(map(self._fields.chosen, ("spans", "tags")))):
-            self._builder.fail(self._unnamed)
+    def read(self, lines: Sequence[int], records: Sequence[Any], batch: Batch) -> None:
+        """Fill a batch. A bad record raises, without its line."""
+        span_parts, document_parts = [], []
+        for form, positions, alike in by_form(records, self._form_of):
+            if form == "span":
+                span_parts.append(spans.of_spans(positions, alike))
+            elif isinstance(form, int):
+                span_parts.append(by_field(positions, TUPLE, alike))
+            elif form == "tags":
+                tags = [documents.read_tags(row, self._reading) for row in alike]
+                document_parts.append({POSITION: positions, "tags": tags})
+            elif form == "spans":
+                document_parts.append({POSITION: positions, "spans": alike})
+            else:
+                for shape in by_shape(positions, alike if form == "object" else list(map(_as_object, alike))):
+                    batch.fields_found |= self._names.found_in(shape.columns)
+                    is_span = self._are_spans(shape) if form == "object" else [False]
+                    mixed = any(is_span) and not all(is_span)
+                    if any(is_span):
+                        own = shape.take(rows_where(is_span)) if mixed else shape
+                        span_parts.append(spans.of_objects(own, self._names, batch.unread))
+                    if not all(is_span):
+                        own = shape.take(rows_where(map(not_, is_span))) if mixed else shape
+                        document_parts.append(self._documents(own, lines, batch))
+        if listed := in_record_order(document_parts):
+            positions = listed.pop(POSITION)
+            if inner := spans.of_documents(
+                listed.pop("spans", []), self._names, batch.unread, batch.fields_found
+            ):
+                span_parts.append(inner | {POSITION: take(positions, inner["owner"])})
+            _add_documents(listed | {"line": take(lines, positions)}, batch)
+        if found := in_record_order(span_parts):
+            found["line"] = take(lines, found.pop(POSITION))
+            _add_spans(found, batch)
 
-    def _feed_columns(self, lines: Sequence[int], records: list[Any]) -> bool:
-        """The fast path, for a batch of nothing but plain span lines."""
-        if self._has_lists or self._reading.role == "texts":
-            return False
-        if is_list(records[0]) and (self._reading.tag_names or not self._is_span_tuple(records[0])):
-            return False
-        columns = self._spans.columns(records, TUPLE)
-        return columns is not None and "docid" in columns and self._builder.columns(lines, columns)
+    def _documents(self, shape: Shape, lines: Sequence[int], batch: Batch) -> Columns:
+        columns = documents.of_objects(shape, self._names, self._reading, batch.unread)
+        self._has_lists |= "spans" in columns or "tags" in columns
+        settled = self._has_lists or self._doubt or self._reading.role == "texts"
+        if not settled and (doubt := documents.overlooked(shape, self._names)):
+            position, error = doubt
+            self._doubt = error.at(None, lines[position])
+        return columns
 
-    def _names_a_list(self, record: Mapping[Any, Any]) -> bool:
-        if any(self._fields.own_path(kind, record) for kind in ("spans", "tags")):
-            return True
-        rest = self._fields.layout(tuple(record), on_span=False).rest
-        return any(lists.is_annotation_list(name, record[key]) for key, name in rest)
-
-    def _record(self, line: int, record: Any) -> None:
-        if isinstance(record, Span):
-            self._builder.span(line, span_fields(record))
-        elif isinstance(record, Mapping):
-            self._object(line, record)
-        elif is_list(record):
-            self._array(line, record)
-        else:
-            raise InputError(f"{brief(record)} is neither a span nor a document.", _SHAPES)
-
-    def _object(self, line: int, record: Mapping[Any, Any]) -> None:
-        self._fields.note(record)
-        layout = self._fields.layout(tuple(record), on_span=True)
-        paths = layout.paths
-        placed = "start" in paths or "end" in paths or "span" in paths or "fragments" in paths
-        if self._reading.role == "texts" or self._names_a_list(record):
-            self._document(line, record)
-        elif placed or self._is_string_line(record, layout):
-            self._spans.one(line, record, layout, {})
-        else:
-            self._document(line, record)
-
-    def _is_string_line(self, record: Mapping[Any, Any], layout: Layout) -> bool:
-        """Whether a record with no offsets names an entity, and is not a document with a class label."""
-        if self._has_lists or "tokens" in self._fields.layout(tuple(record), on_span=False).paths:
-            return False
-        raw = layout.values(record)
-        return "docid" in raw and (isinstance(raw.get("type"), str) or "entity_id" in raw)
+    def _form_of(self, record: Any) -> str | int:
+        """What a record is. The form of a span's tuple is its length."""
+        if not is_list(record):
+            if not isinstance(record, Mapping | Span):
+                raise InputError(f"{brief(record)} is neither a span nor a document.", SHAPES)
+            return "span" if isinstance(record, Span) else "object"
+        if len(record) == 2 and isinstance(record[0], str) and isinstance(record[1], Mapping):
+            return "document"
+        if self._is_span_tuple(record):
+            if len(record) > len(TUPLE):
+                raise InputError(f"the span has {len(record)} items.", f"Write [{', '.join(TUPLE)}].")
+            return len(record)
+        if record and not lists.holds_records(record):
+            return "tags"
+        return "document" if record and all(map(_is_tagged_token, record)) else "spans"
 
     def _is_span_tuple(self, row: Any) -> bool:
-        if len(row) < 3 or not isinstance(row[0], str | int | float) or not any(map(is_number, row[1:3])):
+        if len(row) < 3 or not isinstance(row[0], (str, int, float)):
             return False
-        if isinstance(row[0], str) and is_tag(row[0]) and not all(map(is_number, row[1:3])):
-            return False
-        numbers = all(type(item) is int for item in row)
-        return not numbers or (len(row) == 3 and not self._reading.tag_names and 0 <= row[1] < row[2])
+        docid, start, end = row[:3]
+        if type(start) is not int or type(end) is not int:
+            offsets = is_number(start), is_number(end)
+            return all(offsets) or (any(offsets) and not (isinstance(docid, str) and is_tag(docid)))
+        if type(docid) is not int or set(map(type, row)) != {int}:
+            return True
+        # Nothing but integers may be tags too.
+        return len(row) == 3 and not self._reading.tag_names and 0 <= start < end
 
-    def _array(self, line: int, row: Any) -> None:
-        if len(row) == 2 and isinstance(row[0], str) and isinstance(row[1], Mapping):
-            self._document(line, {"text": row[0], **row[1]})
-        elif self._is_span_tuple(row):
-            if len(row) > len(TUPLE):
-                raise InputError(f"the span has {len(row)} items.", f"Write [{', '.join(TUPLE)}].")
-            self._builder.span(line, dict(zip(TUPLE, row, strict=False)))
-        elif not row:
-            self._builder.document(None, line=line)
-        elif not lists.holds_records(row):
-            self._builder.document(None, tags=self._tags(row), line=line)
-        elif all(map(_is_tagged_token, row)):
-            self._document(line, {"tokens": [token for token, _ in row], "tags": [tag for _, tag in row]})
-        else:
-            self._spans.within(line, self._builder.document(None, line=line), row)
-
-    def _document(self, line: int, record: Mapping[Any, Any]) -> None:
-        """Read a document record, with its spans or tags."""
-        layout = self._fields.layout(tuple(record), on_span=False)
-        raw = layout.values(record)
-        items = [(key, name, record[key]) for key, name in layout.rest]
-        if isinstance(raw.get("text"), Mapping):
-            items.append((str(layout.paths["text"][0][0]), "data", raw["text"]))
-        text = _text(raw.get("text"))
-        tokens = _tokens(raw.get("tokens"), text)
-        found = None if self._reading.role == "texts" else self._annotations(record, items, tokens)
-        if not (raw or found or any(name in lists.ONLY_ANNOTATIONS for _, name, _ in items)):
-            raise InputError(f"none of the keys ({listed(record)}) is a known one.", _SHAPES)
-        if not (found or self._has_lists or self._unnamed) and self._reading.role != "texts":
-            doubt = lists.overlooked(raw, items, None if tokens is None else len(tokens))
-            self._unnamed = doubt and doubt.at(self._builder.file, line)
-        tags = self._tags(found.value) if found and found.kind == "tags" else None
-        if tags is not None and tokens is not None and len(tags) != len(tokens):
-            raise InputError(
-                f"there are {len(tokens)} tokens and {len(tags)} tags.", "Give each token a tag."
-            )
-        meta = self._metadata(items, found)
-        if meta.get("offsets") in UNITS:
-            self._builder.set_unit(meta.pop("offsets"))
-        document = self._builder.document(
-            raw.get("docid"),
-            text=text,
-            tokens=tokens,
-            tags=tags,
-            meta=meta,
-            annotator=raw.get("annotator"),
-            skipped=meta.get("answer") in ("reject", "ignore"),
-            line=line,
-        )
-        if found and found.kind == "spans":
-            self._spans.within(line, document, found.value)
-
-    def _metadata(self, items: list[tuple[Any, str, Any]], found: Found | None) -> dict[str, Any]:
-        meta = {}
-        for key, name, value in items:
-            if isinstance(value, _SCALARS):
-                meta[str(key)] = value
-            elif name == "meta" and isinstance(value, Mapping):
-                meta |= {str(inner): item for inner, item in value.items() if isinstance(item, _SCALARS)}
-                if any(isinstance(item, list | dict) for item in value.values()):
-                    self._builder.unread.add("lists and objects under meta")
-            elif hasattr(value, "isoformat"):
-                meta[str(key)] = value.isoformat()
-            elif value and not (found and found.key.partition(".")[0] == key):
-                self._builder.unread.add(name)
-        return meta
-
-    def _annotations(
-        self, record: Mapping[Any, Any], items: list[tuple[Any, str, Any]], tokens: Any
-    ) -> Found | None:
-        for kind in ("spans", "tags"):
-            path = self._fields.own_path(kind, record)
-            if path and (value := follow(record, path)) is not None:
-                self._has_lists = True
-                return Found(str(path[0]), kind, value, True)
-        if self._fields.chosen("spans") or self._fields.chosen("tags"):
-            return None
-        for key, name, value in items:
-            if isinstance(value, str) and name in lists.ONLY_ANNOTATIONS:
-                raise InputError(f"{brief(key)} is the string {brief(value)}.", "Parse it into a list first.")
-        length = None if tokens is None else len(tokens)
-        found = lists.choose(list(lists.candidates(items, length)), self._reading.flag("field"))
-        if found:
-            self._has_lists = True
+    def _name_a_list(self, shape: Shape) -> list[bool]:
+        """Which records have a list of spans or tags, and so are documents whatever else they have."""
+        named = any(self._names.own_path(kind, shape.columns) for kind in ("spans", "tags"))
+        found = [named] * len(shape.positions)
+        for key, name in self._names.layout(tuple(shape.columns), on_span=False).rest:
+            if name in lists.USUAL and not {list, tuple, dict}.isdisjoint(map(type, shape.columns[key])):
+                found = list(map(or_, found, (lists.is_annotation_list(name, v) for v in shape.columns[key])))
         return found
 
-    def _tags(self, row: Any) -> list[str | None]:
-        if not is_list(row):
-            raise InputError(f"the tags are {brief(row)}, not a list.", "Give one tag a token.")
-        if set(map(type, row)) <= {str} and not (self._reading.tag_names and all(map(is_number, row))):
-            return list(map(str.strip, row))
-        return [self._tag(item) for item in row]
-
-    def _tag(self, item: Any) -> str | None:
-        names = self._reading.tag_names
-        if isinstance(item, str) and not is_number(item):
-            return item.strip()
-        if not is_number(item):
-            raise InputError(
-                f"{brief(item)} is not a tag.", "Write tags as strings, with O outside entities."
+    def _are_spans(self, shape: Shape) -> list[bool]:
+        """Which objects are spans: those with offsets, and those that name an entity and are no document."""
+        keys = tuple(shape.columns)
+        layout = self._names.layout(keys, on_span=True)
+        if self._reading.role == "texts":
+            return [False]
+        if not layout.paths.keys().isdisjoint(("start", "end", "span", "fragments")):
+            return list(map(not_, self._name_a_list(shape)))
+        if self._has_lists or "tokens" in self._names.layout(keys, on_span=False).paths:
+            return [False]
+        listing = self._name_a_list(shape)
+        if all(listing):
+            return [False]
+        fields, nothing = layout.values(shape.columns), [None] * len(listing)
+        docids, types, ids = (fields.get(name, nothing) for name in ("docid", "type", "entity_id"))
+        return [
+            not has_list and has_docid and (isinstance(kind, str) or has_id)
+            for has_list, has_docid, kind, has_id in zip(
+                listing, present(docids), types, present(ids), strict=True
             )
-        number = to_whole(item, "a tag")
-        if number == MASKED:
-            return None
-        if names is None and self._reading.plain_labels:
-            return str(number)
-        if names is None:
-            raise InputError("the tags are numbers.", "Name them in order, as in --tag-names O,B-PER,I-PER.")
-        if not 0 <= number < len(names):
-            raise InputError(f"tag {number} has no name.", f"--tag-names has only {len(names)} names.")
-        return names[number]
+        ]
 
 
 def _is_tagged_token(item: Any) -> bool:
@@ -230,29 +179,30 @@ def _is_tagged_token(item: Any) -> bool:
     )
 
 
-def _text(value: Any) -> str | None:
-    if isinstance(value, Mapping):
-        value = follow(value, ["text"])
-    if value is not None and not isinstance(value, str):
-        raise InputError(f"the text is {brief(value)}, not a string.", "Name its key with --field text=KEY.")
-    return value
+def _as_object(row: Sequence[Any]) -> dict[Any, Any]:
+    """spaCy's `[text, {...}]`, or pairs of a token and its tag, as a document object."""
+    if isinstance(row[0], str):
+        return {"text": row[0], **row[1]}
+    return {"tokens": [token for token, _ in row], "tags": [tag for _, tag in row]}
 
 
-def _tokens(value: Any, text: str | None) -> list[str] | None:
-    if value is None or type(value) is int:
-        return None
-    if not is_list(value):
-        raise InputError(f"the tokens are {brief(value)}, not a list.", "Name them with --field tokens=KEY.")
-    if set(map(type, value)) <= {str}:
-        return list(value)
-    return [_token(item, text) for item in value]
+def _add_documents(columns: Columns, batch: Batch) -> None:
+    """Among the metadata, `offsets` gives the unit, and `answer` whether the document was done."""
+    metas = [meta or {} for meta in columns.get("meta") or [None] * size_of(columns)]
+    skipped = [False] * len(metas)
+    for row in rows_where(metas):
+        skipped[row] = metas[row].get("answer") in NOT_DONE
+        if metas[row].get("offsets") in UNITS:
+            batch.units.append((metas[row].pop("offsets"), columns["line"][row]))
+    batch.documents = columns | {"meta": metas, "skipped": skipped}
 
 
-def _token(item: Any, text: str | None) -> str:
-    if isinstance(item, Mapping):
-        if "text" not in item and text is not None and item.keys() >= {"start", "end"}:
-            return text[to_whole(item["start"], "start") : to_whole(item["end"], "end")]
-        item = item.get("text", item)
-    if not isinstance(item, str | int | float):
-        raise InputError(f"{brief(item)} is not a token.", "Write tokens as strings.")
-    return str(item)
+def _add_spans(columns: Columns, batch: Batch) -> None:
+    if any(rejected := columns.pop(REJECTED, ())):
+        message = "Spans that were rejected or ignored were left out."
+        batch.skipped += [(message, line) for line in take(columns["line"], rows_where(rejected))]
+        columns = take_rows(columns, rows_where(map(not_, rejected)))
+    if any(is_string := columns.pop(IS_STRING, ())):
+        batch.strings = take_rows(columns, rows_where(is_string))
+        columns = take_rows(columns, rows_where(map(not_, is_string)))
+    batch.spans = columns

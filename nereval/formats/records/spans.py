@@ -1,131 +1,120 @@
-"""Span records: one at a time in any shape, or a batch of plain ones by column."""
+"""Span records, in any of their forms, as columns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, repeat
+from operator import attrgetter
 from typing import Any
 
-from nereval.formats.builder import Builder
-from nereval.formats.records.layout import SPAN_LISTS, TAG_LISTS, Layout
+from nereval.formats.records.layout import FieldNames
 from nereval.formats.records.lists import is_list, is_number
-from nereval.model.corpus import Document
+from nereval.formats.records.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
+from nereval.model.columns import Columns, coalesce, size_of, take, take_rows
 from nereval.model.problems import InputError, brief
 from nereval.model.span import FIELDS, Span
 from nereval.model.values import to_text
 from nereval.tags import is_tag
 
 TUPLE = FIELDS[:5]
-TELLING = frozenset((*SPAN_LISTS, *TAG_LISTS, "answer"))
-"""Keys that may make a record something other than a plain span."""
+IS_STRING, REJECTED = "is_string", "rejected"
+"""The columns that mark spans without offsets, and spans that an annotator turned down."""
+NOT_DONE = ("reject", "ignore")
+"""Prodigy's answers that leave a span or a document out."""
 
 
-def span_fields(span: Span) -> dict[str, Any]:
-    """A span's values by field."""
-    return {name: value for name in FIELDS[:-1] if (value := getattr(span, name)) is not None}
+def of_spans(positions: Sequence[int], spans: Sequence[Span]) -> Columns:
+    """The columns of `Span` objects."""
+    return {POSITION: positions} | {
+        name: list(map(attrgetter(name), spans)) for name in FIELDS if name != "line"
+    }
 
 
-class SpanReader:
-    """Hands spans to a builder. Those inside documents wait for `flush`, so that they too come in batches."""
-
-    def __init__(self, builder: Builder) -> None:
-        self._builder = builder
-        self._fields = builder.fields
-        self._waiting: list[tuple[int, Document, Any]] = []
-
-    def columns(self, records: list[Any], names: Sequence[str]) -> dict[str, list[Any]] | None:
-        """Plain objects, or tuples of those fields, by column. None if they are anything else."""
-        kinds = set(map(type, records))
-        if kinds == {dict}:
-            return self._object_columns(records)
-        sizes = set(map(len, records)) if kinds <= {list, tuple} else set()
-        if len(sizes) != 1 or not names.index("end") < min(sizes) <= len(names):
-            return None
-        return dict(zip(names, map(list, zip(*records, strict=True)), strict=False))
-
-    def _object_columns(self, records: list[dict[Any, Any]]) -> dict[str, list[Any]] | None:
-        keys, written = list(records[0]), list(chain.from_iterable(records))
-        uniform = written == keys * len(records)
-        keys = keys if uniform else list(dict.fromkeys(written))
-        layout = self._fields.layout(tuple(keys), on_span=True)
-        fields = {name: layout.column(name) for name in layout.paths}
-        rest = {name for _, name in layout.rest}
-        if None in fields.values() or "span" in fields or not fields.keys() >= {"start", "end"}:
-            return None
-        if not rest.isdisjoint(TELLING) or rest >= {"entity", "index"}:
-            return None
-        self._builder.unread.update(rest)
-        if not uniform:
-            return {name: list(map(dict.get, records, repeat(key))) for name, key in fields.items()}
-        values = list(chain.from_iterable(map(dict.values, records)))
-        return {name: values[keys.index(key) :: len(keys)] for name, key in fields.items()}
-
-    def within(self, line: int, document: Document, value: Any) -> None:
-        """Take a document's spans: a list, or lists by type."""
-        if not is_list(value) and not isinstance(value, Mapping):
-            raise InputError(
-                f"the spans are {brief(value)}, not a list.", "Name the list with --field spans=KEY."
-            )
-        if value:
-            self._waiting.append((line, document, value))
-
-    def flush(self) -> None:
-        """Read the spans that wait."""
-        waiting, self._waiting = self._waiting, []
-        if waiting and not self._flush_columns(waiting):
-            for line, document, value in waiting:
-                inherited = {"docid": document.docid, "annotator": document.annotator}
-                try:
-                    for kind, items in value.items() if isinstance(value, Mapping) else [(None, value)]:
-                        group = [] if items is None else items if is_list(items) else [items]
-                        self._items(line, group, inherited | {"type": kind})
-                except InputError as error:
-                    self._builder.fail(error, line)
-
-    def _flush_columns(self, waiting: list[tuple[int, Document, Any]]) -> bool:
-        columns = self.columns([item for _, _, value in waiting for item in value], TUPLE[1:])
-        if columns is None or "annotator" in columns:
-            return False
-        owners = [(line, d.docid, d.annotator) for line, d, value in waiting for _ in value]
-        lines, columns["docid"], annotators = map(list, zip(*owners, strict=True))
-        return self._builder.columns(lines, columns | ({"annotator": annotators} if any(annotators) else {}))
-
-    def _items(self, line: int, items: Iterable[Any], inherited: dict[str, Any]) -> None:
-        for item in items:
-            if isinstance(item, Span):
-                item = span_fields(item)
-            if isinstance(item, Mapping):
-                self._fields.note(item)
-                self.one(line, item, self._fields.layout(tuple(item), on_span=True), inherited)
-            elif isinstance(item, str):
-                self._builder.mention(line, inherited | {"text": item})
-            elif is_list(item) and len(item) == 2 and isinstance(item[1], str) and not is_number(item[1]):
-                self._builder.mention(line, inherited | {"text": item[0], "type": item[1]})
-            elif is_list(item) and 2 <= len(item) <= 4:
-                self._builder.span(line, inherited | dict(zip(TUPLE[1:], item, strict=False)))
-            else:
-                raise InputError(f"{brief(item)} is not a span.", "Write [start, end, type], or an object.")
-
-    def one(self, line: int, record: Mapping[Any, Any], layout: Layout, inherited: dict[str, Any]) -> None:
-        """Read one span object, which may be a string without offsets."""
-        raw = inherited | layout.values(record)
-        if "docid" in inherited:
-            raw["docid"] = inherited["docid"]
-        for key, name in layout.rest:
-            if name == "answer" and record[key] in ("reject", "ignore"):
-                self._builder.skip("Spans that were rejected or ignored were left out.", line)
-                return
-            self._builder.unread.add(name)
-            if name == "entity" and "index" in record and not raw.get("type") and is_tag(str(record[key])):
+def of_objects(shape: Shape, names: FieldNames, unread: set[str]) -> Columns:
+    """The columns of span objects that have one set of keys."""
+    layout = names.layout(tuple(shape.columns), on_span=True)
+    spans = {POSITION: shape.positions, **layout.values(shape.columns)}
+    nothing = [None] * len(shape.positions)
+    for key, name in layout.rest:
+        unread.add(name)
+        if name == "answer":
+            spans[REJECTED] = [answer in NOT_DONE for answer in shape.columns[key]]
+        if name == "entity" and "index" in shape.columns:
+            pairs = zip(shape.columns[key], spans.get("type", nothing), strict=True)
+            if any(not kind and is_tag(str(label)) for label, kind in pairs):
                 raise InputError(
                     "these are a pipeline's word pieces, not entities.",
                     'Run the pipeline with aggregation_strategy="simple" or "first".',
                 )
-        if (extent := raw.pop("span", None)) is not None and "start" not in raw:
-            if is_list(extent) and len(extent) == 2:
-                raw["start"], raw["end"] = extent
-            else:
-                raw.setdefault("text", extent)
-        kinds = raw.pop("type", None)
-        unplaced = not raw.keys() & {"start", "end", "fragments"} and to_text(raw.get("text"))
-        add = self._builder.mention if unplaced else self._builder.span
-        for kind in (kinds or [None]) if is_list(kinds) else [kinds]:
-            add(line, raw | {"type": kind})
+    if "span" in spans:
+        starts, ends, texts = (list(spans.get(name, nothing)) for name in ("start", "end", "text"))
+        for row, extent in enumerate(spans.pop("span")):
+            if starts[row] is None and is_list(extent) and len(extent) == 2:
+                starts[row], ends[row] = extent
+            elif starts[row] is None and texts[row] is None:
+                texts[row] = extent
+        spans |= {"start": starts, "end": ends, "text": texts}
+    if not all(spans.get("end", nothing)):
+        offsets = zip(*(spans.get(name, nothing) for name in ("start", "end", "fragments")), strict=True)
+        pairs = zip(offsets, spans.get("text", nothing), strict=True)
+        spans[IS_STRING] = [given == (None, None, None) and bool(to_text(text)) for given, text in pairs]
+    if not {list, tuple}.isdisjoint(map(type, spans.get("type", ()))):
+        types = [(kinds or [None]) if is_list(kinds) else [kinds] for kinds in spans["type"]]
+        spans = take_rows(spans, _owners(types)) | {"type": list(chain.from_iterable(types))}
+    return spans
+
+
+def _owners(lists: Sequence[Sequence[Any]]) -> list[int]:
+    """For each item of the lists, which list it is in."""
+    return list(chain.from_iterable(map(repeat, range(len(lists)), map(len, lists))))
+
+
+def _form_of(item: Any) -> str | int:
+    """What an item of a document's list is. The form of a tuple of offsets is its length."""
+    if is_list(item) and 2 <= len(item) <= 4:
+        return "pair" if len(item) == 2 and isinstance(item[1], str) and not is_number(item[1]) else len(item)
+    for kind, form in ((Mapping, "object"), (Span, "span"), (str, "string")):
+        if isinstance(item, kind):
+            return form
+    raise InputError(f"{brief(item)} is not a span.", "Write [start, end, type], or an object.")
+
+
+def _typed_items(value: Any) -> Iterator[tuple[Any, Any]]:
+    """The items of a list, or of lists by type, each with the type that it is listed under."""
+    if is_list(value):
+        yield from zip(repeat(None), value)
+    elif isinstance(value, Mapping):
+        for kind, items in value.items():
+            yield from zip(repeat(kind), [] if items is None else items if is_list(items) else [items])
+    elif value is not None:
+        raise InputError(
+            f"the spans are {brief(value)}, not a list.", "Name the list with --field spans=KEY."
+        )
+
+
+def of_documents(lists: Sequence[Any], names: FieldNames, unread: set[str], found: set[str]) -> Columns:
+    """The spans in documents' lists. `owner` says which list each is from."""
+    types = None
+    if not set(map(type, lists)) <= {list, tuple}:
+        typed = [list(_typed_items(value)) for value in lists]
+        types = [kind for items in typed for kind, _ in items]
+        lists = [[item for _, item in items] for items in typed]
+    parts = []
+    for form, positions, items in by_form(list(chain.from_iterable(lists)), _form_of):
+        if form == "object":
+            for shape in by_shape(positions, items):
+                found |= names.found_in(shape.columns)
+                parts.append(of_objects(shape, names, unread))
+        elif form == "span":
+            parts.append(of_spans(positions, items))
+        elif form in ("string", "pair"):
+            pairs = items if form == "pair" else list(zip(items))
+            parts.append(by_field(positions, ("text", "type"), pairs) | {IS_STRING: [True] * len(items)})
+        else:
+            parts.append(by_field(positions, TUPLE[1:], items))
+    spans = in_record_order(parts)
+    if not size_of(spans):
+        return {}
+    spans.pop("docid", None)
+    positions = spans.pop(POSITION)
+    if types:
+        spans["type"] = coalesce(spans.get("type"), take(types, positions))
+    return spans | {"owner": take(_owners(lists), positions)}

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from nereval.formats.builder import Builder
 from nereval.formats.records.lists import are_chunks
 from nereval.model.problems import InputError
+from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE, is_tag
 
 
@@ -22,17 +22,20 @@ def _is_bare(labels: Counter[str]) -> bool:
 
 
 def tag_column(
-    columns: Sequence[Sequence[str]], token: int | None, lines: list[int], builder: Builder
+    columns: Sequence[Sequence[str]],
+    token: int | None,
+    lines: list[int],
+    reading: Reading,
+    found_fields: set[str],
 ) -> int:
     """The index of the column to read, or an error that says how to choose."""
-    reading = builder.reading
     given = reading.fields.get("tags", "")
     if given.isdecimal() and (int(given) <= len(columns) or "tags" in reading.own_fields):
         if not 1 <= int(given) <= len(columns):
             raise InputError(
                 f"there is no column {given}.", f"Count from 1 to {len(columns)}.", line=lines[0]
             )
-        builder.fields.found.add("tags")
+        found_fields.add("tags")
         return int(given) - 1
     later = range(0 if token is None else token + 1, len(columns))
     labels = {index: Counter(map(str.strip, columns[index])) for index in later}

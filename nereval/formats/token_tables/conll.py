@@ -3,60 +3,65 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, count, pairwise, repeat
 from typing import Any
 
 import orjson
 
 from nereval.files.source import Source
-from nereval.formats.builder import Builder
-from nereval.formats.format import Format, Writer
-from nereval.formats.records.reader import MASKED
+from nereval.formats.format import Batch, Format, Writer
 from nereval.formats.token_tables.columns import tag_column
-from nereval.formats.token_tables.rows import BLANK, DOCSTART, NOTE, Rows, split_rows
-from nereval.model.corpus import Corpus
+from nereval.formats.token_tables.rows import BLANK, DOCSTART, NOTE, TokenRows, split_rows
+from nereval.model.annotations import Annotations
+from nereval.model.columns import columns_of
 from nereval.model.problems import InputError, brief
-from nereval.tags import OUTSIDE, PLAIN, is_tag
+from nereval.options.settings import Reading
+from nereval.tags import MASKED, OUTSIDE, PLAIN, is_tag
 
 
-def sniff(source: Source, builder: Builder) -> bool:
+def sniff(source: Source, reading: Reading) -> bool:
     return True
 
 
-def read(source: Source, builder: Builder) -> None:
+def read(source: Source, reading: Reading) -> Iterator[Batch]:
     numbers: list[int] = []
     lines: list[str] = []
     for first, batch in source.batches():
-        if any(batch):
-            kept = [number for number, line in enumerate(batch, first) if line.strip(BLANK)]
-            numbers += kept
-            lines += [batch[number - first] for number in kept]
+        filled = list(map(str.strip, batch, repeat(BLANK)))
+        numbers += compress(count(first), filled)
+        lines += compress(batch, filled)
     if not lines:
         return
-    if builder.reading.plain_labels and _are_plain_labels(lines):
-        builder.corpus.scheme = PLAIN
-        builder.document(None, tags=[line.strip() for line in lines], line=numbers[0], token_lines=numbers)
+    if reading.plain_labels and _are_plain_labels(lines):
+        document = {"line": numbers[0], "tags": list(map(str.strip, lines)), "token_lines": numbers}
+        yield Batch(documents=columns_of([document]), scheme=PLAIN)
         return
-    rows = split_rows(numbers, lines, builder)
-    if not rows.cells:
-        return
-    columns, at = list(zip(*rows.cells, strict=True)), rows.numbers
-    token = _token_column(columns, builder)
-    tag = tag_column(columns, token, at, builder)
-    if len(columns) > 2 + (token == 1):
-        builder.unread.add("other columns")
-    spelt = {label: None if label.strip() == str(MASKED) else label.strip() for label in set(columns[tag])}
-    numbered = {str(number): name for number, name in enumerate(builder.reading.tag_names or ())}
-    tags = list(map({old: new and numbered.get(new, new) for old, new in spelt.items()}.get, columns[tag]))
-    for start, end, details in _sentences(numbers, rows, builder):
-        builder.document(
-            details.pop("docid", None),
-            tokens=None if token is None else list(columns[token][start:end]),
-            tags=tags[start:end],
-            line=at[start],
-            token_lines=at[start:end],
-            **details,
-        )
+    rows = split_rows(numbers, lines, reading.most_errors)
+    del lines
+    header = [("A header row was left out.", rows.header_line)] if rows.header_line else []
+    yield Batch(errors=rows.errors, skipped=header)
+    if rows.numbers:
+        blank = [number + 1 for number, following in pairwise([*numbers, 0]) if following != number + 1]
+        yield _sentences(rows, blank, reading)
+
+
+def _sentences(rows: TokenRows, blank: list[int], reading: Reading) -> Batch:
+    batch = Batch()
+    token = _token_column(rows.columns, reading, batch.fields_found)
+    labels = rows.columns[tag_column(rows.columns, token, rows.numbers, reading, batch.fields_found)]
+    if len(rows.columns) > 2 + (token == 1):
+        batch.unread.add("other columns")
+    names = {str(MASKED): None} | {str(number): name for number, name in enumerate(reading.tag_names or ())}
+    tags = list(map({label: names.get(label.strip(), label.strip()) for label in set(labels)}.get, labels))
+    ranges, notes = _ranges_and_notes(rows, blank, batch.unread)
+    batch.documents = columns_of(notes) | {
+        "line": [rows.numbers[cut.start] for cut in ranges],
+        "token_lines": [rows.numbers[cut] for cut in ranges],
+        "tags": [tags[cut] for cut in ranges],
+    }
+    if token is not None:
+        batch.documents["tokens"] = [rows.columns[token][cut] for cut in ranges]
+    return batch
 
 
 def _are_plain_labels(lines: list[str]) -> bool:
@@ -69,10 +74,10 @@ def _are_plain_labels(lines: list[str]) -> bool:
     return not all(any(map(is_tag, cells[1:] or cells)) for cells in rows)
 
 
-def _token_column(columns: Sequence[Sequence[str]], builder: Builder) -> int | None:
-    given = builder.reading.fields.get("tokens", "")
+def _token_column(columns: Sequence[Sequence[str]], reading: Reading, found_fields: set[str]) -> int | None:
+    given = reading.fields.get("tokens", "")
     if given.isdecimal() and 1 <= int(given) <= len(columns):
-        builder.fields.found.add("tokens")
+        found_fields.add("tokens")
         return int(given) - 1
     if len(columns) == 1:
         return None
@@ -80,24 +85,28 @@ def _token_column(columns: Sequence[Sequence[str]], builder: Builder) -> int | N
     return int(len(columns) > 2 and all(map(index, columns[0])) and not all(map(is_tag, columns[1])))
 
 
-def _sentences(numbers: list[int], rows: Rows, builder: Builder) -> Iterator[tuple[int, int, dict[str, Any]]]:
+def _ranges_and_notes(
+    rows: TokenRows, blank: list[int], unread: set[str]
+) -> tuple[list[slice], list[dict[str, Any]]]:
     """Each sentence's range of rows, and what the lines before it say about it."""
     articles = {number for number, line in rows.notes.items() if line.startswith(DOCSTART)}
     # Comments sit between lines without ending a sentence; only a blank line or -DOCSTART- does.
-    breaks = {b for a, b in pairwise(numbers) if b > a + 1} | articles | {numbers[-1] + 1}
-    details: dict[str, Any] = {}
+    breaks = articles.union(blank)
+    ranges, notes = [], []
+    note: dict[str, Any] = {}
     start = article = 0
     for number in sorted(breaks | rows.notes.keys()):
-        if number in breaks and (end := bisect_left(rows.numbers, number)) > start:
-            meta = ({"article": article} if articles else {}) | details.pop("meta", {})
-            yield start, end, details | {"meta": meta}
-            start, details = end, {}
+        if number in breaks and (end := bisect_left(rows.numbers, number, start)) > start:
+            ranges.append(slice(start, end))
+            notes.append(note | {"meta": ({"article": article} if articles else {}) | note.get("meta", {})})
+            start, note = end, {}
         if number in articles:
             article += 1
         elif rows.notes.get(number, "").startswith(NOTE):
-            details = _read_note(rows.notes[number], number)
+            note = _read_note(rows.notes[number], number)
         elif number in rows.notes:
-            builder.unread.add("comments")
+            unread.add("comments")
+    return ranges, notes
 
 
 def _read_note(line: str, number: int) -> dict[str, Any]:
@@ -113,17 +122,17 @@ def _read_note(line: str, number: int) -> dict[str, Any]:
     return note
 
 
-def lines(corpus: Corpus) -> Iterator[str]:
+def lines(given: Annotations) -> Iterator[str]:
     """Documents that have tokens and tags already."""
-    articles = [document.meta.get("article") for document in corpus.documents]
+    articles = [document.meta.get("article") for document in given.documents]
     counted = articles[:1] == [1] and all(
         type(b) is int and type(a) is int and b - a in (0, 1) for a, b in pairwise(articles)
     )
-    for position, document in enumerate(corpus.documents):
+    for position, document in enumerate(given.documents):
         if counted and (position == 0 or articles[position - 1] != articles[position]):
             yield from (f"{DOCSTART}\t{OUTSIDE}", "")
         note = {
-            "docid": None if corpus.numbered else document.docid,
+            "docid": None if given.provenance.numbered else document.docid,
             "text": None if document.text == " ".join(document.tokens or ()) else document.text,
             "annotator": document.annotator,
             "meta": {k: v for k, v in document.meta.items() if not (counted and k == "article")} or None,

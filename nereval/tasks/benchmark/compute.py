@@ -1,82 +1,26 @@
 """Score every system on every split of every task."""
 
 import os
-from collections.abc import Iterator
-from itertools import product
+from collections import defaultdict
+from functools import partial
 from typing import Unpack
 
 from nereval.diagnosis.diagnose import diagnose
-from nereval.inputs.loading import Gold, open_context
-from nereval.inputs.signature import digest_of, signature
-from nereval.model.counts import Score
-from nereval.model.display import SCORE_KEYS, Table, percent, score_values
-from nereval.model.display import Cell as TableCell
-from nereval.model.notice import Notices
-from nereval.model.result import Model, Result
+from nereval.inputs.context import open_context
+from nereval.inputs.gold import Gold
+from nereval.inputs.signature import Setting, Signature, digest_of
+from nereval.measures.table import align, common_measures
+from nereval.model.notice import Notice, reported, summed
 from nereval.model.runtime import paused_gc
 from nereval.options.schema import Options
-from nereval.prepare.aligned import Frame
-from nereval.stats.resampling import TIE, Resampler
-from nereval.stats.units import UnitList, resampler
+from nereval.prepare.aligned import AlignedCorpora
+from nereval.stats.resampling import Resampler
+from nereval.stats.units import UnitList
 from nereval.tasks.benchmark.plan import BenchmarkFile, Task, lacks_split
-from nereval.tasks.compare.compute import common_measures
-from nereval.tasks.score.compute import matches_of
+from nereval.tasks.benchmark.result import Benchmark, Cell
 
 
-class Cell(Model):
-    """One number of the benchmark. It is None, never 0, where a system lacks the split."""
-
-    task: str
-    split: str
-    system: str
-    measure: str
-    micro: Score | None = None
-    interval: tuple[float, float] | None = None
-    unit: str | None = None
-    units: int | None = None
-
-
-class Benchmark(Result):
-    """All cells, which show as one table a task."""
-
-    cells: list[Cell]
-
-    def tables(self) -> list[Table]:
-        return [self._table(task) for task in dict.fromkeys(cell.task for cell in self.cells)]
-
-    def _table(self, task: str) -> Table:
-        f1 = {
-            (c.system, c.measure, c.split): c.micro.f1 if c.micro else None
-            for c in self.cells
-            if c.task == task
-        }
-        systems, measures, splits = (list(dict.fromkeys(names)) for names in zip(*f1, strict=True))
-        columns = list(product(measures, splits))
-        best = {column: max(f1[system, *column] or 0 for system in systems) for column in columns}
-        rows: list[list[TableCell]] = [
-            [
-                system,
-                *(percent(v := f1[system, *c], bold=v is not None and v >= best[c] - TIE) for c in columns),
-            ]
-            for system in systems
-        ]
-        groups = ["", *(measure for measure, _ in columns)]
-        return Table(
-            f"{task}: micro F1, with each column's best marked",
-            ["System", *(s for _, s in columns)],
-            rows,
-            groups=groups,
-        )
-
-    def records(self) -> Table:
-        rows: list[list[TableCell]] = [
-            [c.task, c.split, c.system, c.measure, *score_values(c.micro), *(c.interval or (None, None))]
-            for c in self.cells
-        ]
-        return Table("", ("task", "split", "system", "measure", *SCORE_KEYS, "low", "high"), rows)
-
-
-@paused_gc()
+@paused_gc
 def benchmark(
     path: str | os.PathLike[str],
     *,
@@ -86,87 +30,69 @@ def benchmark(
     **options: Unpack[Options],
 ) -> Benchmark:
     """Run a benchmark file. Its paths are all checked first. `options` override those in the file."""
-    draw, notices = resampler(trials, seed), Notices()
-    file = BenchmarkFile(path, notices, {name: value for name, value in options.items() if value is not None})
+    draw = Resampler(trials, seed)
+    file = BenchmarkFile(path, {name: value for name, value in options.items() if value is not None})
     cells: list[Cell] = []
-    digests: dict[str, str] = {}
-    settings: dict[str, dict[str, None]] = {}
+    notices, digests = list(file.notices), {}
+    tasks_with: defaultdict[Setting, dict[str, None]] = defaultdict(dict)
     for split in file.plan.splits:
         golds: dict[str, Gold] = {}
-        found = Notices()
+        found: list[Notice] = []
         for name, task in file.plan.tasks.items():
-            keywords = file.options(task, split)
             if (key := repr(task.options)) not in golds:
-                golds[key] = Gold.read(file.gold(split), open_context(keywords))
-            gold = golds[key]
+                golds[key] = Gold.read(file.gold(split), open_context(file.options(task, split)))
+            gold, settings = golds[key], golds[key].context.settings
             digests[split] = digest_of(gold.as_read)
-            for part in signature(gold.context, []).split("|")[1:-1]:
-                settings.setdefault(part, {})[name] = None
-            frames = _frames(file, name, task, split, gold)
-            cells += _cells(name, task, split, gold, frames, draw, resample_by, found)
-        for notice in found:
-            # What concerns a file as a whole is the same in every split; the rest adds up.
-            if notice.code in ("assumed-encoding", "assumed-unit", "repaired-tag", "skipped-record"):
-                notices.extend([notice])
-            else:
-                notices.add(notice.code, notice.file, notice.message, notice.places, notice.count)
-    order = {name: index for index, name in enumerate(file.plan.tasks)}
-    head, *_, tail = signature(gold.context, digests.values()).split("|")
-    own = [
-        part if len(tasks) == len(order) else f"{part}@{','.join(map(ascii, tasks))}"
-        for part, tasks in settings.items()
+            for setting in Signature.of(gold.context, []).settings:
+                tasks_with[setting][name] = None
+            runs = _runs(file, name, task, split, gold)
+            measures = common_measures(runs.values(), task.measures) if runs else {}
+            units = UnitList.of(runs.values(), resample_by) if runs else None
+            for system in task.systems:
+                cell = partial(Cell, task=name, split=split, system=system)
+                if units is None or system not in runs:
+                    cells += (cell(measure=measure) for measure in task.measures)
+                    continue
+                counts = {}
+                for measure in measures:
+                    alignment = align(runs[system], measure, settings.min_iou)
+                    counts[measure] = alignment.counts
+                    bounds = draw.interval(units.counts(alignment)) if alignment.measure.additive else None
+                    cells.append(
+                        cell(
+                            measure=measure,
+                            micro=alignment.counts.score(),
+                            interval=bounds,
+                            unit=units.name,
+                            units=units.size,
+                        )
+                    )
+                found += [*runs[system].notices, *diagnose(runs[system], counts, settings)]
+        notices = _with_split(notices, reported(found))
+    order = list(file.plan.tasks)
+    parts = [Setting("trials", str(trials)), Setting("seed", str(seed))]
+    parts += [Setting("unit", ascii(resample_by))] if resample_by else []
+    parts += [
+        s if len(tasks) == len(order) else s._replace(tasks=tuple(tasks)) for s, tasks in tasks_with.items()
     ]
-    drawn = [f"trials:{trials}", f"seed:{seed}", *([f"unit:{resample_by!a}"] if resample_by else [])]
-    return Benchmark(
-        signature="|".join([head, *drawn, *own, tail]),
-        notices=list(notices),
-        cells=sorted(cells, key=lambda cell: order[cell.task]),
-    )
+    cells.sort(key=lambda cell: order.index(cell.task))
+    return Benchmark(signature=str(Signature(parts, list(digests.values()))), notices=notices, cells=cells)
 
 
-def _frames(file: BenchmarkFile, name: str, task: Task, split: str, gold: Gold) -> dict[str, Frame]:
+def _with_split(notices: list[Notice], found: list[Notice]) -> list[Notice]:
+    """What concerns a file as a whole is the same in every split; the rest adds up."""
+    whole_file = ("assumed-encoding", "assumed-unit", "repaired-tag", "skipped-record")
+    once = reported([*notices, *(notice for notice in found if notice.code in whole_file)])
+    return summed([*once, *(notice for notice in found if notice.code not in whole_file)])
+
+
+def _runs(file: BenchmarkFile, name: str, task: Task, split: str, gold: Gold) -> dict[str, AlignedCorpora]:
     paths = {system: path for system in task.systems if (path := file.run(task, system, split))}
-    frames = gold.frames(paths) if paths else {}
-    for system, frame in list(frames.items()):
-        # One file for all splits lacks this one if it has documents, and none of them is here.
-        if frame.strangers():
-            if not file.allows_missing(task):
-                raise lacks_split(name, system, split, f"{paths[system]} has none of its documents").at(
-                    file.name
-                )
-            del frames[system]
-    return frames
-
-
-def _cells(
-    name: str,
-    task: Task,
-    split: str,
-    gold: Gold,
-    frames: dict[str, Frame],
-    draw: Resampler,
-    field: str | None,
-    notices: Notices,
-) -> Iterator[Cell]:
-    measures = common_measures(frames.values(), task.measures, notices) if frames else {}
-    units = UnitList.of(frames.values(), field) if frames else None
-    for system in task.systems:
-        where = {"task": name, "split": split, "system": system}
-        if (frame := frames.get(system)) is None or units is None:
-            yield from (Cell(**where, measure=measure) for measure in task.measures)  # type: ignore[arg-type]
-            continue
-        counts = {}
-        for measure_name, measure in measures.items():
-            matches = matches_of(frame, measure, gold.context.options)
-            counts[measure_name] = matches.counts
-            bounds = None if measure.match == "surface" else draw.interval(units.counts(matches))
-            yield Cell(
-                **where,
-                measure=measure_name,
-                micro=matches.counts.score(),
-                interval=bounds,
-                unit=units.name,
-                units=units.size,
-            )
-        diagnose(frame, measures, counts, gold.context.options)
-        notices.extend(frame.notices)
+    runs = gold.read_runs(paths) if paths else {}
+    # One file for all splits lacks this one if it has documents, and none of them is here.
+    lacking = [system for system, run in runs.items() if run.shares_no_documents()]
+    if lacking and not file.allows_missing(task):
+        raise lacks_split(name, lacking[0], split, f"{paths[lacking[0]]} has none of its documents").at(
+            file.name
+        )
+    return {system: run for system, run in runs.items() if system not in lacking}

@@ -11,9 +11,8 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from nereval.files.source import Source
-from nereval.measures.measure import named
-from nereval.model.notice import Notices
-from nereval.model.problems import InputError, brief, suggest
+from nereval.measures.table import named
+from nereval.model.problems import InputError, brief, raise_all, suggest
 from nereval.model.result import Model
 from nereval.options.settings import Settings
 
@@ -45,14 +44,12 @@ def _exists(path: str) -> bool:
 class BenchmarkFile:
     """A validated plan whose paths all exist."""
 
-    def __init__(self, path: Any, notices: Notices, overrides: dict[str, Any]) -> None:
+    def __init__(self, path: Any, overrides: dict[str, Any]) -> None:
         self.name, self._folder, self._overrides = os.fspath(path), Path(path).parent, overrides
-        with Source(path, notices) as source:
+        with Source(path, overrides.get("progress")) as source:
             self.plan = _parse(source.text())
-            errors = list(self._problems())
-            if errors:
-                errors[0].others = [error.at(self.name) for error in errors[1:]]
-                raise errors[0]
+            raise_all([error.at(self.name) for error in self._problems()])
+        self.notices = source.notices
 
     def _path(self, written: str, split: str) -> str:
         return str(self._folder / written.replace("{split}", split))

@@ -1,94 +1,112 @@
 """Annotations that are valid, but often a slip."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from heapq import nsmallest
+from itertools import chain, compress
 
-from nereval.model.corpus import Corpus, group_by_document
-from nereval.model.notice import Notices
+from nereval.measures.crossing import crossed_from_the_left, overlapping_runs
+from nereval.model.annotations import Annotations
+from nereval.model.columns import rows_where, take
+from nereval.model.document import Document, text_of
+from nereval.model.notice import KEPT_PLACES, Notice, notice
 from nereval.model.problems import brief, listed
-from nereval.model.span import Span, in_order, is_located
-from nereval.prepare.aligned import Frame
+from nereval.model.span_table import Key, SpanTable
+from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.locate import cuts_word
-from nereval.prepare.offsets import squeeze, text_of
+from nereval.prepare.offsets import without_whitespace
+
+LONGEST_STRING = 1000
+"""A longer span is a passage and not a name, so its labels are not held against others'."""
 
 
-def report_doubts(frame: Frame, notices: Notices) -> None:
-    """Crossing spans, cut words and strings with several labels, in a frame's one side."""
-    corpus = frame.gold.corpus
-    spans = sorted(filter(is_located, frame.gold.spans), key=in_order)
-
-    def report(code: str, message: str, places: list[str]) -> None:
-        notices.add(code, corpus.name, message, places, len(places))
-
-    crossing = [f"{corpus.place_of(a)} and {b.start}-{b.end}" for a, b in _crossing(spans)]
-    report(
-        "overlapping-spans",
-        "Spans cross: each has a part outside the other. Check their boundaries.",
-        crossing,
+def span_notices(aligned: AlignedCorpora) -> list[Notice]:
+    """Crossing spans, cut words and strings with several labels, in an input that stands alone."""
+    source, spans = aligned.gold.source, aligned.gold.spans.located()
+    spans = spans.take(spans.in_order(range(len(spans))))
+    in_chars = aligned.in_chars(spans)
+    crossed = _crossed(spans)
+    pairs = ((other, row) for row in crossed for other in _crossing(spans, row, range(row)))
+    places = (
+        f"{source.place_of(spans, other)} and {spans.start[row]}-{spans.end[row]}" for other, row in pairs
     )
-    cut = [
-        f"{corpus.place_of(span)}: {brief(frame.surface(span))}"
-        for span in spans
-        if _cuts_a_word(frame, span)
-    ]
-    report("split-word", "Spans start or end inside a word. Check their offsets.", cut)
-    report(
-        "inconsistent-label",
-        "One string has several types or ids. Check that each is meant.",
-        list(_inconsistent(frame, spans)),
+    message = "Spans cross: each has a part outside the other. Check their boundaries."
+    notices = notice("overlapping-spans", source.name, message, places, sum(crossed.values()))
+    cut = [] if aligned.unit == "token" else _cutting_words(in_chars, aligned.documents)
+    places = (
+        f"{source.place_of(spans, row)}: {brief(aligned.surfaces(spans.take([row]))[0])}" for row in cut
+    )
+    notices += notice(
+        "split-word", source.name, "Spans start or end inside a word. Check their offsets.", places, len(cut)
+    )
+    short = [end - start <= LONGEST_STRING for start, end in zip(spans.start, spans.end, strict=True)]
+    return notices + _inconsistent(
+        aligned, spans.where(short), aligned.surfaces_in_chars(in_chars.where(short))
     )
 
 
-def overlapping_pairs(spans: list[Span]) -> Iterator[tuple[Span, Span]]:
-    """The pairs of one document's sorted spans whose extents overlap, the earlier one first."""
-    active: list[Span] = []
-    for span in spans:
-        active = [other for other in active if other.end > span.start]
-        yield from ((other, span) for other in active)
-        active.append(span)
+def _crossing(spans: SpanTable, row: int, earlier: range) -> Iterator[int]:
+    """The earlier rows that start before a span, end inside it, and share a character with it."""
+    docid, start, end = spans.docid[row], spans.start[row], spans.end[row]
+    for other in earlier:
+        crosses = spans.docid[other] == docid and spans.start[other] < start < spans.end[other] < end
+        if crosses and any(a < d and c < b for a, b in spans.pieces(other) for c, d in spans.pieces(row)):
+            yield other
 
 
-def _crossing(spans: list[Span]) -> Iterator[tuple[Span, Span]]:
-    for group in group_by_document(spans).values():
-        for other, span in overlapping_pairs(group):
-            touch = any(a < d and c < b for a, b in other.pieces for c, d in span.pieces)
-            if touch and other.start < span.start and other.end < span.end:
-                yield other, span
+def _crossed(spans: SpanTable) -> dict[int, int]:
+    """How many earlier spans cross each row that any does."""
+    found = {}
+    for rows in overlapping_runs(spans):
+        if len(rows) > 1:
+            sizes = crossed_from_the_left([(spans.start[row], spans.end[row]) for row in rows])
+            with_gaps = any(take(spans.fragments, rows))
+            for row, size in compress(zip(rows, sizes, strict=True), sizes):
+                found[row] = len(list(_crossing(spans, row, range(rows[0], row)))) if with_gaps else size
+    return {row: size for row, size in found.items() if size}
 
 
-def _cuts_a_word(frame: Frame, span: Span) -> bool:
-    document = frame.documents.get(span.docid)
-    if (
-        frame.unit == "token"
-        or document is None
-        or document.text is None
-        or not (placed := frame.in_chars(span))
-    ):
-        return False
-    return any(cuts_word(document.text, offset) for piece in placed.pieces for offset in piece)
+def _cutting_words(spans: SpanTable, documents: Mapping[str, Document]) -> list[int]:
+    texts = [(document and document.text) or "" for document in map(documents.get, spans.docid)]
+    rows = {*rows_where(map(cuts_word, texts, spans.start)), *rows_where(map(cuts_word, texts, spans.end))}
+    inner = (
+        row
+        for row in rows_where(spans.fragments)
+        if any(cuts_word(texts[row], at) for at in chain(*spans.pieces(row)))
+    )
+    return sorted(rows.union(inner))
 
 
-def _inconsistent(frame: Frame, spans: list[Span]) -> Iterator[str]:
+def _inconsistent(aligned: AlignedCorpora, spans: SpanTable, surfaces: list[str | None]) -> list[Notice]:
     """Labels that are stacked on a string in the same way everywhere are consistent."""
-    with_ids = "entity_id" in (frame.gold.fields or ())
-    labels: defaultdict[str, defaultdict[Any, list[Span]]] = defaultdict(lambda: defaultdict(list))
-    for span in spans:
-        if text := " ".join((frame.surface(span) or "").split()):
-            labels[text][span.docid, span.start, span.end].append(span)
+    with_ids = "entity_id" in (aligned.gold.fields or ())
+    labels = [kind or "" for kind in spans.type]
+    if with_ids:
+        labels = [
+            f"{kind} {found or 'NIL'}".lstrip() for kind, found in zip(labels, spans.entity_id, strict=True)
+        ]
+    strings = [" ".join(text.split()) if text else "" for text in surfaces]
+    first_rows: dict[Key, int] = {}
+    for row, place in enumerate(zip(strings, spans.docid, spans.start, spans.end, strict=True)):
+        if (first := first_rows.setdefault(place, row)) != row:
+            labels[first], strings[row] = f"{labels[first]}+{labels[row]}", ""
+    ways = Counter(string for string, _ in set(zip(strings, labels, strict=True)) if string)
+    sizes = Counter(strings)
+    found = [(-sizes[string], string) for string, size in ways.items() if size > 1]
+    shown = {string: list[int]() for _, string in nsmallest(KEPT_PLACES, found)}
+    for row in rows_where(map(shown.__contains__, strings)):
+        shown[strings[row]].append(row)
+    places = []
+    for string, rows in shown.items():
+        counts = Counter(take(labels, rows)).most_common()
+        rarest = next(row for row in rows if labels[row] == counts[-1][0])
+        usage = ", ".join(f"{way} ({size})" for way, size in counts[:4])
+        places.append(f"{aligned.gold.source.place_of(spans, rarest)}: {brief(string)} is {usage}")
+    message = "One string has several types or ids. Check that each is meant."
+    return notice("inconsistent-label", aligned.gold.source.name, message, places, len(found))
 
-    def label(span: Span) -> str:
-        return " ".join(filter(None, (span.type, (span.entity_id or "NIL") if with_ids else None)))
 
-    for text, places in sorted(labels.items(), key=lambda entry: (-len(entry[1]), entry[0])):
-        ways = {"+".join(map(label, stack)): stack[0] for stack in reversed(places.values())}
-        if len(ways) > 1:
-            counts = Counter("+".join(map(label, stack)) for stack in places.values()).most_common()
-            rarest = frame.gold.corpus.place_of(ways[counts[-1][0]])
-            yield f"{rarest}: {brief(text)} is {', '.join(f'{way} ({n})' for way, n in counts[:4])}"
-
-
-def report_similar_types(types: Counter[str], file: str | None, notices: Notices) -> None:
+def similar_types(types: Counter[str], file: str | None) -> Iterator[Notice]:
     """Type names that differ only by case."""
     spellings = defaultdict(list)
     for kind, _ in types.most_common():
@@ -99,28 +117,19 @@ def report_similar_types(types: Counter[str], file: str | None, notices: Notices
                 f"The types {listed([usual, *others])} differ only by case; "
                 f"--map-type {others[0]}={usual} joins them."
             )
-            notices.add(
-                "likely-type-names",
-                file,
-                message,
-                (f"type {brief(kind)}" for kind in others),
-                sum(types[k] for k in others),
-            )
+            places = (f"type {brief(kind)}" for kind in others)
+            yield from notice("likely-type-names", file, message, places, sum(types[kind] for kind in others))
 
 
-def report_leaks(files: list[tuple[Corpus, list[Frame]]], notices: Notices) -> None:
+def leaks(files: list[tuple[Annotations, list[AlignedCorpora]]]) -> Iterator[Notice]:
     """Documents whose text is also in an earlier file, as when training data leaks into a test set."""
-    first: dict[str, tuple[Corpus, str]] = {}
-    for corpus, frames in files:
-        for document in {docid: d for frame in frames for docid, d in frame.documents.items()}.values():
+    first: dict[str, tuple[Annotations, str]] = {}
+    message = "Documents have the same text as one in another file. Keep test data out of training."
+    for given, parts in files:
+        for document in {docid: d for part in parts for docid, d in part.documents.items()}.values():
             text = text_of(document) or ""
-            earlier, docid = first.setdefault(squeeze(text), (corpus, document.docid))
-            if earlier is not corpus and text.strip():
-                place = (
-                    f"{corpus.place(document.docid, document.line)} is document {brief(docid)} of "
-                    f"{earlier.name}: {brief(text, 40)}"
-                )
-                message = (
-                    "Documents have the same text as one in another file. Keep test data out of training."
-                )
-                notices.add("duplicate-document", corpus.name, message, [place])
+            earlier, docid = first.setdefault(without_whitespace(text), (given, document.docid))
+            if earlier is not given and text.strip():
+                here = given.place(document.docid, document.line)
+                place = f"{here} is document {brief(docid)} of {earlier.name}: {brief(text, 40)}"
+                yield from notice("duplicate-document", given.name, message, [place])

@@ -1,53 +1,46 @@
 """Likely gold errors: where most runs agree with each other, and not with gold."""
 
 from collections import defaultdict
-from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import cache
 
-from pydantic import Field
-
-from nereval.diagnosis.excerpts import Shown, excerpt
-from nereval.measures.classes import Item, classify
-from nereval.measures.measure import Measure
-from nereval.model.span import is_located
-from nereval.prepare.aligned import Frame
-from nereval.tasks.score.result import natural
+from nereval.diagnosis.excerpts import Excerpts
+from nereval.measures.alignment import Measure
+from nereval.measures.error_classes import classify, span_by_span
+from nereval.model.span_table import Key
+from nereval.model.values import natural
+from nereval.prepare.aligned import AlignedCorpora
+from nereval.tasks.check.result import Suspect
 
 
-@dataclass(frozen=True, slots=True)
-class Suspect:
-    """A span that most runs agree on, and that gold lacks or labels otherwise."""
-
-    kind: Annotated[str, Field(serialization_alias="class")]
-    docid: str
-    votes: int
-    runs: list[str]
-    gold: Shown | None
-    pred: Shown | None
-    context: str | None
-
-
-def find_suspects(frames: dict[str, Frame], measure: Measure) -> list[Suspect]:
+def find_suspects(runs: dict[str, AlignedCorpora], measure: Measure) -> list[Suspect]:
     """Wrong predictions that more than half of the runs share, the most widely shared first."""
-    votes: defaultdict[Any, dict[str, Item]] = defaultdict(dict)
-    for name, frame in frames.items():
-        listed = frame.gold.corpus.docids() if frame.gold.corpus.lists_documents else None
-        for item in classify(measure, frame.gold.spans, frame.pred.spans):
-            span = item.pred
-            if (
-                span
-                and item.kind != "correct"
-                and is_located(span)
-                and any(measure.select([span]))
-                and (listed is None or span.docid in listed)
-            ):
-                votes[measure.key(frame.in_chars(span) or span)][name] = item
+    exact = span_by_span(measure)
+    votes: defaultdict[Key, dict[str, int]] = defaultdict(dict)
+    wrong = {}
+    for name, run in runs.items():
+        gold, pred, listed = run.gold.spans, run.pred.spans, run.gold.source
+        items = classify(exact.align(gold, pred), gold, pred)
+        spans, scored = items.spans, list(measure.is_over(items.spans))
+        items = wrong[name] = items.where(
+            row is not None
+            and kind != "correct"
+            and spans.end[row]
+            and scored[row]
+            and (not listed.documents or spans.docid[row] in listed.docids)
+            for kind, row in zip(items.kinds, items.pred_rows, strict=True)
+        ).in_order()
+        predicted = run.in_chars(spans.take([row for row in items.pred_rows if row is not None]))
+        for item, key in enumerate(predicted.keys(measure.fields if measure.additive else exact.fields)):
+            votes[key][name] = item
+    excerpts = cache(lambda name: Excerpts(runs[name], wrong[name].spans))
     suspects = []
-    for voters in sorted(votes.values(), key=len, reverse=True):
-        if 2 * len(voters) > len(frames):
+    for voters in votes.values():
+        if 2 * len(voters) > len(runs):
             name, item = next(iter(voters.items()))
-            context, (gold, pred) = excerpt(frames[name], item[1:])
+            items = wrong[name]
+            context, shown = excerpts(name).around((items.gold_rows[item], items.pred_rows[item]))
+            docid = items.spans.docid[items.lead_rows[item]]
             suspects.append(
-                Suspect(item.kind, item.span.docid, len(voters), list(voters), gold, pred, context)
+                Suspect(items.kinds[item], docid, len(voters), list(voters), shown[0], shown[1], context)
             )
     return sorted(suspects, key=lambda s: (-s.votes, natural(s.docid), s.pred and s.pred.start))

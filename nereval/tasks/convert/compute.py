@@ -5,56 +5,33 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Unpack
 
-from pydantic import Field
-
+from nereval import tags
 from nereval.files.output import plain_name, refuse_overwrite, write_files
-from nereval.formats.format import Writer
-from nereval.formats.load import load
 from nereval.formats.registry import FORMATS
-from nereval.inputs.loading import open_context, require_names_used
-from nereval.inputs.signature import digest_of, signature
-from nereval.model.columns import has_field
-from nereval.model.corpus import Corpus
-from nereval.model.display import Table
-from nereval.model.notice import Notices
-from nereval.model.problems import InputError, choice, listed
-from nereval.model.result import Result
+from nereval.inputs.context import open_context
+from nereval.inputs.signature import Signature, digest_of
+from nereval.inputs.single import read_single
+from nereval.model.annotations import Annotations, Unit
+from nereval.model.document import text_of
+from nereval.model.notice import notice
+from nereval.model.problems import InputError, brief, choice
 from nereval.model.runtime import paused_gc
-from nereval.model.span import changed
 from nereval.model.values import many
 from nereval.options.schema import Options
-from nereval.prepare import recasting
-from nereval.prepare.annotators import single_view
-from nereval.prepare.decoding import decode_corpus
-from nereval.tags import to_scheme
+from nereval.prepare.aligned import NO_TEXT
+from nereval.prepare.filters import require_thresholds
+from nereval.prepare.offsets import from_code_points
+from nereval.prepare.pairing import paired
+from nereval.prepare.placing import moves_by_document
+from nereval.prepare.steps import prepare
+from nereval.prepare.target import Context, Target
+from nereval.prepare.texts import shared_documents
+from nereval.tasks.convert.losses import DROPPABLE, fitted
+from nereval.tasks.convert.result import Converted
+from nereval.tasks.convert.tagging import tagged
 
 WRITERS = {name: found.writer for name, found in FORMATS.items() if found.writer}
 _BY_SUFFIX = {".jsonl": "jsonl", ".conll": "conll", ".csv": "csv"}
-DROPPABLE = {
-    "type": "types",
-    "entity_id": "entity ids",
-    "score": "scores",
-    "votes": "votes",
-    "candidates": "candidates",
-    "annotator": "annotators",
-    "skipped": "documents that were rejected or never done",
-    "strings": "strings that are not in the text",
-}
-
-
-class Converted(Result):
-    """What was written."""
-
-    format: str
-    documents: int
-    spans: int
-    content: str = Field(exclude=True)
-
-    def tables(self) -> list[Table]:
-        return [self.records()]
-
-    def records(self) -> Table:
-        return Table("", ("Format", "Documents", "Spans"), [[self.format, self.documents, self.spans]])
 
 
 def format_for(target: str | os.PathLike[str] | None, to: str | None) -> str:
@@ -65,7 +42,7 @@ def format_for(target: str | os.PathLike[str] | None, to: str | None) -> str:
     return to
 
 
-@paused_gc()
+@paused_gc
 def convert(
     source: Any,
     target: str | os.PathLike[str] | None = None,
@@ -83,102 +60,68 @@ def convert(
     ['Ada', 'B-PER', 'sang', 'O']
     """
     to = format_for(target, to)
-    writer, scheme = choice("format to write", to, WRITERS), _scheme(to_scheme)
+    writer, scheme = choice("format to write", to, WRITERS), tags.to_scheme(to_scheme) or "BIO"
     dropped = {name for name in many(drop) if choice("thing to drop", name, DROPPABLE)}
     refuse_overwrite([target], [source, options.get("texts"), options.get("map_ids")])
     context = open_context(options, source)
-    reading = context.options.reading("only")
-    given = load(source, reading, "input")
-    require_names_used(context, [given])
-    corpus = decode_corpus(
-        given if context.options.annotator is None else single_view(given, context.options.annotator), reading
-    )
-    notices = Notices([*context.notices, *corpus.notices])
+    as_read, given = read_single(source, context)
     try:
-        corpus = _held(
-            recasting.prepared(corpus, reading, context, writer.unit, notices), writer, to, dropped, notices
-        )
-        if writer.unit == "token" or (corpus.scheme and "tokens" in writer.holds):
-            corpus = recasting.tagged(corpus, scheme)
-        content = "".join(line + "\n" for line in writer.lines(corpus))
+        given = fitted(_prepared(given, context, writer.unit), writer, to, dropped)
+        if writer.unit == "token" or (given.from_tags and "tokens" in writer.holds):
+            given = tagged(given, scheme)
+        content = "".join(line + "\n" for line in writer.lines(given))
     except InputError as error:
-        raise error.at(corpus.name) from None
+        raise error.at(given.name) from None
     if target is not None:
         write_files({target: content})
-    stamp = signature(context, [digest_of(given)], to=to, drop=sorted(dropped))
     return Converted(
-        signature=stamp,
-        notices=list(notices),
+        signature=str(Signature.of(context, [digest_of(as_read)], to=to, drop=sorted(dropped))),
+        notices=[*context.notices, *given.notices],
         format=to,
-        documents=len(corpus.docids()),
-        spans=len(corpus.spans),
+        documents=len(given.docids),
+        spans=len(given.spans.located()),
         content=content,
     )
 
 
-def _scheme(name: str | None) -> str:
-    return to_scheme(name) or "BIO"
+def _prepared(given: Annotations, context: Context, unit: Unit | None) -> Annotations:
+    """The input after the steps that scoring takes too, and in `unit` where the format demands one."""
+    settings, spans = context.settings, given.spans
+    if context.texts is not None:
+        given = _with_texts(given, paired(given, context.texts))
+    locate = bool(spans.unlocated) and any(map(text_of, given.documents))
+    if given.unit is None and not given.has_text and unit and spans.has("end"):
+        message = f"The offsets were taken to count in {unit} already. --gold-offsets sets their unit."
+        given = given.noting(notice("assumed-unit", given.name, message))
+    own = given.unit or ("char" if given.has_text or locate else unit)
+    to_char = locate or unit not in (None, own) or (settings.trim and own != "token")
+    for docid, line in spans.located().keys(("docid", "line")) if to_char or unit == "token" else ():
+        document = given.by_docid.get(docid)
+        if text_of(document) is None and (to_char or document is None or document.length is None):
+            raise InputError(
+                f"this conversion needs the text of document {brief(docid)}.",
+                NO_TEXT,
+                given.file_of(docid),
+                line,
+            )
+    require_thresholds(settings, [(given.name, "only", spans.has)])
+    ids = context.ids.for_format(given.provenance.nil_pattern, composite=given.provenance.composite_ids)
+    shared = replace(given, unit=own), settings.reading("only"), settings, ids, given.by_docid
+    spans, notices = prepare(Target(*shared, to_char, trust_tokens=own is not None, for_writing=True))
+    if to_char and unit == "utf16":
+        spans = spans.moved(
+            moves_by_document(
+                spans, lambda d: from_code_points(text_of(given.by_docid.get(d)) or "", "utf16")
+            )
+        )
+    final = "utf16" if unit == "utf16" else "char" if to_char else given.unit or (own if unit else None)
+    return replace(given, spans=spans, unit=final).noting(notices)
 
 
-def _held(corpus: Corpus, writer: Writer, to: str, dropped: set[str], notices: Notices) -> Corpus:
-    """The corpus less what was dropped. To lose an annotation is an error; its context, a notice."""
-    fields = [name for name in DROPPABLE if name not in ("skipped", "strings")]
-    has = {name for name in (*fields, "fragments") if has_field(corpus.spans, name)}
-    has |= {"skipped"} if any(document.skipped for document in corpus.documents) else set()
-    has |= {"strings"} if any(document.unlocated for document in corpus.documents) else set()
-    holds = set(writer.holds)
-    if "votes as score" in holds and "votes" in has - dropped and "score" not in has - dropped:
-        holds.add("votes")
-        notices.add(
-            "skipped-record", corpus.name, "Votes were written in the score column, and read back as scores."
-        )
-    if "fragments" in has - holds:
-        span = next(span for span in corpus.spans if span.fragments)
-        raise InputError(
-            f"{to} cannot hold a discontinuous span.",
-            "Convert to jsonl or csv.",
-            corpus.file_of(span.docid),
-            span.line,
-        )
-    if lost := [name for name in DROPPABLE if name in has - holds - dropped]:
-        flags = " ".join(f"--drop {name}" for name in lost)
-        raise InputError(
-            f"{to} cannot hold {' or '.join(DROPPABLE[name] for name in lost)}.",
-            f"Convert to jsonl, or give them up with {flags}.",
-        )
-    gone = {(d.docid, d.annotator) for d in corpus.documents if d.skipped} if "skipped" in dropped else set()
-    documents = [d for d in corpus.documents if (d.docid, d.annotator) not in gone]
+def _with_texts(given: Annotations, texts: Annotations) -> Annotations:
+    shared = shared_documents([given], texts)
     documents = [
-        replace(
-            d,
-            unlocated=() if "strings" in dropped else d.unlocated,
-            annotator=None if "annotator" in dropped else d.annotator,
-        )
-        for d in documents
+        replace(d, text=shared[d.docid].text, tokens=shared[d.docid].tokens, meta=shared[d.docid].meta)
+        for d in given.documents
     ]
-    spans = [span for span in corpus.spans if (span.docid, span.annotator) not in gone]
-    if blank := dict.fromkeys(dropped & has & {*fields}):
-        spans = [changed(span, **blank) for span in spans]
-    # A numbered document that follows a dropped one keeps its number only as an id.
-    corpus = replace(corpus, spans=spans, documents=documents, numbered=corpus.numbered and not gone)
-    context = {
-        "document_text": ("texts", any(d.text is not None for d in documents)),
-        "tokens": ("tokens", any(d.tokens for d in documents)),
-        "meta": ("metadata", any(d.meta for d in documents)),
-        "empty": ("documents without spans", not all(corpus.by_document().values())),
-        "text": ("the spans' strings", has_field(spans, "text")),
-        "unit": (f"the fact that offsets count in {corpus.unit}", corpus.unit not in (None, "char")),
-    }
-    if left := [what for name, (what, present) in context.items() if present and name not in holds]:
-        notices.add(
-            "skipped-record",
-            corpus.name,
-            f"{to} holds only spans, so these stay behind: {', '.join(left)}. jsonl holds them.",
-        )
-    if corpus.unread:
-        notices.add(
-            "skipped-record",
-            corpus.name,
-            f"These are not read, and so were not written: {listed(sorted(corpus.unread))}.",
-        )
-    return corpus
+    return replace(given, documents=documents or texts.documents)

@@ -5,18 +5,18 @@ from collections.abc import Iterable
 from typing import Any, Self, Unpack
 
 from nereval.formats.load import load
-from nereval.inputs.loading import Gold, open_context
-from nereval.inputs.signature import signature
-from nereval.measures.measure import choose, named
-from nereval.model.counts import Counts
-from nereval.model.notice import Notices
+from nereval.inputs.context import open_context
+from nereval.inputs.gold import Gold
+from nereval.inputs.signature import Signature
+from nereval.measures.scores import MeasureReport
+from nereval.measures.table import align, choose, named
+from nereval.model.counts import Counts, total
+from nereval.model.notice import Notice, reported, summed
 from nereval.model.problems import InputError
 from nereval.model.runtime import paused_gc
 from nereval.options.schema import Options
-from nereval.prepare.filters import report_types
-from nereval.tasks.score.compute import matches_of
-from nereval.tasks.score.result import MeasureReport, Report
-from nereval.tasks.score.slices import require_additive
+from nereval.prepare.filters import type_notices
+from nereval.tasks.score.result import Report
 
 
 class Accumulator:
@@ -34,9 +34,9 @@ class Accumulator:
     ) -> None:
         self._measures = named(measures or "ner")
         for name, measure in self._measures.items():
-            require_additive(name, measure, "batches")
+            measure.require_additive(name, "batches")
         self._context = open_context(options)
-        settings = self._context.options
+        settings = self._context.settings
         if settings.repair != "conlleval" and not (
             settings.scheme or (settings.gold_scheme and settings.pred_scheme)
         ):
@@ -51,31 +51,34 @@ class Accumulator:
         """Forget all batches."""
         self._counts: defaultdict[tuple[str, str | None], Counts] = defaultdict(Counts)
         self._fields: list[frozenset[str] | None] = [None, None]
-        self._notices = Notices()
+        self._notices: list[Notice] = []
 
     def _add(
-        self, counts: Iterable[tuple[Any, Counts]], fields: Iterable[frozenset[str] | None], notices: Notices
+        self,
+        counts: Iterable[tuple[Any, Counts]],
+        fields: Iterable[frozenset[str] | None],
+        notices: Iterable[Notice],
     ) -> None:
         for key, count in list(counts):
             self._counts[key] += count
         self._fields = [b if a is None else a | (b or a) for a, b in zip(self._fields, fields, strict=True)]
-        for notice in list(notices):
-            # Whether gold has a type is only known at the end.
-            if notice.code != "unknown-type":
-                self._notices.add(notice.code, notice.file, notice.message, list(notice.places), notice.count)
+        # Whether gold has a type is only known at the end.
+        self._notices = summed(
+            [*self._notices, *(found for found in notices if found.code != "unknown-type")]
+        )
 
-    @paused_gc()
+    @paused_gc
     def update(self, gold: Any, pred: Any) -> None:
         """Add one batch, in any form that `score` takes."""
-        options = self._context.options
-        reference = Gold.of(load(gold, options.reading("gold"), "gold"), self._context)
-        frame = reference.frames({"prediction": pred})["prediction"]
+        settings = self._context.settings
+        reference = Gold.of(load(gold, settings.reading("gold"), "gold"), self._context)
+        run = reference.read_runs({"prediction": pred})["prediction"]
         counts = []
         for name, measure in self._measures.items():
-            matches = matches_of(frame, measure, options)
-            rows = matches.by_type() if measure.typed else {None: matches.counts}
-            counts += [((name, kind), count) for kind, count in rows.items()]
-        self._add(counts, (side.fields for side in frame.sides), frame.notices)
+            alignment = align(run, name, settings.min_iou)
+            rows = alignment.by_type() if measure.typed else {None: alignment.counts}
+            counts += [((name, kind), found) for kind, found in rows.items()]
+        self._add(counts, (side.fields for side in run.sides), reported(run.notices))
 
     def merge(self, *others: "Accumulator") -> Self:
         """Add the batches of other accumulators, such as those of other workers."""
@@ -88,31 +91,20 @@ class Accumulator:
         return self
 
     def _signature(self) -> str:
-        return signature(
-            self._context,
-            ["batches"],
-            measures=list(self._measures),
-            zero_division=self._zero_division or None,
-        )
+        own = {"measures": list(self._measures), "zero_division": self._zero_division or None}
+        return str(Signature.of(self._context, ["batches"], **own))
 
     def compute(self) -> Report:
         """The report over all batches so far."""
-        notices = Notices(self._notices)
-        choose(self._measures, list(zip(("<gold>", "<prediction>"), self._fields, strict=True)), notices)
-        results = {}
+        choose(self._measures, list(zip(("<gold>", "<prediction>"), self._fields, strict=True)))
+        results, notices = {}, list(self._notices)
         for name, measure in self._measures.items():
-            rows = {kind: count for (own, kind), count in self._counts.items() if own == name}
+            rows = {kind: counts for (own, kind), counts in self._counts.items() if own == name}
             results[name] = MeasureReport.of(
-                sum(rows.values(), Counts()), rows if measure.typed else {}, self._zero_division
+                total(rows.values()), rows if measure.typed else {}, self._zero_division
             )
             if measure.typed and measure.over == "all":
-                run = {kind: int(count.predicted) for kind, count in rows.items() if count.predicted}
-                report_types(
-                    [kind for kind, count in rows.items() if count.gold],
-                    run,
-                    "<prediction>",
-                    self._context.options,
-                    own := Notices(),
-                )
-                notices.extend(own)
-        return Report(signature=self._signature(), notices=list(notices), measures=results)
+                run = {kind: int(counts.predicted) for kind, counts in rows.items() if counts.predicted}
+                gold = [kind for kind, counts in rows.items() if counts.gold]
+                notices += type_notices(gold, run, "<prediction>", self._context.settings)
+        return Report(signature=self._signature(), notices=notices, measures=results)

@@ -4,19 +4,22 @@ import os
 from importlib.util import find_spec
 from typing import Any
 
-from nereval.diagnosis.diagnose import SAMPLE, diagnose
+from nereval.diagnosis.diagnose import diagnose
+from nereval.diagnosis.sample import SAMPLE
 from nereval.engines.spark import cluster, is_spark_frame
 from nereval.engines.sql import Backend, Scorer, UnsupportedError, require_expressible
-from nereval.inputs.loading import empty_gold, require_names_used
-from nereval.inputs.signature import signature
-from nereval.measures.measure import named
-from nereval.model.corpus import Corpus
-from nereval.model.notice import Notices
+from nereval.inputs.context import require_names_used
+from nereval.inputs.gold import empty_gold
+from nereval.inputs.signature import Signature
+from nereval.measures.scores import MeasureReport
+from nereval.measures.table import choose, named
+from nereval.model.annotations import Annotations
+from nereval.model.counts import total
 from nereval.model.problems import choice
 from nereval.model.values import is_path
-from nereval.prepare.aligned import Frame, Side
-from nereval.prepare.context import Context
-from nereval.tasks.score.result import Linking, MeasureReport, Report
+from nereval.prepare.aligned import AlignedCorpora, Side
+from nereval.prepare.target import Context
+from nereval.tasks.score.result import Linking, Report
 
 LARGE = 24 * 2**20
 """From this many bytes on, DuckDB makes up for the time that it takes to start."""
@@ -33,7 +36,7 @@ def score_in_sql(
 ) -> Report | None:
     """The report from an SQL engine, or None where the Python engine is to do the work."""
     choice("engine", engine, dict.fromkeys(("auto", "python", "duckdb")))
-    readings = [context.options.reading(role) for role in ("gold", "pred")]
+    readings = [context.settings.reading(role) for role in ("gold", "pred")]
     if remote := [data for data in (gold, pred) if is_spark_frame(data)]:
         if engine != "auto":
             raise UnsupportedError("Spark DataFrames")
@@ -68,7 +71,7 @@ def _worth_it(*inputs: Any) -> bool:
 
 def _report(
     backend: Backend,
-    sides: list[Corpus],
+    sides: list[Annotations],
     names: list[str],
     context: Context,
     zero_division: float,
@@ -76,33 +79,28 @@ def _report(
     sample: bool,
 ) -> Report:
     gold, pred = sides
-    notices, late = Notices([*context.notices, *gold.notices, *pred.notices]), Notices()
     scorer = Scorer(backend, context, (gold.name, pred.name))
     if scorer.fields[0] is None:
         raise empty_gold(gold.name)
     require_names_used(context, sides)
-    measures = scorer.measures(names, late)
-    tallies = {name: scorer.tally(measure) for name, measure in measures.items()}
+    measures, left_out = choose(names, list(zip((gold.name, pred.name), scorer.fields, strict=True)))
+    results = {}
+    for name, measure in measures.items():
+        by_type = scorer.counts(measure)
+        results[name] = MeasureReport.of(
+            total(by_type.values()), by_type if measure.typed else {}, zero_division
+        )
     with_ids = any("entity_id" in measure.needs for measure in measures.values())
     linking = Linking.of(*scorer.linking(), zero_division) if with_ids else None
-    scorer.report(notices)
-    notices.extend(late)
-    counts = {name: tally.micro for name, tally in tallies.items()}
-    if sample and any(count.correct < count.predicted for count in counts.values()):
+    notices = [*context.notices, *gold.notices, *pred.notices, *scorer.notices(), *left_out]
+    counts = {name: result.micro.counts for name, result in results.items()}
+    if sample and any(found.correct < found.predicted for found in counts.values()):
         spans = scorer.first_spans(2 * SAMPLE)
-        parts = zip(sides, spans, scorer.fields, strict=True)
-        frame = Frame(
-            [Side(side, some, fields, {}, True) for side, some, fields in parts], {}, "char", notices
+        some = AlignedCorpora(list(map(Side, sides, spans, scorer.fields, (True, True))), {}, "char", [])
+        shared = any(found.correct for found in counts.values()) or scorer.share_a_document()
+        notices += diagnose(
+            some, counts, context.settings, shared=shared, whole=sum(map(len, spans)) < 2 * SAMPLE
         )
-        shared = any(count.correct for count in counts.values()) or scorer.share_a_document()
-        diagnose(
-            frame, measures, counts, context.options, shared=shared, whole=sum(map(len, spans)) < 2 * SAMPLE
-        )
-    return Report(
-        signature=signature(
-            context, [gold.digest or ""], measures=list(measures), zero_division=zero_division or None
-        ),
-        notices=list(notices),
-        measures={name: MeasureReport.of(t.micro, t.per_type, zero_division) for name, t in tallies.items()},
-        linking=linking,
-    )
+    own = {"measures": list(measures), "zero_division": zero_division or None}
+    signature = Signature.of(context, [gold.provenance.digest or ""], **own)
+    return Report(signature=str(signature), notices=notices, measures=results, linking=linking)

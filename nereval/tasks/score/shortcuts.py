@@ -3,25 +3,22 @@
 from typing import Any
 
 from nereval.formats.load import load
-from nereval.inputs.loading import Gold
-from nereval.measures.alignment import match
-from nereval.measures.measure import MEASURES
+from nereval.inputs.gold import Gold
+from nereval.measures.table import align
 from nereval.model.counts import Counts, Score
 from nereval.model.runtime import paused_gc
 from nereval.model.values import to_type
 from nereval.options.settings import Settings
-from nereval.prepare.context import Context
+from nereval.prepare.target import Context
 
 
-@paused_gc()
+@paused_gc
 def _score(measure: str, y_true: Any, y_pred: Any, kind: str | None, zero_division: float) -> Score:
     context = Context(Settings({}))
-    gold = Gold.of(load(y_true, context.options.reading("gold"), "y_true"), context)
-    frame = gold.frames({"y_pred": y_pred})["y_pred"]
-    matches = match(MEASURES[measure], frame.gold.spans, frame.pred.spans)
-    return (matches.counts if kind is None else matches.by_type().get(to_type(kind), Counts())).score(
-        zero_division
-    )
+    gold = Gold.of(load(y_true, context.settings.reading("gold"), "y_true"), context)
+    alignment = align(gold.read_runs({"y_pred": y_pred})["y_pred"], measure, 0.0)
+    counts = alignment.counts if kind is None else alignment.by_type().get(to_type(kind), Counts())
+    return counts.score(zero_division)
 
 
 def precision_ner(y_true: Any, y_pred: Any, type: str | None = None, *, zero_division: float = 0.0) -> float:

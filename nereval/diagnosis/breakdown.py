@@ -1,0 +1,173 @@
+"""A run's errors in sum: the classes with their costs, the confusions, and the strings most often wrong."""
+
+from collections import Counter
+from heapq import nsmallest
+
+from nereval.measures.alignment import Alignment, Measure
+from nereval.measures.error_classes import CLASSES, Items, classify
+from nereval.model.columns import group_rows, take
+from nereval.model.confusion import confusion_table
+from nereval.model.counts import Counts, Score
+from nereval.model.display import Cell, Table, percent
+from nereval.model.result import Model
+from nereval.model.values import UNTYPED, natural
+from nereval.prepare.aligned import AlignedCorpora
+
+MISSED, SPURIOUS = "(missed)", "(spurious)"
+MEANINGS = {
+    "correct": "right",
+    "link": "right span, wrong id",
+    "type": "right span, wrong type",
+    "boundary": "overlaps gold",
+    "type+boundary": "overlaps gold, wrong type",
+    "missed": "nothing predicted there",
+    "spurious": "nothing in gold there",
+}
+_MOST_STRINGS = 10
+
+
+class ErrorClass(Model):
+    """How many items a class has, and the F1 with that class alone put right."""
+
+    count: int
+    f1_if_fixed: float
+    details: dict[str, int]
+
+
+class WrongString(Model):
+    """A string that is often wrong."""
+
+    text: str
+    count: int
+    classes: dict[str, int]
+
+
+class Breakdown(Model):
+    """A run's errors in sum."""
+
+    measure: str
+    micro: Score
+    classes: dict[str, ErrorClass]
+    confusion: dict[str, dict[str, int]]
+    """`confusion[gold][predicted]`, with the row `(spurious)` and the column `(missed)`."""
+    strings: list[WrongString]
+    unscored: int
+    """Items with only spans that the measure is not over, such as NIL ones under `link`."""
+
+    def summary(self) -> list[Table]:
+        """The classes by cost, the confusion matrix and the strings most often wrong."""
+        ordered = sorted(
+            self.classes.items(), key=lambda entry: (entry[0] == "correct", -entry[1].f1_if_fixed)
+        )
+        rows: list[list[Cell]] = [
+            [
+                name,
+                found.count,
+                percent(found.f1_if_fixed),
+                percent(found.f1_if_fixed - self.micro.f1, signed=True),
+                MEANINGS[name],
+            ]
+            for name, found in ordered
+            if found.count and name != "correct"
+        ]
+        rows.append(["correct", self.classes["correct"].count, None, None, ""])
+        notes = [
+            f"{name}: {', '.join(f'{count:,} {detail}' for detail, count in found.details.items())}."
+            for name, found in ordered
+            if found.details
+        ]
+        if self.unscored:
+            notes.append(
+                f"{self.unscored:,} more items have only spans that {self.measure} does not score; "
+                "-m link-all includes them."
+            )
+        title = f"Errors under {self.measure}, costliest first. F1 is {percent(self.micro.f1)}"
+        tables = [Table(title, ("Class", "Count", "F1 if fixed", "Gain", "Meaning"), rows, 1, notes)]
+        tables.append(confusion_table("Confusion", self.confusion, [*list(self.confusion)[:-1], MISSED]))
+        if self.strings:
+            rows = [
+                [
+                    s.text if len(s.text) <= 32 else s.text[:31] + "…",
+                    s.count,
+                    ", ".join(f"{n} {kind}" for kind, n in list(s.classes.items())[:2]),
+                ]
+                for s in self.strings
+            ]
+            tables.append(Table("Strings most often wrong", ("String", "Errors", "Mostly"), rows))
+        return tables
+
+
+def confusion_cells(measure: Measure, items: Items) -> list[tuple[str, str]]:
+    """Each item's row and column: types, or for a measure without them, whether a span is linked."""
+    if measure.typed:
+        labels = [kind or UNTYPED for kind in items.spans.type]
+    else:
+        labels = [
+            "mention" if not measure.needs else "linked" if found else "NIL"
+            for found in items.spans.entity_id
+        ]
+    rows = [SPURIOUS if row is None else labels[row] for row in items.gold_rows]
+    return list(zip(rows, [MISSED if row is None else labels[row] for row in items.pred_rows], strict=True))
+
+
+def break_down(
+    run: AlignedCorpora, name: str, alignment: Alignment, min_iou: float
+) -> tuple[Breakdown, Items]:
+    """Class an alignment's items, and sum the classes up."""
+    items = classify(alignment, run.gold.spans, run.pred.spans, min_iou)
+    wrong = items.where(kind != "correct" for kind in items.kinds).in_order()
+    by_class, details = group_rows(wrong.kinds), wrong.details()
+    right = len(items.kinds) - len(wrong.kinds)
+    classes = {"correct": ErrorClass(count=right, f1_if_fixed=alignment.counts.f1, details={})}
+    for kind in CLASSES[1:]:
+        members = by_class.get(kind, [])
+        classes[kind] = ErrorClass(
+            count=len(members),
+            f1_if_fixed=_if_fixed(alignment, items, wrong.take(members), right).f1,
+            details=dict(Counter(filter(None, take(details, members))).most_common()),
+        )
+    cells = Counter(confusion_cells(alignment.measure, items))
+    labels = sorted({label for cell in cells for label in cell} - {MISSED, SPURIOUS}, key=natural)
+    confusion = {
+        row: dict.fromkeys([*labels, MISSED] if len(labels) <= 100 else (), 0) for row in (*labels, SPURIOUS)
+    }
+    for (row, column), size in cells.items():
+        confusion[row][column] = size
+    breakdown = Breakdown(
+        measure=name,
+        micro=alignment.counts.score(),
+        classes=classes,
+        confusion=confusion,
+        strings=_strings(run, wrong),
+        unscored=items.unscored,
+    )
+    return breakdown, items
+
+
+def _if_fixed(alignment: Alignment, items: Items, members: Items, right: int) -> Counts:
+    """The counts with one class's predictions replaced by their gold spans."""
+    measure, counts = alignment.measure, alignment.counts
+    added, removed = (
+        [row for row in rows if row is not None] for rows in (members.gold_rows, members.pred_rows)
+    )
+    if not measure.additive:
+        kept = set(items.pred_rows).difference([None], removed)
+        return measure.align(alignment.gold, items.spans.take([*kept, *added])).counts  # type: ignore[list-item]
+    gained, lost = (len(measure.select(items.spans.take(rows))) for rows in (added, removed))
+    # Only a boundary error can have earned partial credit.
+    earned = counts.correct - right if members.kinds[:1] == ["boundary"] else 0
+    return Counts(counts.correct - earned + gained, counts.predicted - lost + gained, counts.gold)
+
+
+def _strings(run: AlignedCorpora, wrong: Items) -> list[WrongString]:
+    texts = run.surfaces(wrong.spans.take(wrong.lead_rows))
+    top = nsmallest(
+        _MOST_STRINGS, ((-size, text) for text, size in Counter(filter(None, texts)).items() if size > 1)
+    )
+    kinds: dict[str | None, Counter[str]] = {text: Counter() for _, text in top}
+    for text, kind in zip(texts, wrong.kinds, strict=True):
+        if text in kinds:
+            kinds[text][kind] += 1
+    return [
+        WrongString(text=text, count=-size, classes=dict(kinds[text].most_common())) for size, text in top
+    ]

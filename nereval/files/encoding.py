@@ -1,0 +1,65 @@
+"""Bytes to text by 1.0's guess: a byte-order mark, else UTF-8, else Windows-1252. It does not grow."""
+
+import codecs
+from collections.abc import Callable, Iterable, Iterator
+
+from nereval.model.problems import InputError
+
+SAVE_AS_UTF8 = "Save the file as UTF-8 text."
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
+}
+
+
+def marked_encoding(opening: bytes) -> str | None:
+    """The encoding that a byte-order mark names."""
+    return next((name for mark, name in _MARKS.items() if opening.startswith(mark)), None)
+
+
+def decode(blocks: Iterable[bytes], marked: str | None, on_guess: Callable[[int], None]) -> Iterator[str]:
+    """The text of each block. `on_guess` gets the line from which Windows-1252 is assumed."""
+    encoding = marked or "utf-8"
+    decoder = codecs.getincrementaldecoder(encoding)()
+    line, ascii_so_far = 1, not marked
+    for block in blocks:
+        try:
+            text = decoder.decode(block)
+        except UnicodeDecodeError as error:
+            _refuse_binary("" if marked else block.decode("latin-1"), line)
+            at = line + error.object[: error.start].count(b"\n")
+            if not (ascii_so_far and _could_be_cp1252(error.object)):
+                raise InputError(f"the text is not valid {encoding}.", SAVE_AS_UTF8, line=at) from None
+            on_guess(at)
+            encoding, decoder = "Windows-1252", codecs.getincrementaldecoder("cp1252")()
+            text = decoder.decode(error.object)
+        _refuse_binary(text, line)
+        line += text.count("\n")
+        ascii_so_far = ascii_so_far and text.isascii()
+        yield text
+    if decoder.getstate()[0]:
+        raise InputError("the file is cut off inside a character.", "Copy it again.", line=line)
+
+
+def _could_be_cp1252(data: bytes) -> bool:
+    """Damaged UTF-8 still has more valid sequences than stray bytes; Windows-1252 has few."""
+    try:
+        data.decode("cp1252")
+    except UnicodeDecodeError:
+        return False
+    text = data.decode("utf-8", "replace")
+    stray = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) - stray < stray
+
+
+def _refuse_binary(text: str, line: int) -> None:
+    if "\0" in text:
+        raise InputError(
+            "this is not a text file: it holds zero bytes, as archives, workbooks, images and UTF-16 "
+            "without a byte-order mark do.",
+            SAVE_AS_UTF8,
+            line=line + text.count("\n", 0, text.index("\0")),
+        )

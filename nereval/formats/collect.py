@@ -1,0 +1,157 @@
+"""Readers' batches to one input's `Annotations`. Every format is validated here, and only here."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from nereval.formats.documents import DocumentList
+from nereval.formats.format import Batch, Format
+from nereval.formats.validation import Errors, valid_spans
+from nereval.model.annotations import Annotations, Provenance, Tagging, Unit
+from nereval.model.columns import Columns, coalesce, size_of
+from nereval.model.notice import Notice, notice, summed
+from nereval.model.problems import InputError, brief, name_place, raise_all
+from nereval.model.span_table import SpanTable
+from nereval.options.settings import Reading
+
+
+class Collector:
+    """Takes the batches of one input's files. Readers never see it.
+
+    With a `sink`, each batch's spans go there, with the format and whether documents were listed.
+    """
+
+    def __init__(
+        self, reading: Reading, sink: Callable[[SpanTable, str | None, bool], None] | None = None
+    ) -> None:
+        self._reading, self._sink = reading, sink
+        self._tables: list[SpanTable] = []
+        self._documents = DocumentList()
+        self._errors: list[InputError] = []
+        self._unit: Unit | None = None
+        self._scheme: str | None = None
+        self._files: dict[str, str] = {}
+        self._unread: set[str] = set()
+        self._provenance = Provenance(inclusive=reading.is_inclusive(False))
+        self.fields_found: set[str] = set()
+        self.notices: list[Notice] = []
+
+    def adopt(self, found: Format) -> None:
+        """Take a format's conventions for the batches that follow."""
+        if self._provenance.format not in (None, found.name):
+            cause = f"this is {found.name}, and the files before it are {self._provenance.format}."
+            raise InputError(cause, "Use one format.")
+        self._provenance = Provenance(
+            format=found.name,
+            inclusive=self._reading.is_inclusive(found.inclusive),
+            nil_pattern=found.nil_pattern,
+            composite_ids=found.composite_ids,
+        )
+        self._unit = found.unit or self._unit
+
+    def add(self, batches: Iterable[Batch], file: str, *, one_of_several: bool = False) -> None:
+        """Validate a file's batches. Bad lines raise, once there are as many as the reading collects."""
+        for batch in batches:
+            errors = {error.line: error for error in reversed(self._add(batch, file, one_of_several))}
+            self._errors += (error.at(file) for error in (*batch.errors, *errors.values()))
+            if len(self._errors) >= self._reading.most_errors:
+                self._raise_errors()
+
+    def _add(self, batch: Batch, file: str, one_of_several: bool) -> list[InputError]:
+        self.fields_found |= batch.fields_found
+        self._unread |= batch.unread
+        self._scheme = batch.scheme or self._scheme
+        notices = list(batch.notices)
+        for what, line in batch.skipped:
+            notices += notice(
+                "skipped-record", file, what, [name_place(file, line).removeprefix(f"{file}, ")]
+            )
+        errors = []
+        for unit, line in batch.units:
+            if self._unit not in (None, unit):
+                cause = f"these offsets count in {unit}, and earlier ones in {self._unit}."
+                errors.append(InputError(cause, "Use one unit throughout.", line=line))
+            self._unit = self._unit or unit
+        owners: Columns = {"docid": []}
+        if size_of(batch.documents):
+            owners, again, bad = self._documents.add(batch.documents)
+            errors += _placed(bad, batch.documents)
+            places = (f"line {document.line}" for document in again)
+            notices += notice(
+                "duplicate-document",
+                file,
+                "A tagged document came again and was read once.",
+                places,
+                len(again),
+            )
+        docids = owners["docid"]
+        for raw in filter(size_of, (batch.spans, batch.strings)):
+            spans, bad = valid_spans(
+                _with_owners(raw, owners),
+                self._reading,
+                inclusive=self._provenance.inclusive,
+                located=raw is batch.spans,
+            )
+            errors += _placed(bad, raw)
+            if not bad:
+                self._tables.append(SpanTable(spans | {"line": raw["line"]}))
+                docids = docids + spans["docid"] if one_of_several else docids
+        if one_of_several:
+            self._files.update(dict.fromkeys(docids, file))
+        self.notices += summed(notices)
+        if self._sink:
+            self._sink(SpanTable.concat(self._tables), self._provenance.format, bool(self._documents.known))
+            self._tables.clear()
+        return errors
+
+    def _raise_errors(self) -> None:
+        ordered = sorted(self._errors, key=lambda error: (error.file or "", error.line or 0))
+        raise_all(ordered[: self._reading.most_errors])
+
+    def finish(self, name: str, digest: str | None = None) -> Annotations:
+        """The input, with its tags not yet decoded."""
+        self._raise_errors()
+        spans, documents = SpanTable.concat(self._tables), list(self._documents.known.values())
+        unit = self._reading.unit or self._unit
+        if any(document.tags is not None for document in documents):
+            if spans:
+                raise InputError("some records have tags and some have spans.", "Use one kind.", name)
+            unit = "token"
+            for document in documents:
+                if document.tags is None and document.tokens is None and document.text is None:
+                    document.tags = ()
+        if documents or spans or (self._sink and self._provenance.format):
+            for field in sorted(self._reading.own_fields - self.fields_found):
+                raise unknown_field(field, self._reading.fields[field], name)
+        provenance = replace(
+            self._provenance,
+            numbered=self._documents.has_ids is False,
+            digest=digest,
+            files=self._files,
+            fields_found=frozenset(self.fields_found),
+            unread=frozenset(self._unread),
+        )
+        return Annotations(
+            name, spans, documents, unit, summed(self.notices), provenance, Tagging(self._scheme)
+        )
+
+
+def _placed(errors: Errors, raw: Columns) -> list[InputError]:
+    return [errors[row].at(None, raw["line"][row]) for row in sorted(errors)]
+
+
+def _with_owners(raw: Columns, owners: Columns) -> Columns:
+    """Spans with the docid and the annotator of the document that holds them, where they have none."""
+    inherited = {}
+    for name, values in owners.items() if "owner" in raw else ():
+        if any(values):
+            inherited[name] = coalesce(
+                raw.get(name), [None if row is None else values[row] for row in raw["owner"]]
+            )
+    return raw | inherited
+
+
+def unknown_field(name: str, theirs: str, file: str | None) -> InputError:
+    """The error for a `--field` that names nothing."""
+    return InputError(
+        f"no record has {brief(theirs)}, which --field names as the {name}.", "Check the spelling.", file
+    )

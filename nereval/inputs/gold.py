@@ -1,0 +1,108 @@
+"""Gold, read once, and any number of runs beside it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from nereval.files.source import STDIN, Replay
+from nereval.formats.load import load
+from nereval.inputs.context import require_names_used
+from nereval.inputs.signature import Signature, digest_of
+from nereval.model.annotations import Annotations
+from nereval.model.problems import InputError
+from nereval.model.values import is_path
+from nereval.options.settings import Reading
+from nereval.prepare.aligned import AlignedCorpora
+from nereval.prepare.aligning import align_runs, pair_and_decode
+from nereval.prepare.target import Context
+
+
+def require_documents(given: Annotations) -> Annotations:
+    """Refuse a gold that has nothing to score."""
+    if not given.spans and len(given.skipped) == len(given.documents):
+        raise empty_gold(given.name)
+    return given
+
+
+def empty_gold(name: str) -> InputError:
+    """The error for a gold with nothing to score."""
+    return InputError(
+        "there are no documents here to score against.", "Check the path, and that the file is whole.", name
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Gold:
+    """Gold as it was read, and with its tags decoded."""
+
+    context: Context
+    as_read: Annotations
+    decoded: Annotations
+
+    @classmethod
+    def read(cls, data: Any, context: Context) -> "Gold":
+        return cls.of(require_documents(load(data, context.settings.reading("gold"), "gold")), context)
+
+    @classmethod
+    def of(cls, given: Annotations, context: Context) -> "Gold":
+        return cls(context, given, pair_and_decode(given, context.settings.reading("gold"), context))
+
+    def read_runs(self, runs: Mapping[str, Any]) -> dict[str, AlignedCorpora]:
+        """Each run, read and beside gold."""
+        reading = self.context.settings.reading("pred")
+        loaded = {name: load(data, reading, name) for name, data in runs.items()}
+        require_names_used(self.context, [self.as_read, *loaded.values()])
+        return self.beside(loaded)
+
+    def beside(self, loaded: Mapping[str, Annotations]) -> dict[str, AlignedCorpora]:
+        """Each run beside gold. Under `--documents common`, all of them are over the same documents."""
+        context, common = self.context, None
+        reading = context.settings.reading("pred")
+        runs = {name: pair_and_decode(run, reading, context, self.decoded) for name, run in loaded.items()}
+        if context.settings.documents == "common" and len(runs) > 1:
+            common = set.intersection(
+                *({d.docid for d in run.documents if not d.skipped} for run in runs.values())
+            )
+            if common.isdisjoint(self.decoded.docids) and all(run.documents for run in runs.values()):
+                raise InputError("no document of gold is in every run.", "Leave --documents common out.")
+        return align_runs(self.decoded, runs, context, common)
+
+    def signature(self, **own: Any) -> str:
+        return str(Signature.of(self.context, [digest_of(self.as_read)], **own))
+
+
+def read_pair(
+    gold: Any, pred: Any, context: Context, *, plain_labels: bool = False
+) -> tuple[Gold, AlignedCorpora]:
+    """Gold and one run. Without `pred`, one file's two tag columns."""
+    for_gold, for_pred = (
+        replace(context.settings.reading(role), plain_labels=plain_labels) for role in ("gold", "pred")
+    )
+    if pred is None:
+        truth, run = _both_columns(gold, [for_gold, for_pred])
+    else:
+        truth, run = require_documents(load(gold, for_gold, "gold")), load(pred, for_pred, "prediction")
+    require_names_used(context, [truth, run])
+    reference = Gold.of(truth, context)
+    return reference, reference.beside({"prediction": run})["prediction"]
+
+
+def _both_columns(data: Any, readings: list[Reading]) -> list[Annotations]:
+    if is_path(data) and (os.fspath(data) == STDIN or Path(data).is_fifo()):
+        data = Replay(os.fspath(data))
+    elif not is_path(data) and iter(data) is data:
+        data = list(data)
+    gold, run = (load(data, replace(reading, column=index), "gold") for index, reading in enumerate(readings))
+    require_documents(gold)
+    chosen = [[reading.fields.get(name) for name in ("spans", "tags")] for reading in readings]
+    both_named = all(map(any, chosen)) and chosen[0] != chosen[1]
+    two_columns = gold.provenance.format == "conll" and not gold.from_tags and not any(map(any, chosen))
+    if not (both_named or two_columns):
+        raise InputError(
+            "there is no prediction to score.",
+            "Pass it as a second file, or name both in this one with --gold-field and --pred-field.",
+            gold.name,
+        )
+    return [replace(gold, name=f"{gold.name} (gold)"), replace(run, name=f"{run.name} (prediction)")]

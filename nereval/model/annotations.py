@@ -1,0 +1,117 @@
+"""One input as the package works on it: its table of spans, its documents, and how it was read."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+from operator import attrgetter
+from typing import Literal
+
+from nereval.model.columns import group_rows, take
+from nereval.model.document import Document
+from nereval.model.notice import Notice, notice
+from nereval.model.problems import brief, name_place
+from nereval.model.span_table import SpanTable
+
+Unit = Literal["char", "utf16", "byte", "token"]
+Repair = Literal["conlleval", "discard", "error"]
+UNITS: tuple[Unit, ...] = ("char", "utf16", "byte", "token")
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Where an input came from, and the conventions that it was read under."""
+
+    format: str | None = None
+    numbered: bool = False
+    """The input has no document ids, so its documents are numbered from 0."""
+    inclusive: bool = False
+    """The input's ends were inclusive. Those in the table never are."""
+    nil_pattern: str | None = None
+    """Further ids that mean NIL in this format."""
+    composite_ids: bool = False
+    """An id such as `D1|D2` is a set."""
+    digest: str | None = None
+    files: dict[str, str] = field(default_factory=dict)
+    """Which file each document came from, where there were several."""
+    fields_found: frozenset[str] = frozenset()
+    """The fields that `--field` names and this input has."""
+    unread: frozenset[str] = frozenset()
+    """Keys and columns of the input that no span or document holds."""
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """How an input's tags stand for its spans."""
+
+    scheme: str | None = None
+    repair: Repair = "conlleval"
+    decoded: bool = False
+    """The spans stand for the tags as they are now."""
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """Spans, and the documents where the input lists them."""
+
+    name: str
+    spans: SpanTable = field(default_factory=SpanTable)
+    documents: list[Document] = field(default_factory=list)
+    unit: Unit | None = None
+    """What the offsets count, or None where the input does not say."""
+    notices: Sequence[Notice] = ()
+    provenance: Provenance = Provenance()
+    tagging: Tagging = Tagging()
+
+    @cached_property
+    def docids(self) -> dict[str, None]:
+        """The ids of all documents, listed or named by a span, as an ordered set."""
+        return dict.fromkeys(chain(map(attrgetter("docid"), self.documents), self.spans.docid))
+
+    @cached_property
+    def by_docid(self) -> dict[str, Document]:
+        """The listed documents."""
+        return {document.docid: document for document in self.documents}
+
+    @cached_property
+    def skipped(self) -> list[Document]:
+        """The documents that were rejected, ignored, cancelled or never done."""
+        return list(filter(attrgetter("skipped"), self.documents))
+
+    @property
+    def has_text(self) -> bool:
+        return any(document.text is not None for document in self.documents)
+
+    @property
+    def from_tags(self) -> bool:
+        return self.tagging.scheme is not None
+
+    def noting(self, notices: Iterable[Notice]) -> "Annotations":
+        """The same input with further notices."""
+        return replace(self, notices=[*self.notices, *notices])
+
+    def file_of(self, docid: str) -> str:
+        """The file that a document came from."""
+        return self.provenance.files.get(docid, self.name)
+
+    def place(self, docid: str, line: int | None) -> str:
+        """A document's place, as a notice lists it."""
+        file = self.provenance.files.get(docid)
+        where = name_place(file or self.name, line)
+        where = where if file else where.removeprefix(self.name).removeprefix(", ")
+        return f"{where}, document {brief(docid)}".removeprefix(", ")
+
+    def place_of(self, spans: SpanTable, row: int) -> str:
+        """A span's place, as a notice lists it."""
+        extent = f"{spans.start[row]}-{spans.end[row]}" if spans.end[row] else brief(spans.text[row] or "")
+        return f"{self.place(spans.docid[row], spans.line[row])}, {extent}"
+
+    def notices_at(
+        self, code: str, message: str, spans: SpanTable, rows: Sequence[int], place: Callable[[int], str]
+    ) -> list[Notice]:
+        """A notice about some spans, for each file that has any of them."""
+        found = []
+        for file, members in group_rows(map(self.file_of, take(spans.docid, rows))).items():
+            places = (place(rows[member]) for member in members)
+            found += notice(code, file, message, places, len(members))
+        return found

@@ -1,0 +1,52 @@
+"""A document: its text, tokens, tags and metadata."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A string that a system named without saying where it is."""
+
+    text: str
+    type: str | None = None
+    entity_id: str | None = None
+    score: float | None = None
+    candidates: tuple[str, ...] | None = None
+
+
+@dataclass(slots=True)
+class Document:
+    """One annotator's copy of one document. Its spans are kept apart from it."""
+
+    docid: str
+    text: str | None = None
+    tokens: Sequence[str] | None = None
+    meta: dict[str, Any] = field(default_factory=dict)
+    annotator: str | None = None
+    tags: Sequence[str | None] | None = None
+    """The tags as written, with None where a position is masked."""
+    unlocated: Sequence[Mention] = ()
+    """Filled in a `Corpus` only. Inside the package, strings are spans without offsets."""
+    skipped: bool = False
+    """The annotator rejected, ignored or cancelled the document, or never did it."""
+    line: int | None = None
+    token_lines: Sequence[int] | None = None
+
+    @property
+    def length(self) -> int | None:
+        """The number of tokens, where that is known."""
+        row = self.tags if self.tokens is None else self.tokens
+        return None if row is None else len(row)
+
+    def line_of(self, token: int) -> int | None:
+        """The line that a token was read from."""
+        return self.token_lines[min(token, len(self.token_lines) - 1)] if self.token_lines else self.line
+
+
+def text_of(document: Document | None) -> str | None:
+    """A document's text, or else its tokens joined by one space."""
+    if document is None:
+        return None
+    return " ".join(document.tokens) if document.text is None and document.tokens else document.text

@@ -1,0 +1,164 @@
+"""Bringing several inputs to the same documents, unit, types and ids."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from nereval.model.annotations import Annotations, Unit
+from nereval.model.document import Document, text_of
+from nereval.model.notice import Notice, notice
+from nereval.model.problems import InputError, brief
+from nereval.model.span_table import SpanTable
+from nereval.options.settings import Reading, Role
+from nereval.prepare import filters
+from nereval.prepare.aligned import NO_TEXT, AlignedCorpora, Side
+from nereval.prepare.annotators import single_view
+from nereval.prepare.decoding import decoded
+from nereval.prepare.pairing import paired
+from nereval.prepare.selection import restricted, select, without_skipped_spans
+from nereval.prepare.steps import prepare
+from nereval.prepare.target import Context, Prepared, Target
+from nereval.prepare.texts import compare_documents, shared_documents
+
+
+def pair_and_decode(
+    given: Annotations, reading: Reading, context: Context, anchor: Annotations | None = None
+) -> Annotations:
+    """An input with one annotator a document, paired with the anchor, and with its tags decoded.
+
+    Decoding comes last, because the anchor's -100 mask and sentence breaks change the entities.
+    """
+    given = single_view(given, context.settings.annotator)
+    return decoded(given if anchor is None else paired(anchor, given), reading)
+
+
+def align_runs(
+    gold: Annotations, runs: Mapping[str, Annotations], context: Context, only: Collection[str] | None = None
+) -> dict[str, AlignedCorpora]:
+    """Each run beside gold, all paired and decoded. `only` narrows them to some documents."""
+    texts = None if context.texts is None else paired(gold, context.texts)
+    # Gold is prepared again only for a run that changes what it is brought to, such as its unit.
+    prepared_golds: list[tuple[Target, Prepared]] = []
+    aligned = {}
+    for name, run in runs.items():
+        *sides, unpaired = select(gold, run, texts, context.settings.documents)
+        sides = sides if only is None else [restricted(side, only) for side in sides]
+        targets, unit, notices = _targets(sides, ("gold", "pred"), texts, context)
+        gold_target, run_target = targets
+        done = next((found for target, found in prepared_golds if _same_work(target, gold_target)), None)
+        if done is None:
+            prepared_golds.append((gold_target, done := prepare(gold_target)))
+        (gold_spans, gold_notices), (run_spans, run_notices) = done, prepare(run_target)
+        types = filters.type_notices(
+            set(gold_spans.type), Counter(run_spans.type), run.name, context.settings
+        )
+        notices = [
+            *context.notices,
+            *gold.notices,
+            *run.notices,
+            *unpaired,
+            *notices,
+            *gold_notices,
+            *run_notices,
+            *types,
+        ]
+        ready = list(map(_side, (gold, run), sides, targets, (gold_spans, run_spans)))
+        aligned[name] = AlignedCorpora(ready, gold_target.documents, unit, notices, run)
+    return aligned
+
+
+def align_peers(inputs: Sequence[Annotations], context: Context) -> AlignedCorpora:
+    """Paired and decoded inputs of which none is gold. Each keeps the documents that it had."""
+    sides, skipped = zip(*(without_skipped_spans(given, "were left out") for given in inputs), strict=True)
+    texts = None if context.texts is None else paired(inputs[0], context.texts)
+    targets, unit, shared_notices = _targets(sides, ["only"] * len(sides), texts, context)
+    spans, own_notices = zip(*map(prepare, targets), strict=True)
+    notices = chain(
+        context.notices, *(given.notices for given in inputs), *skipped, shared_notices, *own_notices
+    )
+    return AlignedCorpora(
+        list(map(_side, inputs, sides, targets, spans)), targets[0].documents, unit, list(notices)
+    )
+
+
+def _side(whole: Annotations, selected: Annotations, target: Target, spans: SpanTable) -> Side:
+    fields = frozenset(filter(whole.spans.has, ("type", "entity_id"))) if whole.spans else None
+    return Side(target.source, spans, fields, follows=selected.unit is None and not selected.has_text)
+
+
+def _same_work(one: Target, other: Target) -> bool:
+    """Whether preparing gold for two targets gives the same spans."""
+
+    def deciding(target: Target) -> tuple[Any, ...]:
+        documents = map(target.documents.get, target.source.docids)
+        contents = [document and (document.text, document.tokens, document.length) for document in documents]
+        return target.unit, target.ids, target.to_char, target.trust_tokens, target.source.docids, contents
+
+    return deciding(one) == deciding(other)
+
+
+def _targets(
+    given: Sequence[Annotations], roles: Sequence[Role], texts: Annotations | None, context: Context
+) -> tuple[list[Target], Unit, list[Notice]]:
+    """What each side has to be brought to, and the unit that all then have."""
+    settings = context.settings
+    sides, notices = _with_units(given)
+    shared = shared_documents(sides, texts)
+    units: set[Unit] = {s.unit or "char" for s in sides if s.spans.has("end")} or {sides[0].unit or "char"}
+    by_token = all(side.unit == "token" for side in sides)
+    differences = [found for side in sides for found in compare_documents(side, shared, by_token)]
+    has_text = any(text_of(document) is not None for document in shared.values())
+    if settings.trim and not has_text and not by_token:
+        raise InputError("--trim needs the documents' text, and no input has it.", NO_TEXT)
+    if len(units) > 1:
+        _require_text(sides, shared, has_text)
+    to_char = (
+        len(units) > 1
+        or any(side.spans.unlocated for side in sides)
+        or any(found.code == "realigned" for found in differences)
+        or (settings.trim and units != {"token"})
+    )
+    trust_tokens = to_char or any(side.unit for side in given)
+    composite = any(side.provenance.composite_ids for side in sides)
+    filters.require_thresholds(
+        settings, [(s.name, role, s.spans.has) for s, role in zip(sides, roles, strict=True)]
+    )
+    targets = []
+    for side, role in zip(sides, roles, strict=True):
+        ids = context.ids.for_format(side.provenance.nil_pattern, composite=composite)
+        targets.append(Target(side, settings.reading(role), settings, ids, shared, to_char, trust_tokens))
+    return targets, "char" if to_char else units.pop(), notices + differences
+
+
+def _with_units(sides: Sequence[Annotations]) -> tuple[list[Annotations], list[Notice]]:
+    """Give every side a unit. One that does not say is `char` if it has text, and else follows the others."""
+    units: list[Unit | None] = [side.unit or ("char" if side.has_text else None) for side in sides]
+    known: Unit = next(filter(None, units), "char")
+    notices = []
+    for side, unit in zip(sides, units, strict=True):
+        if unit is None and known != "char" and side.spans.has("end"):
+            flag = "--gold-offsets" if side is sides[0] else "--pred-offsets"
+            message = (
+                f"The input does not say what its offsets count, so the other side's unit, {known}, "
+                f"was assumed. {flag} sets it."
+            )
+            notices += notice("assumed-unit", side.name, message)
+    return [replace(side, unit=unit or known) for side, unit in zip(sides, units, strict=True)], notices
+
+
+def _require_text(sides: list[Annotations], shared: dict[str, Document], has_text: bool) -> None:
+    """Offsets in different units can only be compared through the text."""
+    seen: dict[str, Annotations] = {}
+    first = next(side for side in sides if side.spans.has("end"))
+    for side in sides:
+        for docid in dict.fromkeys(side.spans.located().docid):
+            other = seen.setdefault(docid, side) if has_text else first
+            if other.unit != side.unit and text_of(shared.get(docid)) is None:
+                raise InputError(
+                    f"its offsets count in {side.unit} and those of {other.name} in {other.unit}, "
+                    f"and there is no text for document {brief(docid)} to convert them through.",
+                    NO_TEXT,
+                    side.name,
+                )

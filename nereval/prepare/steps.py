@@ -1,0 +1,26 @@
+"""The steps from spans as they were read to spans that can be compared or written, in order."""
+
+from nereval.model.notice import summed
+from nereval.prepare import filters
+from nereval.prepare.locate import locate_strings
+from nereval.prepare.placing import place_offsets
+from nereval.prepare.target import Prepared, Target
+
+STEPS = (
+    place_offsets,
+    # Before any filter, because a span that is filtered out still takes up its place in the text.
+    locate_strings,
+    filters.select_types,
+    filters.apply_thresholds,
+    filters.resolve_ids,
+    filters.drop_duplicates,
+)
+
+
+def prepare(target: Target) -> Prepared:
+    """An input's spans after every step, with the steps' notices."""
+    spans, notices = target.source.spans, []
+    for step in STEPS:
+        spans, found = step(spans, target)
+        notices += found
+    return spans, summed(notices)

@@ -1,0 +1,21 @@
+"""The result of `convert`."""
+
+from pydantic import Field
+
+from nereval.model.display import Table
+from nereval.model.result import Result
+
+
+class Converted(Result):
+    """What was written."""
+
+    format: str
+    documents: int
+    spans: int
+    content: str = Field(exclude=True)
+
+    def tables(self) -> list[Table]:
+        return [self.records()]
+
+    def records(self) -> Table:
+        return Table("", ("Format", "Documents", "Spans"), [[self.format, self.documents, self.spans]])

@@ -1,0 +1,79 @@
+"""The result of `errors`."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Annotated
+
+from pydantic import Field
+
+from nereval.diagnosis.breakdown import Breakdown
+from nereval.diagnosis.excerpts import Shown, marked
+from nereval.measures.error_classes import CLASSES
+from nereval.measures.table import MEASURES
+from nereval.model.display import Cell, Table
+from nereval.model.result import Result
+
+
+@dataclass(frozen=True, slots=True)
+class ErrorItem:
+    """A gold span with the prediction that stands for it, or one of the two alone."""
+
+    kind: Annotated[str, Field(serialization_alias="class")]
+    detail: str | None
+    docid: str
+    gold: Shown | None
+    pred: Shown | None
+    context: str | None
+
+
+class Errors(Breakdown, Result):
+    """A run's errors in sum, and one by one. Filters narrow `items`; the sums are of the whole run."""
+
+    items: list[ErrorItem]
+    examples: int = Field(10, exclude=True)
+
+    def tables(self) -> list[Table]:
+        wrong = [item for item in self.items if item.kind != "correct"] or self.items
+        # Take the classes in turn, so that the first examples show each of them.
+        by_class = ([item for item in wrong if item.kind == kind][: self.examples] for kind in CLASSES)
+        first = [item for turn in zip_longest(*by_class) for item in turn if item][: self.examples]
+        rows: list[list[Cell]] = [
+            [", ".join(filter(None, (item.kind, item.detail))), item.docid, self._both(item)]
+            for item in sorted(first, key=lambda item: CLASSES.index(item.kind))
+        ]
+        note = "--examples N shows more, --class, --type and --docid narrow them, and -o FILE.csv holds all."
+        examples = Table(
+            f"Examples: {len(rows):,} of {len(wrong):,}",
+            ("Class", "Document", "Context"),
+            rows,
+            notes=[note] if len(rows) < len(wrong) else [],
+            prose=True,
+        )
+        return [*self.summary(), examples] if self.examples else self.summary()
+
+    def _both(self, item: ErrorItem) -> str:
+        nil = "NIL" if "entity_id" in MEASURES[self.measure].needs else None
+        return (
+            f"gold: {marked(item.context, [item.gold], nil)}\npred: {marked(item.context, [item.pred], nil)}"
+        )
+
+    def records(self) -> Table:
+        parts = ("start", "end", "type", "entity_id", "text")
+        rows: list[list[Cell]] = [
+            [
+                item.kind,
+                item.detail,
+                item.docid,
+                *(getattr(side, part, None) for side in (item.gold, item.pred) for part in parts),
+                item.context,
+            ]
+            for item in self.items
+        ]
+        columns = (
+            "class",
+            "detail",
+            "docid",
+            *(f"{side}_{part}" for side in ("gold", "pred") for part in parts),
+            "context",
+        )
+        return Table("", columns, rows)

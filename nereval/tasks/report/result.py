@@ -1,0 +1,24 @@
+"""The content of the page."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from nereval.diagnosis.breakdown import Breakdown
+from nereval.measures.scores import MeasureReport
+from nereval.stats.leaderboard import Comparison
+
+
+@dataclass(frozen=True, slots=True)
+class Exploration:
+    """Complete numbers, and a sample of the documents."""
+
+    gold: str
+    comparison: Comparison
+    scores: dict[str, dict[str, MeasureReport]]
+    breakdowns: dict[str, Breakdown]
+    passages: list[dict[str, Any]]
+    """`{id, part, text, runs}`, where `runs` holds each run's items in the comparison's order."""
+    documents: int
+    """How many documents have a span; `shown` of them are among the passages."""
+    shown: int
+    sampled: bool
