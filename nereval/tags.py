@@ -5,11 +5,12 @@ validly and when it closes validly. An entity is a longest run of continuing tag
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise, repeat
-from operator import ne
-from typing import Any, NamedTuple
+from itertools import chain, compress, pairwise, repeat
+from operator import itemgetter, ne, not_
+from typing import NamedTuple
 
 from nereval.model.columns import present, rows_where, take
 from nereval.model.problems import InputError, brief, suggest
@@ -47,13 +48,13 @@ class Tag(NamedTuple):
     type: str | None
 
 
-class Entity(NamedTuple):
-    """A run of tags, and whether the scheme allows it as it was written."""
+class Entities(NamedTuple):
+    """Runs of tags by column, and which of them the scheme does not allow as they were written."""
 
-    start: int
-    end: int
-    type: str | None
-    valid: bool = True
+    starts: list[int]
+    ends: list[int]
+    types: list[str | None]
+    invalid: list[int]
 
 
 EDGE = Tag(OUTSIDE, None)
@@ -137,22 +138,29 @@ def detect(sequences: Collection[Sequence[str | None]], asked: str | None = None
     return "IOB1"
 
 
-def decode(labels: Sequence[str | None], scheme: str) -> Iterator[Entity]:
-    """The entities of one sentence. Masked positions (None) are passed over.
+def decode(labels: Sequence[str | None], scheme: str) -> Entities:
+    """The entities of a sequence. Masked positions (None) are passed over.
 
-    >>> [tuple(entity) for entity in decode(["B-PER", "I-PER", "O", "I-LOC"], "BIO")]
-    [(0, 2, 'PER', True), (3, 4, 'LOC', False)]
+    >>> decode(["B-PER", "I-PER", "O", "I-LOC"], "BIO")
+    Entities(starts=[0, 3], ends=[2, 4], types=['PER', 'LOC'], invalid=[1])
     """
-    positions = range(len(labels)) if None not in labels else rows_where(present(labels))
-    visible: list[Any] = [OUTSIDE, *take(labels, positions), OUTSIDE]
-    start, valid = 0, True
-    for index in rows_where(map(ne, visible, repeat(OUTSIDE))):
-        first, last, allowed, kind = _role(visible[index - 1], visible[index], visible[index + 1], scheme)
-        if first:
-            start, valid = positions[index - 1], True
-        valid = valid and allowed
-        if last:
-            yield Entity(start, positions[index - 1] + 1, kind, valid)
+    inside = rows_where(map(ne, labels, repeat(OUTSIDE)))
+    if None in (own := take(labels, inside)):
+        positions = rows_where(present(labels))
+        starts, ends, types, invalid = decode(take(labels, positions), scheme)
+        return Entities(take(positions, starts), [positions[end - 1] + 1 for end in ends], types, invalid)
+    padded = [*labels, OUTSIDE]
+    neighbours = [padded[index - 1] for index in inside], own, [padded[index + 1] for index in inside]
+    roles = list(map(_role, *neighbours, repeat(scheme)))
+    firsts, lasts, allowed, types = (list(map(itemgetter(field), roles)) for field in range(4))
+    starts = list(compress(inside, firsts))
+    broken = {bisect_right(starts, index) - 1 for index in compress(inside, map(not_, allowed))}
+    return Entities(
+        starts,
+        [index + 1 for index in compress(inside, lasts)],
+        list(compress(types, firsts)),
+        sorted(broken),
+    )
 
 
 @lru_cache(maxsize=65536)

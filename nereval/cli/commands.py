@@ -141,7 +141,9 @@ def errors(
     **options: Any,
 ) -> Result:
     """Class a run's errors, and say what each class costs."""
-    return nereval.errors(gold, pred, classes=classes, types=types, docids=docids, **options)
+    return nereval.errors(
+        gold, pred, classes=classes, types=types, docids=docids, examples_only=out.is_summary, **options
+    )
 
 
 @command("report gold.conll runs/*.conll -o report.html", MEASURE | RESAMPLING | ALPHA)
@@ -184,7 +186,7 @@ def check(
 @command("agree ann.jsonl bo.jsonl cy.jsonl", MEASURE | FILE | EXAMPLES | PLOT)
 def agree(out: Output, files: flags.People, **options: Any) -> Result:
     """Measure agreement between annotators."""
-    return nereval.agree(files, **options)
+    return nereval.agree(files, examples_only=out.is_summary, **options)
 
 
 @command("merge ann.jsonl bo.jsonl cy.jsonl -o gold.jsonl --review open.csv", {})

@@ -49,6 +49,11 @@ class Output:
 
             check_target(self.plot)
 
+    @property
+    def is_summary(self) -> bool:
+        """Whether the form shows the result's tables, and not every record."""
+        return self.form not in ("json", "csv")
+
     def gate(self, f1: float) -> None:
         """Hold an F1 to `--fail-under`."""
         if self.fail_under is not None and not f1 >= self.fail_under:

@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from nereval.engines.sql import COLUMNS
+from nereval.files import json_stream
+from nereval.files.source import Source
 from nereval.formats.records.layout import FieldNames, Layout
 from nereval.formats.records.lists import USUAL
+from nereval.formats.registry import format_of
+from nereval.model.problems import InputError
 from nereval.model.values import MAX_OFFSET
+from nereval.options.settings import Reading
 
 _MOST_LAYOUTS = 8
 _TELLING = USUAL | {"answer"}
@@ -116,3 +122,13 @@ def for_parquet(kinds: dict[str, str], names: FieldNames) -> Proof | None:
         f"regexp_full_match(docid, $id) AND coalesce(regexp_full_match(entity_id, $id), TRUE) AND {_IN_RANGE}"
     )
     return Proof(keys, condition, {"id": _PLAIN_ID})
+
+
+def may_be_plain(path: Any, reading: Reading) -> bool:
+    """Whether a file opens as one that DuckDB can load itself. Asking costs less than starting DuckDB."""
+    with suppress(InputError), Source(path) as source:
+        if (found := format_of(source, reading).name) == "jsonl":
+            first = json_stream.first_records(source)
+            return for_lines(first, source.opening[:200], FieldNames.of(reading, first)) is not None
+        return found == "parquet"
+    return False

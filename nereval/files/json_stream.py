@@ -15,7 +15,8 @@ from nereval.tags import is_tag
 
 MAX_DEPTH = 100
 
-_DIGITS = bytes.maketrans(b"123456789", b"000000000")
+_DIGITS = bytes.maketrans(b"-123456789", b"0000000000")
+_BRACKETS, _NOT_BRACKETS = bytes.maketrans(b"{", b"["), bytes(set(range(256)) - set(b"[{\0"))
 _STRING_OR_LONG_INTEGER = re.compile(r'"(?:[^"\\]++|\\.)*+"|(?<![\w.+-])(-?[1-9][0-9]{18,}+)(?![.eE])')
 _SPACE = re.compile(r"[ \t\r\n]*")
 _TOO_DEEP = re.compile(rf'\s*(?:\[\s*|\{{\s*"[^"]*"\s*:\s*){{{MAX_DEPTH + 1}}}').match
@@ -67,9 +68,10 @@ def _is_whole(text: str) -> bool:
 
 def parse(numbers: Sequence[int], texts: list[str]) -> Parsed:
     """Parse one JSON value a text."""
-    if _has_long_integer("".join(texts)):
+    data = "\0".join(texts).encode()
+    if _has_long_integer(data):
         texts = [_STRING_OR_LONG_INTEGER.sub(_quote_integer, text) for text in texts]
-    if max(map(len, texts)) <= 2 * MAX_DEPTH or not any(map(_may_be_too_deep, texts)):
+    if max(map(len, texts)) <= 2 * MAX_DEPTH or not _may_be_too_deep(data):
         with suppress(orjson.JSONDecodeError):
             return Parsed(numbers, list(map(orjson.loads, texts)))
     good, values, errors = [], [], []
@@ -82,14 +84,14 @@ def parse(numbers: Sequence[int], texts: list[str]) -> Parsed:
     return Parsed(good, values, errors)
 
 
-def _may_be_too_deep(text: str) -> bool:
-    return text.count("[") + text.count("{") > MAX_DEPTH
+def _may_be_too_deep(data: bytes) -> bool:
+    """Whether any of some texts, which zero bytes separate, opens more brackets than the limit."""
+    return b"[" * (MAX_DEPTH + 1) in data.translate(_BRACKETS, _NOT_BRACKETS)
 
 
-def _has_long_integer(text: str) -> bool:
+def _has_long_integer(data: bytes) -> bool:
     """orjson turns an integer past 64 bits into a float, and two ids would become one."""
-    zeros = text.encode().translate(_DIGITS)
-    return b"0" * 20 in zeros or b"-" + b"0" * 19 in zeros
+    return b"0" * 20 in data.translate(_DIGITS)
 
 
 def _quote_integer(found: re.Match[str]) -> str:
@@ -110,7 +112,7 @@ def _invalid(cause: str, line: int) -> InputError:
 
 
 def _parse_one(text: str, line: int) -> Any:
-    many_brackets = _may_be_too_deep(text)
+    many_brackets = _may_be_too_deep(text.encode())
     if many_brackets and _TOO_DEEP(text):
         raise _too_deep(line)
     try:

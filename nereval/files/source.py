@@ -78,14 +78,16 @@ class _Watched(io.RawIOBase):
 class Source:
     """One input, read once from front to back. What a sniffer looked at is replayed to the reader."""
 
-    def __init__(self, path: str | os.PathLike[str], progress: Progress | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], progress: Progress | None = None, *, hashed: bool = True
+    ) -> None:
         self.path = None if os.fspath(path) == STDIN else Path(path)
         self.name = "<stdin>" if self.path is None else os.fspath(path)
         self._held = io.BytesIO(path.data) if isinstance(path, Replay) else None
         self.first_records: Sequence[Any] | None = None
         self.notices: list[Notice] = []
         self._progress = progress
-        self._hash = hashlib.sha256()
+        self._hash, self._hashed = hashlib.sha256(), hashed
         self._read = 0
         self._kept: list[str] = []
         self._files = ExitStack()
@@ -130,7 +132,7 @@ class Source:
             size = self.path.stat().st_size if self.path else 0
 
             def on_read(data: bytes) -> None:
-                self._hash.update(data)
+                self._hash.update(data if self._hashed else b"")
                 self._read += len(data)
                 if self._progress:
                     self._progress(self.name, self._read, size or None)
@@ -176,25 +178,28 @@ class Source:
             raise too_long()
         return "".join(pieces)
 
-    def batches(self, *, peek: bool = False) -> Iterator[tuple[int, list[str]]]:
-        """Lists of lines, each with its first line's number. Only \\n, \\r\\n and \\r end a line."""
+    def whole_lines(self, *, peek: bool = False) -> Iterator[str]:
+        """The text in pieces that end with a line. Only \\n, \\r\\n and \\r end one, and each becomes \\n."""
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
         number, size = 1, 0
         pending: list[str] = []
-        for chunk in self.chunks(peek=peek):
-            lines = newlines.decode(chunk).split("\n")
-            pending.append(lines[0])
-            size += len(lines[0].encode())
+        for chunk in map(newlines.decode, self.chunks(peek=peek)):
+            size += len(chunk.partition("\n")[0].encode())
             if size > MAX_LINE:
                 raise too_long(number)
-            if len(lines) > 1:
-                lines[0] = "".join(pending)
-                pending = [lines.pop()]
-                size = len(pending[0].encode())
-                yield number, lines
-                number += len(lines)
+            if end := chunk.rfind("\n") + 1:
+                yield "".join([*pending, chunk[:end]])
+                pending, size, number = [], len(chunk[end:].encode()), number + chunk.count("\n")
+            pending.append(chunk[end:])
         if last := "".join(pending):
-            yield number, [last]
+            yield last + "\n"
+
+    def batches(self, *, peek: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """Lists of lines, each with its first line's number."""
+        number = 1
+        for text in self.whole_lines(peek=peek):
+            yield number, (lines := text.split("\n")[:-1])
+            number += len(lines)
 
     def filled_batches(self, *, peek: bool = False) -> Iterator[tuple[Sequence[int], list[str]]]:
         """Lists of the lines that are not blank, with their numbers."""

@@ -7,7 +7,7 @@ from nereval.formats.documents import DocumentList
 from nereval.formats.format import Batch, Format
 from nereval.formats.validation import Errors, valid_spans
 from nereval.model.annotations import Annotations, Provenance, Tagging, Unit
-from nereval.model.columns import Columns, coalesce, size_of
+from nereval.model.columns import Columns, coalesce, size_of, take
 from nereval.model.notice import Notice, notice, summed
 from nereval.model.problems import InputError, brief, name_place, raise_all
 from nereval.model.span_table import SpanTable
@@ -85,11 +85,14 @@ class Collector:
             )
         docids = owners["docid"]
         for raw in filter(size_of, (batch.spans, batch.strings)):
+            all_owned = "owner" in raw and "docid" not in raw
+            inherited = take(owners["docid"], raw["owner"]) if all_owned else None
             spans, bad = valid_spans(
-                _with_owners(raw, owners),
+                _with_owners(raw, owners, ("annotator",) if all_owned else ("docid", "annotator")),
                 self._reading,
                 inclusive=self._provenance.inclusive,
                 located=raw is batch.spans,
+                docids=inherited,
             )
             errors += _placed(bad, raw)
             if not bad:
@@ -139,11 +142,11 @@ def _placed(errors: Errors, raw: Columns) -> list[InputError]:
     return [errors[row].at(None, raw["line"][row]) for row in sorted(errors)]
 
 
-def _with_owners(raw: Columns, owners: Columns) -> Columns:
+def _with_owners(raw: Columns, owners: Columns, names: Iterable[str]) -> Columns:
     """Spans with the docid and the annotator of the document that holds them, where they have none."""
     inherited = {}
-    for name, values in owners.items() if "owner" in raw else ():
-        if any(values):
+    for name in names if "owner" in raw else ():
+        if any(values := owners.get(name, ())):
             inherited[name] = coalesce(
                 raw.get(name), [None if row is None else values[row] for row in raw["owner"]]
             )

@@ -16,7 +16,7 @@ class DocumentList:
     """The documents of the batches so far."""
 
     def __init__(self) -> None:
-        self.known: dict[tuple[str, str | None], Document] = {}
+        self.known: dict[object, Document] = {}
         self.has_ids: bool | None = None
         self._numbered = 0
         self._numbers: dict[tuple[Any, int], str] = {}
@@ -33,7 +33,7 @@ class DocumentList:
             errors[row] = InputError(
                 "some documents have an id and some have none.", "Give every document its id."
             )
-        names = valid_column("annotator", names, errors)
+        names = valid_column("annotator", names, errors) if "annotator" in raw else names
         if self.has_ids:
             ids = valid_column("docid", ids, errors)
         else:
@@ -45,7 +45,8 @@ class DocumentList:
         documents = list(
             map(Document, *(columns.get(field.name, repeat(None)) for field in fields(Document)))
         )
-        known = list(map(self.known.setdefault, zip(ids, names, strict=True), documents))
+        keys = [(d, name) if name else d for d, name in zip(ids, names, strict=True)] if any(names) else ids
+        known = list(map(self.known.setdefault, keys, documents))
         again = [row for row in rows_where(map(is_not, known, documents)) if row not in errors]
         for row in again:
             try:

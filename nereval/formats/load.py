@@ -92,7 +92,8 @@ def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collect
             files += found
             collector.notices += notices
     for file in files:
-        with Source(file, reading.progress) as source:
+        # A run is no part of a signature, so it needs no hash.
+        with Source(file, reading.progress, hashed=reading.role != "pred") as source:
             found_format = format_of(source, reading)
             if found_format.name != "jsonl" or source.opening:
                 collector.adopt(found_format)

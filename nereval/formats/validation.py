@@ -87,13 +87,20 @@ def valid_column(name: str, raw: Sequence[Any], errors: Errors) -> list[Any]:
 
 
 def valid_spans(
-    raw: Columns, reading: Reading, *, inclusive: bool, located: bool = True
+    raw: Columns,
+    reading: Reading,
+    *,
+    inclusive: bool,
+    located: bool = True,
+    docids: Sequence[str] | None = None,
 ) -> tuple[Columns, Errors]:
-    """Spans with shifted, exclusive offsets. The columns are of no use if there are errors."""
+    """Spans with shifted, exclusive offsets. `docids` are those that are valid already."""
     errors: Errors = {}
-    docids = valid_column("docid", raw.get("docid") or [None] * size_of(raw), errors)
-    # A document's spans mostly follow each other, so sharing ids in a batch saves most of their memory.
-    spans = {"docid": list(map(dict[str, str]().setdefault, docids, docids))}
+    spans: Columns = {"docid": docids}
+    if docids is None:
+        own = valid_column("docid", raw.get("docid") or [None] * size_of(raw), errors)
+        # A document's spans mostly follow each other, so sharing ids in a batch saves most of their memory.
+        spans["docid"] = list(map(dict[str, str]().setdefault, own, own))
     if located:
         spans |= _valid_offsets(raw, reading, inclusive, errors)
     spans |= {

@@ -1,6 +1,7 @@
 """One input as the package works on it: its table of spans, its documents, and how it was read."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -85,6 +86,11 @@ class Annotations:
     @property
     def from_tags(self) -> bool:
         return self.tagging.scheme is not None
+
+    def with_unit(self, unit: Unit) -> "Annotations":
+        """The same input, with what it has cached, under a unit."""
+        object.__setattr__(other := copy(self), "unit", unit)
+        return other
 
     def noting(self, notices: Iterable[Notice]) -> "Annotations":
         """The same input with further notices."""

@@ -30,7 +30,7 @@ def rows_where(mask: Iterable[object]) -> list[int]:
 
 def take(values: Sequence[T], rows: Iterable[int]) -> list[T]:
     """A column's values in some rows."""
-    return [values[row] for row in rows]
+    return list(values) if rows == range(len(values)) else [values[row] for row in rows]
 
 
 def take_rows(columns: Columns, rows: Sequence[int]) -> Columns:

@@ -40,9 +40,17 @@ class Document:
         row = self.tags if self.tokens is None else self.tokens
         return None if row is None else len(row)
 
+    def with_content(
+        self, text: str | None, tokens: Sequence[str] | None, meta: dict[str, Any]
+    ) -> "Document":
+        """A copy with another text, tokens and metadata. It is several times faster than `replace`."""
+        rest = self.annotator, self.tags, self.unlocated, self.skipped, self.line, self.token_lines
+        return Document(self.docid, text, tokens, meta, *rest)
+
     def line_of(self, token: int) -> int | None:
         """The line that a token was read from."""
-        return self.token_lines[min(token, len(self.token_lines) - 1)] if self.token_lines else self.line
+        lines = self.token_lines
+        return lines[token if token < len(lines) else -1] if lines else self.line
 
 
 def text_of(document: Document | None) -> str | None:

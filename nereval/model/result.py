@@ -17,6 +17,14 @@ class Model(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, populate_by_name=True)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A field that a pickle from an earlier release lacks takes its default."""
+        optional = {name: field for name, field in type(self).model_fields.items() if not field.is_required()}
+        defaults = {
+            name: field.get_default() for name, field in optional.items() if name not in state["__dict__"]
+        }
+        super().__setstate__(state | {"__dict__": state["__dict__"] | defaults})
+
 
 class Result(Model):
     """The answer of one command."""

@@ -1,13 +1,13 @@
 """The one form that spans have inside the package: a column of validated values for each field."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import compress, count, repeat
 from operator import attrgetter, not_
 from typing import Any, Generic, TypeVar
 
-from nereval.model.columns import Columns, coalesce, concat, present, rows_where, size_of, take_rows
+from nereval.model.columns import Columns, coalesce, concat, present, rows_where, size_of, take, take_rows
 from nereval.model.span import FIELDS, Span, trusted_span
 from nereval.model.values import Fragments
 
@@ -109,10 +109,12 @@ class SpanTable:
         return SpanTable(take_rows(self._columns, rows))
 
     def where(self, mask: Iterable[object]) -> "SpanTable":
-        rows = rows_where(mask)
-        return self if len(rows) == len(self) else self.take(rows)
+        mask = list(mask)
+        if all(mask):
+            return self
+        return SpanTable({name: list(compress(values, mask)) for name, values in self._columns.items()})
 
-    def in_documents(self, docids: Any) -> "SpanTable":
+    def in_documents(self, docids: Container[str]) -> "SpanTable":
         return self.where(map(docids.__contains__, self.docid))
 
     def replace(self, **columns: Sequence[Any] | None) -> "SpanTable":
@@ -154,13 +156,17 @@ class SpanTable:
         if self.unlocated:
             starts = [-math.inf if start is None else start for start in starts]
             ends = [text or "" if end is None else end for end, text in zip(ends, self.text, strict=True)]
-        pieces = [fragments or () for fragments in self.fragments]
-        labels = ([value or "" for value in column] for column in (self.type, self.entity_id))
-        return list(zip(self.docid, starts, ends, pieces, *labels, strict=True))
+        blanks = {"fragments": (), "type": "", "entity_id": ""}
+        rest = (
+            [v or blank for v in self[name]] if self.has(name) else repeat(blank)
+            for name, blank in blanks.items()
+        )
+        return list(zip(self.docid, starts, ends, *rest, strict=False))
 
     def in_order(self, rows: Sequence[int]) -> list[int]:
         """Those rows, sorted."""
-        return [row for _, row in sorted(zip(self.take(rows).sort_keys(), rows, strict=True))]
+        keys = self.take(rows).sort_keys()
+        return take(rows, sorted(range(len(keys)), key=keys.__getitem__))
 
     def keys(self, fields: Sequence[str]) -> Iterable[Key]:
         """Each span reduced to those fields. Fragments go with `end`, and a string's `end` equals nothing."""

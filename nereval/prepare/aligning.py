@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -145,7 +144,7 @@ def _with_units(sides: Sequence[Annotations]) -> tuple[list[Annotations], list[N
                 f"was assumed. {flag} sets it."
             )
             notices += notice("assumed-unit", side.name, message)
-    return [replace(side, unit=unit or known) for side, unit in zip(sides, units, strict=True)], notices
+    return [side.with_unit(unit or known) for side, unit in zip(sides, units, strict=True)], notices
 
 
 def _require_text(sides: list[Annotations], shared: dict[str, Document], has_text: bool) -> None:

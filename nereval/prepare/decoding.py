@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain, islice
+from itertools import accumulate, islice, repeat
+from operator import attrgetter, sub
 
 from nereval import tags
 from nereval.model.annotations import Annotations, Tagging
-from nereval.model.columns import rows_where
+from nereval.model.columns import rows_where, take
 from nereval.model.document import Document
 from nereval.model.problems import InputError, brief, raise_all
 from nereval.model.span_table import SpanTable
@@ -53,28 +54,38 @@ def _spans(documents: Sequence[Document], scheme: str, reading: Reading) -> Span
     """
     sentences = [document.tags or () for document in documents]
     firsts = list(accumulate((len(sentence) + 1 for sentence in sentences), initial=0))
-    labels = list(chain.from_iterable(part for sentence in sentences for part in (sentence, [tags.OUTSIDE])))
-    rows = []
-    for start, end, kind, valid in tags.decode(labels, scheme):
-        index = bisect_right(firsts, start) - 1
-        document, start, end = documents[index], start - firsts[index], end - firsts[index]
-        line = document.line_of(start)
-        written = (
-            None if valid else brief(" ".join(filter(None, sentences[index][max(start - 1, 0) : end + 1])))
+    labels: list[str | None] = []
+    for sentence in sentences:
+        labels += sentence
+        labels.append(tags.OUTSIDE)
+    starts, ends, types, invalid = tags.decode(labels, scheme)
+    indexes = list(map(bisect_right, repeat(firsts[1:]), starts))
+    owners, offsets = take(documents, indexes), take(firsts, indexes)
+    starts, ends = list(map(sub, starts, offsets)), list(map(sub, ends, offsets))
+    lines = list(map(Document.line_of, owners, starts))
+    written: list[str | None] = [None] * len(starts)
+    for row in invalid:
+        written[row] = brief(
+            " ".join(filter(None, sentences[indexes[row]][max(starts[row] - 1, 0) : ends[row] + 1]))
         )
-        if written and reading.repair == "error":
+        if reading.repair == "error":
             raise InputError(
-                f"the tags {written} are not valid {scheme}.",
+                f"the tags {written[row]} are not valid {scheme}.",
                 f"Correct them, name another {reading.flag('scheme')}, "
                 "or pass --repair conlleval or --repair discard.",
-                line=line,
+                line=lines[row],
             )
-        start, end = start + reading.shift, end + reading.shift
-        if start < 0 and (valid or reading.repair != "discard"):
-            raise InputError("--pred-shift moves an entity before the sentence.", "Use less.", line=line)
-        rows.append((document.docid, start, end, kind, document.annotator, line, written))
-    names = "docid", "start", "end", "type", "annotator", "line", "invalid_tags"
-    return SpanTable(dict(zip(names, map(list, zip(*rows, strict=True)), strict=False)))
+    if reading.shift:
+        starts, ends = ([offset + reading.shift for offset in column] for column in (starts, ends))
+        for row in rows_where(start < 0 for start in starts):
+            if not (written[row] and reading.repair == "discard"):
+                raise InputError(
+                    "--pred-shift moves an entity before the sentence.", "Use less.", line=lines[row]
+                )
+    inherited = {name: list(map(attrgetter(name), owners)) for name in ("docid", "annotator")}
+    return SpanTable(
+        inherited | {"start": starts, "end": ends, "type": types, "line": lines, "invalid_tags": written}
+    )
 
 
 def _errors(

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
-from functools import cached_property, partial, reduce
+from functools import cache, cached_property, partial, reduce
 from itertools import filterfalse, product
 from typing import Any
 
@@ -22,6 +22,7 @@ _UNSPACED = re.compile(
 )
 
 
+@cache
 def _is_letter(char: str) -> bool:
     return (char.isalnum() or unicodedata.category(char)[0] == "M") and not _UNSPACED.match(char)
 

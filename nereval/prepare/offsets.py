@@ -4,8 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate, count
-from operator import add, sub
+from itertools import accumulate
+from operator import add
 
 from nereval.model.annotations import Unit
 from nereval.model.problems import InputError
@@ -85,9 +85,11 @@ def _token_map(starts: list[int], ends: list[int], length: int) -> OffsetMap:
 def locate_tokens(text: str, tokens: Sequence[str] | None) -> tuple[list[int], list[int]]:
     """Where each token starts and ends in the text. Without tokens, the words."""
     words = text.split() if tokens is None else tokens
-    joined, lengths = " ".join(words), list(map(len, words))
-    ends = list(map(add, accumulate(lengths), count()))
-    starts = list(map(sub, ends, lengths))
+    joined, starts, ends, position = " ".join(words), [], [], 0
+    for word in words:
+        starts.append(position)
+        ends.append(position := position + len(word))
+        position += 1
     if joined == text:
         return starts, ends
     if tokens is None:

@@ -33,8 +33,10 @@ def _flat(given: Annotations, name: str) -> list[Any] | None:
 
 def _with_breaks_of(anchor: Annotations, other: Annotations) -> Annotations:
     """A tag file with as many tokens as the anchor, cut into the anchor's sentences."""
+    if anchor.unit != "token":
+        return other
     lengths = [document.length or 0 for document in anchor.documents]
-    if anchor.unit != "token" or lengths == [document.length for document in other.documents]:
+    if lengths == [document.length for document in other.documents]:
         return other
     tags, tokens = _flat(other, "tags"), _flat(other, "tokens")
     if tags is None or len(tags) != sum(lengths) or any(document.skipped for document in other.documents):
@@ -140,7 +142,9 @@ def _unequal_documents(anchor: Annotations, other: Annotations, expected: int, f
 
 def _masked(anchor: Annotations, other: Annotations) -> Annotations:
     """Positions that gold masks leave the other side too. No other position may be masked."""
-    masks = {d.docid: d.tags for d in anchor.documents if d.tags and None in d.tags}
+    masks = {d.docid: d.tags for d in anchor.documents if d.tags and not all(d.tags) and None in d.tags}
+    if not masks and all(all(document.tags or ()) for document in other.documents):
+        return other
     documents = []
     for document in other.documents:
         tags, mask = document.tags, masks.get(document.docid, ())

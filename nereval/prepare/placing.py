@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from itertools import filterfalse
 
 from nereval.model.annotations import Unit
 from nereval.model.columns import group_rows
@@ -58,12 +59,11 @@ def place_offsets(spans: SpanTable, target: Target) -> Prepared:
     check = not source.from_tags or bool(target.reading.shift)
     if not (shared and (check or target.to_char)):
         return spans, []
-    texts = {
-        docid: text
-        for docid in dict.fromkeys(spans.docid)
-        if (document := shared.get(docid)) and (document.text is not None or target.trust_tokens)
-        if (text := own_text(unit, source.by_docid.get(docid), document)) is not None
-    }
+    texts = {} if unit == "token" else {d.docid: d.text for d in source.documents if d.text is not None}
+    for docid in filterfalse(texts.__contains__, source.docids):
+        document = shared.get(docid)
+        if document and (text := text_of(document) if target.trust_tokens else document.text) is not None:
+            texts[docid] = text
     notices = _words_as_tokens(spans.located(), texts, target) if unit == "token" else []
     placed = spans if unit == "char" else _in_code_points(spans, texts, target)
     if check:
@@ -71,10 +71,12 @@ def place_offsets(spans: SpanTable, target: Target) -> Prepared:
         notices += found
     if not target.to_char:
         return spans, notices
-    if onward := {
-        d: move for d, text in texts.items() if (move := shared_map(text, shared[d])) is not identity
+    if respelt := {
+        d.docid for d in source.documents if d.text is not None and d.text != shared[d.docid].text
     }:
-        placed = placed.moved(moves_by_document(placed, lambda docid: onward.get(docid, identity)))
+        placed = placed.moved(
+            moves_by_document(placed, lambda d: shared_map(texts[d], shared[d]) if d in respelt else identity)
+        )
     return spans if placed is spans else placed.replace(given_start=spans.start, given_end=spans.end), notices
 
 
@@ -101,9 +103,10 @@ def _words_as_tokens(spans: SpanTable, texts: Mapping[str, str], target: Target)
 
 def _in_code_points(spans: SpanTable, texts: Mapping[str, str], target: Target) -> SpanTable:
     def map_of(docid: str) -> OffsetMap:
-        if docid not in texts:
+        text = texts.get(docid)
+        if text is None or (target.unit != "token" and text.isascii()):
             return identity
-        return own_map(texts[docid], target.unit, target.source.by_docid.get(docid), target.documents[docid])
+        return own_map(text, target.unit, target.source.by_docid.get(docid), target.documents[docid])
 
     current = 0
     try:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import compress
+from operator import neg
 from typing import NamedTuple
 
 from nereval.model.span_table import SpanTable
@@ -57,19 +58,21 @@ class Tokens:
         in_chars = (
             self._aligned.in_chars(spans) if any(own.in_chars for own in self._documents.values()) else spans
         )
-        lengths = spans.lengths()
-        rows = [row for row in reversed(spans.in_order(range(len(spans)))) if lengths[row]]
-        for row in sorted(rows, key=lengths.__getitem__):
+        for row in _by_length(spans):
             if own := self._documents.get(spans.docid[row]):
-                for start, end in (in_chars if own.in_chars else spans).pieces(row):
-                    first, last = (
-                        own.first + bisect_right(own.ends, start),
-                        own.first + bisect_left(own.starts, end),
-                    )
-                    owners[first:last] = [row] * (last - first)
+                offset, starts, ends, by_char = own
+                for start, end in (in_chars if by_char else spans).pieces(row):
+                    first, last = bisect_right(ends, start), bisect_left(starts, end)
+                    owners[offset + first : offset + last] = [row] * (last - first)
         return owners
 
     def labels(self, spans: SpanTable, *, typed: bool = True) -> list[str]:
         """For each token, the type of its span, or `O`."""
         names = [(typed and kind) or UNTYPED for kind in spans.type]
         return [OUTSIDE if row is None else names[row] for row in self.owners(spans)]
+
+
+def _by_length(spans: SpanTable) -> list[int]:
+    """Each document's rows, the shortest first. Of equals, the first in order comes last, and so wins."""
+    keys = list(zip(spans.docid, map(neg, spans.lengths()), spans.sort_keys(), strict=True))
+    return sorted(range(len(keys)), key=keys.__getitem__, reverse=True)

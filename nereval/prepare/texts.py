@@ -1,7 +1,6 @@
 """One text for each document, and whether the sides agree on it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import zip_longest
 
 from nereval.model.annotations import Annotations
@@ -29,11 +28,9 @@ def shared_documents(sides: Sequence[Annotations], texts: Annotations | None) ->
             if (
                 text is not known.text
                 or tokens is not known.tokens
-                or document.meta.keys() - known.meta.keys()
+                or (document.meta and document.meta.keys() - known.meta.keys())
             ):
-                shared[known.docid] = replace(
-                    known, text=text, tokens=tokens, meta=document.meta | known.meta
-                )
+                shared[known.docid] = known.with_content(text, tokens, document.meta | known.meta)
     return shared
 
 

@@ -1,7 +1,7 @@
 """Document records of one shape as columns. Their lists of spans are left whole, in the column `spans`."""
 
 from collections.abc import Mapping, Sequence
-from itertools import repeat
+from itertools import chain
 from types import NoneType
 from typing import Any
 
@@ -9,7 +9,7 @@ from nereval.formats.records import lists
 from nereval.formats.records.layout import FieldNames, follow, follow_column
 from nereval.formats.records.lists import Other, is_list, is_number
 from nereval.formats.records.shapes import POSITION, Shape
-from nereval.model.columns import Columns, group_rows, present, rows_where
+from nereval.model.columns import Columns, coalesce, present, rows_where
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.values import to_whole
 from nereval.options.settings import Reading
@@ -86,15 +86,24 @@ def _annotations(
             )
     nested = [other for other in others if not set(map(type, other.values)) <= {*_SCALARS, NoneType}]
     lengths = [None if words is None else len(words) for words in tokens]
-    candidates = (map(lists.candidates, repeat(o.key), repeat(o.name), o.values, lengths) for o in nested)
-    found: Columns = {}
-    left = {other.key: list(other.values) for other in others}
-    for together, rows in group_rows(zip(*candidates, strict=True)).items():
-        if chosen := lists.choose([one for some in together for one in some], reading.flag("field")):
-            column, source = found.setdefault(chosen.kind, [None] * len(tokens)), left[chosen.key]
-            for row in rows:
-                column[row], source[row] = source[row], None
-    return found, [other._replace(values=left[other.key]) for other in others]
+    in_each = list(zip(*(lists.candidates_in(other, lengths) for other in nested), strict=True))
+    chosen = {
+        found: lists.choose(list(chain(*found)), reading.flag("field")) for found in dict.fromkeys(in_each)
+    }
+    columns: Columns = {}
+    left = {other.key: other.values for other in others}
+    for kind, key in dict.fromkeys((one.kind, one.key) for one in chosen.values() if one):
+        taking = {found for found, one in chosen.items() if one and (one.kind, one.key) == (kind, key)}
+        if len(taking) == len(chosen):
+            columns[kind], left[key] = left[key], ()
+        else:
+            pairs = [
+                (v, None) if found in taking else (None, v)
+                for found, v in zip(in_each, left[key], strict=True)
+            ]
+            values, left[key] = zip(*pairs, strict=True)
+            columns[kind] = coalesce(columns.get(kind), values)
+    return columns, [other._replace(values=left[other.key]) for other in others]
 
 
 def _metadata(others: list[Other], size: int, unread: set[str]) -> list[dict[str, Any]]:

@@ -1,10 +1,13 @@
 """Which of a document record's lists holds its spans or its tags."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+from operator import itemgetter
 from types import NoneType
 from typing import Any, Literal, NamedTuple
 
 from nereval.formats.records.layout import ON_SPAN, SPAN_LISTS, TAG_LISTS, normal
+from nereval.model.columns import take
 from nereval.model.problems import InputError, brief
 from nereval.tags import is_tag
 
@@ -92,6 +95,22 @@ def _kind(name: str, value: Any, length: int | None) -> Literal["spans", "tags"]
         return "tags" if name in TAG_LISTS else "spans"
     numbers = all(type(item) is int for item in value) and (name == "tags" or length)
     return "tags" if numbers or len(value) == length or _holds_tags(value) else None
+
+
+def candidates_in(other: Other, lengths: list[int | None]) -> Iterable[tuple[Candidate, ...]]:
+    """Each record's `candidates` under one key.
+
+    Lists of records under a usual name differ only in being empty.
+    """
+    key, name, values = other
+    firsts = map(itemgetter(0), filter(None, values))
+    if (
+        name in SPAN_LISTS
+        and set(map(type, values)) == {list}
+        and set(map(type, firsts)) <= {dict, list, tuple}
+    ):
+        return take([(Candidate(key, "spans", filled, True),) for filled in (False, True)], map(bool, values))
+    return map(candidates, repeat(key), repeat(name), values, lengths)
 
 
 def candidates(key: Any, name: str, value: Any, length: int | None, at: str = "") -> tuple[Candidate, ...]:

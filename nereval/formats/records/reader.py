@@ -188,7 +188,9 @@ def _as_object(row: Sequence[Any]) -> dict[Any, Any]:
 
 def _add_documents(columns: Columns, batch: Batch) -> None:
     """Among the metadata, `offsets` gives the unit, and `answer` whether the document was done."""
-    metas = [meta or {} for meta in columns.get("meta") or [None] * size_of(columns)]
+    metas: list[dict[str, Any]] = [
+        {} if meta is None else meta for meta in columns.get("meta") or [None] * size_of(columns)
+    ]
     skipped = [False] * len(metas)
     for row in rows_where(metas):
         skipped[row] = metas[row].get("answer") in NOT_DONE

@@ -64,7 +64,7 @@ def of_objects(shape: Shape, names: FieldNames, unread: set[str]) -> Columns:
 
 def _owners(lists: Sequence[Sequence[Any]]) -> list[int]:
     """For each item of the lists, which list it is in."""
-    return list(chain.from_iterable(map(repeat, range(len(lists)), map(len, lists))))
+    return [index for index, items in enumerate(lists) for _ in items]
 
 
 def _form_of(item: Any) -> str | int:

@@ -9,6 +9,13 @@ from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE, is_tag
 
 
+def _counted(column: Sequence[str]) -> Counter[str]:
+    labels: Counter[str] = Counter()
+    for label, size in Counter(column).items():
+        labels[label.strip()] += size
+    return labels
+
+
 def _is_prefixed(labels: Counter[str]) -> bool:
     """Mostly tags is enough: the odd broken one is then an error, and no reason to read another column."""
     tags = {label for label in labels if is_tag(label)}
@@ -22,23 +29,17 @@ def _is_bare(labels: Counter[str]) -> bool:
 
 
 def tag_column(
-    columns: Sequence[Sequence[str]],
-    token: int | None,
-    lines: list[int],
-    reading: Reading,
-    found_fields: set[str],
+    columns: Sequence[Sequence[str]], token: int | None, line: int, reading: Reading, found_fields: set[str]
 ) -> int:
     """The index of the column to read, or an error that says how to choose."""
     given = reading.fields.get("tags", "")
     if given.isdecimal() and (int(given) <= len(columns) or "tags" in reading.own_fields):
         if not 1 <= int(given) <= len(columns):
-            raise InputError(
-                f"there is no column {given}.", f"Count from 1 to {len(columns)}.", line=lines[0]
-            )
+            raise InputError(f"there is no column {given}.", f"Count from 1 to {len(columns)}.", line=line)
         found_fields.add("tags")
         return int(given) - 1
     later = range(0 if token is None else token + 1, len(columns))
-    labels = {index: Counter(map(str.strip, columns[index])) for index in later}
+    labels = {index: _counted(columns[index]) for index in later}
     found = _candidates(labels, two=reading.column is not None)
     if not found and reading.tag_names and labels:
         found = [later[-1]]
@@ -55,7 +56,7 @@ def tag_column(
         raise InputError(
             f"columns {numbers} could each be the entity tags.",
             f"Choose one with --field tags=N, or {reading.flag('field')} tags=N for this file alone.",
-            line=lines[0],
+            line=line,
         )
     if not found:
         numeric = labels and all(label.lstrip("-").isdecimal() for label in labels[later[-1]])
@@ -66,7 +67,7 @@ def tag_column(
             if numeric
             else "Name the format with --input-format, a table's columns with --field start=NAME, "
             "or the tag column with --field tags=N.",
-            line=lines[0],
+            line=line,
         )
     return found[0]
 

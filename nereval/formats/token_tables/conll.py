@@ -1,9 +1,9 @@
 """Tag files: a token a line, with a blank line after each sentence."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import compress, count, pairwise, repeat
+from functools import cache
+from itertools import accumulate, chain, pairwise, starmap
 from typing import Any
 
 import orjson
@@ -11,7 +11,7 @@ import orjson
 from nereval.files.source import Source
 from nereval.formats.format import Batch, Format, Writer
 from nereval.formats.token_tables.columns import tag_column
-from nereval.formats.token_tables.rows import BLANK, DOCSTART, NOTE, TokenRows, split_rows
+from nereval.formats.token_tables.rows import DOCSTART, NOTE, Remark, Stretch, TokenRows, is_header
 from nereval.model.annotations import Annotations
 from nereval.model.columns import columns_of
 from nereval.model.problems import InputError, brief
@@ -24,43 +24,83 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    numbers: list[int] = []
-    lines: list[str] = []
-    for first, batch in source.batches():
-        filled = list(map(str.strip, batch, repeat(BLANK)))
-        numbers += compress(count(first), filled)
-        lines += compress(batch, filled)
-    if not lines:
-        return
-    if reading.plain_labels and _are_plain_labels(lines):
-        document = {"line": numbers[0], "tags": list(map(str.strip, lines)), "token_lines": numbers}
-        yield Batch(documents=columns_of([document]), scheme=PLAIN)
-        return
-    rows = split_rows(numbers, lines, reading.most_errors)
-    del lines
-    header = [("A header row was left out.", rows.header_line)] if rows.header_line else []
-    yield Batch(errors=rows.errors, skipped=header)
-    if rows.numbers:
-        blank = [number + 1 for number, following in pairwise([*numbers, 0]) if following != number + 1]
-        yield _sentences(rows, blank, reading)
-
-
-def _sentences(rows: TokenRows, blank: list[int], reading: Reading) -> Batch:
+    text = "".join(source.whole_lines())
+    if reading.plain_labels:
+        filled = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip(" \t")}
+        if filled and _are_plain_labels(list(filled.values())):
+            document = {
+                "line": min(filled),
+                "tags": list(map(str.strip, filled.values())),
+                "token_lines": list(filled),
+            }
+            yield Batch(documents=columns_of([document]), scheme=PLAIN)
+            return
     batch = Batch()
-    token = _token_column(rows.columns, reading, batch.fields_found)
-    labels = rows.columns[tag_column(rows.columns, token, rows.numbers, reading, batch.fields_found)]
-    if len(rows.columns) > 2 + (token == 1):
+    columns, sentences = _sentences(TokenRows(text), batch, reading.most_errors)
+    del text
+    yield batch
+    if sentences:
+        yield _documents(columns, sentences, reading)
+
+
+def _sentences(
+    rows: TokenRows, batch: Batch, most_errors: int
+) -> tuple[list[list[str]], list[dict[str, Any]]]:
+    """The file's columns; and each sentence's lines, with what the comments before it say."""
+    columns: list[list[str]] = [[] for _ in range(rows.width)]
+    sentences: list[dict[str, Any]] = []
+    note: dict[str, Any] = {}
+    lines: Sequence[int] = ()
+    article, at_first_row = 0, True
+    for found in chain(rows, [Remark(0, "")]):
+        if isinstance(found, Stretch):
+            numbers, cells = found
+            if at_first_row and is_header(cells[: rows.width]):
+                batch.skipped.append(("A header row was left out.", numbers[0]))
+                numbers, cells = numbers[1:], cells[rows.width :]
+            for index, column in enumerate(columns):
+                column += cells[index :: rows.width]
+            if lines and isinstance(lines, range):
+                lines = (
+                    range(lines.start, numbers.stop) if lines.stop == numbers.start else [*lines, *numbers]
+                )
+            elif isinstance(lines, list):
+                lines += numbers
+            else:
+                lines = numbers
+            at_first_row = False
+        elif isinstance(found, InputError):
+            batch.errors.append(found)
+            if len(batch.errors) == most_errors:
+                break
+        elif found.text.startswith(NOTE):
+            note = _read_note(found.text, found.line)
+        elif found.text.startswith("#"):
+            # A comment sits between lines without ending a sentence.
+            batch.unread.add("comments")
+        else:
+            if lines:
+                sentences.append(note | {"token_lines": lines, "line": lines[0], "article": article})
+                note, lines = {}, ()
+            article += bool(found.text)
+    for sentence in sentences:
+        number = sentence.pop("article")
+        sentence["meta"] = ({"article": number} if article else {}) | sentence.get("meta", {})
+    return columns, sentences
+
+
+def _documents(columns: list[list[str]], sentences: list[dict[str, Any]], reading: Reading) -> Batch:
+    batch = Batch(documents=columns_of(sentences))
+    token = _token_column(columns, reading, batch.fields_found)
+    tags = columns[tag_column(columns, token, sentences[0]["line"], reading, batch.fields_found)]
+    if len(columns) > 2 + (token == 1):
         batch.unread.add("other columns")
     names = {str(MASKED): None} | {str(number): name for number, name in enumerate(reading.tag_names or ())}
-    tags = list(map({label: names.get(label.strip(), label.strip()) for label in set(labels)}.get, labels))
-    ranges, notes = _ranges_and_notes(rows, blank, batch.unread)
-    batch.documents = columns_of(notes) | {
-        "line": [rows.numbers[cut.start] for cut in ranges],
-        "token_lines": [rows.numbers[cut] for cut in ranges],
-        "tags": [tags[cut] for cut in ranges],
-    }
+    spelt = list(map(cache(lambda label: names.get(label.strip(), label.strip())), tags))
+    cuts = list(starmap(slice, pairwise(accumulate(map(len, batch.documents["token_lines"]), initial=0))))
+    batch.documents["tags"] = list(map(spelt.__getitem__, cuts))
     if token is not None:
-        batch.documents["tokens"] = [rows.columns[token][cut] for cut in ranges]
+        batch.documents["tokens"] = list(map(columns[token].__getitem__, cuts))
     return batch
 
 
@@ -83,30 +123,6 @@ def _token_column(columns: Sequence[Sequence[str]], reading: Reading, found_fiel
         return None
     index = re.compile(r"[0-9]+(?:[-.][0-9]+)?").fullmatch
     return int(len(columns) > 2 and all(map(index, columns[0])) and not all(map(is_tag, columns[1])))
-
-
-def _ranges_and_notes(
-    rows: TokenRows, blank: list[int], unread: set[str]
-) -> tuple[list[slice], list[dict[str, Any]]]:
-    """Each sentence's range of rows, and what the lines before it say about it."""
-    articles = {number for number, line in rows.notes.items() if line.startswith(DOCSTART)}
-    # Comments sit between lines without ending a sentence; only a blank line or -DOCSTART- does.
-    breaks = articles.union(blank)
-    ranges, notes = [], []
-    note: dict[str, Any] = {}
-    start = article = 0
-    for number in sorted(breaks | rows.notes.keys()):
-        if number in breaks and (end := bisect_left(rows.numbers, number, start)) > start:
-            ranges.append(slice(start, end))
-            notes.append(note | {"meta": ({"article": article} if articles else {}) | note.get("meta", {})})
-            start, note = end, {}
-        if number in articles:
-            article += 1
-        elif rows.notes.get(number, "").startswith(NOTE):
-            note = _read_note(rows.notes[number], number)
-        elif number in rows.notes:
-            unread.add("comments")
-    return ranges, notes
 
 
 def _read_note(line: str, number: int) -> dict[str, Any]:

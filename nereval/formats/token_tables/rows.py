@@ -1,110 +1,147 @@
-"""Which lines of a tag file are tokens, and their cells."""
+"""Which lines of a tag file are tokens, and their cells.
+
+A stretch of regular lines is split in one call. Only comments and odd lines are looked at singly.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
-from itertools import compress, repeat
-from operator import ne
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 from nereval.formats.records.layout import normal
-from nereval.model.columns import rows_where
 from nereval.model.problems import InputError, brief
 from nereval.tags import OUTSIDE, is_tag
 
 DOCSTART = "-DOCSTART-"
 NOTE = "# nereval = "
 """A comment that carries what tag columns cannot: a sentence's id, text and metadata."""
-BLANK = " \t"
 
 _HEADERS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "gold", "pred", "prediction"}
+_BLANK_OR_MARKED = re.compile(rf"\n((?:#|{DOCSTART})[^\n]*|\n*)(?=\n)")
+_NOTES = (DOCSTART, NOTE, NOTE.replace(" ", "\t"))
+_NOT_SEPARATORS = bytes(set(range(256)) - set(b"\t\n"))
 
 
-@dataclass(frozen=True, slots=True)
+class Stretch(NamedTuple):
+    """Token lines that follow each other, with their cells in one list."""
+
+    lines: range
+    cells: list[str]
+
+
+class Remark(NamedTuple):
+    """A blank line, a comment or a `-DOCSTART-` line."""
+
+    line: int
+    text: str
+
+
+def _widths(text: str) -> Counter[int]:
+    """How many lines have each number of cells. Each line follows a line end."""
+    separators = text.encode().translate(None, _NOT_SEPARATORS)
+    first, size = separators[1:].partition(b"\n")[0], separators.count(b"\n")
+    tabs = (
+        {first: size}
+        if size and separators == (b"\n" + first) * size
+        else Counter(separators.split(b"\n")[1:])
+    )
+    return Counter({len(found) + 1: size for found, size in tabs.items()})
+
+
+def _stripped(text: str) -> str:
+    return re.sub(r"(?<![ \t])[ \t]++\n", "\n", text) if " \n" in text or "\t\n" in text else text
+
+
 class TokenRows:
-    """The token lines' numbers and columns, and the comments and `-DOCSTART-` lines by number."""
+    """A tag file's text, with its separator and its number of columns decided."""
 
-    numbers: list[int]
-    columns: list[list[str]]
-    notes: dict[int, str]
-    errors: list[InputError]
-    header_line: int | None
+    def __init__(self, text: str) -> None:
+        self._text = text = f"\n{text}\n"
+        for self._tabbed in (True, False):
+            rows = _stripped(text)
+            if not self._tabbed:
+                rows = re.sub("  +", " ", rows.replace("\t", " ")).replace("\n ", "\n").replace(" ", "\t")
+            # Stretches of lines alternate with the blank or marked lines between them.
+            self._parts = _BLANK_OR_MARKED.split(rows)
+            self._parts[-1] = self._parts[-1].removesuffix("\n")
+            plain = "".join(self._parts[::2])
+            widths = _widths(plain or "".join(f"\n{line}" for line in self._parts[1::2] if line.strip("\n")))
+            if 2 * widths[1] <= widths.total():
+                break
+        self._regular = len(widths) == 1
+        # Lines with as many tabs as each other differ only in how many of their last cells are empty.
+        self._padded = self._tabbed and len(widths) > 1 and 1 not in widths and self._have_equal_tabs()
+        self.width = max(widths) if self._padded else max(widths, key=widths.__getitem__, default=0)
 
+    def _have_equal_tabs(self) -> bool:
+        plain = (line for line in self._lines if line.strip(" \t") and not line.startswith(("#", DOCSTART)))
+        return len({line.count("\t") for line in plain}) == 1
 
-def _tab_separated(lines: list[str], *, tabbed: bool) -> list[str]:
-    """Each line as its cells joined by one tab."""
-    if tabbed:
-        return list(map(str.rstrip, lines, repeat(BLANK)))
-    text = "\n".join(map(str.strip, lines, repeat(BLANK))).replace("\t", " ")
-    return re.sub("  +", " ", text).replace(" ", "\t").split("\n")
+    @cached_property
+    def _lines(self) -> list[str]:
+        """The lines as they were written, by number."""
+        return self._text.split("\n")
 
+    @cached_property
+    def _last_cells(self) -> set[str]:
+        return {row.rpartition("\t")[2] for part in self._parts[::2] for row in part.split("\n")[1:]}
 
-def _widths(rows: Iterable[str]) -> list[int]:
-    return [row.count("\t") + 1 for row in rows]
+    def __iter__(self) -> Iterator[Stretch | Remark | InputError]:
+        number, follows_token = 1, False
+        for index, part in enumerate(self._parts):
+            is_stretch = index % 2 == 0
+            size = part.count("\n") + (not is_stretch)
+            if is_stretch and size and self._regular:
+                yield Stretch(range(number, number + size), part[1:].replace("\n", "\t").split("\t"))
+                follows_token = True
+            elif is_stretch or part.strip("\n"):
+                for line, row in enumerate(part.split("\n")[is_stretch:], number):
+                    yield (found := self._one_line(line, row, follows_token))
+                    follows_token = isinstance(found, Stretch)
+            else:
+                yield Remark(number, "")
+                follows_token = False
+            number += size
 
-
-def split_rows(numbers: list[int], lines: list[str], most_errors: int) -> TokenRows:
-    """Split lines that are not blank. All are split in one call, after the odd ones were looked at singly."""
-    marked = rows_where(map(str.startswith, lines, repeat(("#", DOCSTART))))
-    plain = [True] * len(lines)
-    for index in marked if len(marked) < len(lines) else ():
-        plain[index] = False
-    for tabbed in (True, False):
-        rows = _tab_separated(lines, tabbed=tabbed)
-        widths = _widths(rows)
-        usual = Counter(compress(widths, plain))
-        if not tabbed or 2 * usual[1] <= usual.total():
-            break
-    # Lines with as many tabs as each other differ only in how many of their last cells are empty.
-    padded = tabbed and len(usual) > 1 and 1 not in usual and len(set(_widths(compress(lines, plain)))) == 1
-    width = max(usual) if padded else usual.most_common(1)[0][0]
-    kept, notes, errors = [True] * len(lines), {}, list[InputError]()
-
-    @cache
-    def last_cells() -> set[str]:
-        return (
-            {row.rpartition("\t")[2] for row in compress(rows, plain)} if len(marked) < len(lines) else set()
+    def _one_line(self, number: int, row: str, follows_token: bool) -> Stretch | Remark | InputError:
+        cells = row.split("\t")
+        is_token = row[0] != "#" or any(map(is_tag, cells[1:]))
+        if len(cells) == self.width and is_token and not row.startswith(_NOTES):
+            return Stretch(range(number, number + 1), cells)
+        line = self._lines[number]
+        if self._padded and line.count("\t") >= self.width - 1:
+            cells += [""] * (self.width - len(cells))
+        elif not self._tabbed and line[0] == " " and len(cells) == self.width - 1:
+            cells.insert(0, " ")
+        if line.startswith((DOCSTART, NOTE)) or (
+            line[0] == "#" and not self._is_hashtag(cells, follows_token)
+        ):
+            return Remark(number, line)
+        if len(cells) == self.width:
+            return Stretch(range(number, number + 1), cells)
+        cause = f"{brief(line)} has {len(cells)} column(s), and the file's other lines have {self.width}."
+        return InputError(
+            cause, "Give every token the same columns, and check that the file is not cut off.", line=number
         )
 
-    @cache
-    def has_bare_labels() -> bool:
-        return OUTSIDE in last_cells() and not any("-" in label and is_tag(label) for label in last_cells())
-
-    def is_hashtag(index: int, cells: list[str]) -> bool:
+    def _is_hashtag(self, cells: list[str], follows_token: bool) -> bool:
         """Within a sentence the columns suffice, so that a broken tag is an error and not a comment."""
-        if len(cells) != width or width == 1:
+        if len(cells) != self.width or self.width == 1:
             return False
-        if any(is_tag(cell.strip()) for cell in cells[1:]) or cells[-1] in last_cells():
+        if any(is_tag(cell.strip()) for cell in cells[1:]) or cells[-1] in self._last_cells:
             return True
-        follows = index > 0 and kept[index - 1] and numbers[index - 1] == numbers[index] - 1
         if cells[0] == "#" or " " in cells[0]:
-            return follows and tabbed
-        return follows or (width == 2 and has_bare_labels())
+            return follows_token and self._tabbed
+        return follows_token or (self.width == 2 and self._has_bare_labels)
 
-    for index in sorted({*marked, *rows_where(map(ne, widths, repeat(width)))}):
-        line, cells = lines[index], rows[index].split("\t")
-        if padded and line.count("\t") >= width - 1:
-            cells += [""] * (width - len(cells))
-        elif not tabbed and line[0] == " " and len(cells) == width - 1:
-            cells.insert(0, " ")
-        rows[index] = "\t".join(cells)
-        if line.startswith((DOCSTART, NOTE)) or (line[0] == "#" and not is_hashtag(index, cells)):
-            kept[index], notes[numbers[index]] = False, line
-        elif len(cells) != width:
-            kept[index] = False
-            if len(errors) < most_errors:
-                remedy = "Give every token the same columns, and check that the file is not cut off."
-                cause = f"{brief(line)} has {len(cells)} column(s), and the file's other lines have {width}."
-                errors.append(InputError(cause, remedy, line=numbers[index]))
-    header_line = None
-    if any(kept) and _is_header(rows[first := kept.index(True)]):
-        kept[first], header_line = False, numbers[first]
-    cells = "\t".join(compress(rows, kept)).split("\t") if any(kept) else []
-    columns = [cells[index::width] for index in range(width)]
-    return TokenRows(list(compress(numbers, kept)), columns, notes, errors, header_line)
+    @cached_property
+    def _has_bare_labels(self) -> bool:
+        return OUTSIDE in self._last_cells and not any(
+            "-" in cell and is_tag(cell) for cell in self._last_cells
+        )
 
 
-def _is_header(row: str) -> bool:
-    names = row.split("\t")[1:]
-    return not _HEADERS.isdisjoint(map(normal, names)) and not any(map(is_tag, names))
+def is_header(cells: list[str]) -> bool:
+    """Whether a file's first row names its columns."""
+    return not _HEADERS.isdisjoint(map(normal, cells[1:])) and not any(map(is_tag, cells[1:]))

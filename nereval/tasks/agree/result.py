@@ -92,12 +92,9 @@ class Agreement(Result):
                 [found.kind, found.docid, _who_said_what(found)]
                 for found in self.disagreements[: self.examples]
             ]
-            title = f"Disagreements: {len(rows):,} of {len(self.disagreements):,}"
-            note = (
-                ["--examples N shows more, and -o FILE.csv holds all."]
-                if len(rows) < len(self.disagreements)
-                else []
-            )
+            size = sum(self.documents.values())
+            title = f"Disagreements: {len(rows):,} of {size:,}"
+            note = ["--examples N shows more, and -o FILE.csv holds all."] if len(rows) < size else []
             tables.append(Table(title, ("Class", "Document", "Who said what"), rows, notes=note, prose=True))
         return tables
 

@@ -121,7 +121,7 @@ def _prepared(given: Annotations, context: Context, unit: Unit | None) -> Annota
 def _with_texts(given: Annotations, texts: Annotations) -> Annotations:
     shared = shared_documents([given], texts)
     documents = [
-        replace(d, text=shared[d.docid].text, tokens=shared[d.docid].tokens, meta=shared[d.docid].meta)
+        d.with_content(shared[d.docid].text, shared[d.docid].tokens, shared[d.docid].meta)
         for d in given.documents
     ]
     return replace(given, documents=documents or texts.documents)

@@ -69,7 +69,8 @@ def _tagged(document: Document, entities: Entities, by_token: bool, scheme: str)
         (bisect_left(visible, start), bisect_left(visible, end), kind) for start, end, kind in entities
     ]
     labels = encode(compact, len(visible), scheme)
-    if [entity[:3] for entity in decode(labels, scheme)] != compact:
+    found = decode(labels, scheme)
+    if list(zip(found.starts, found.ends, found.types, strict=True)) != compact:
         raise InputError(
             f"{scheme} cannot keep neighbouring spans of one type apart.", "Choose another --to-scheme."
         )

@@ -10,7 +10,7 @@ from nereval.inputs.context import open_context
 from nereval.inputs.gold import read_pair
 from nereval.measures.error_classes import Items
 from nereval.measures.table import align, common_measures, one_name
-from nereval.model.columns import rows_where, take
+from nereval.model.columns import group_rows, rows_where, take
 from nereval.model.problems import choice
 from nereval.model.runtime import paused_gc
 from nereval.model.values import many, to_id, to_type
@@ -29,9 +29,12 @@ def errors(
     types: str | Iterable[str] | None = None,
     docids: Any = None,
     examples: int = 10,
+    examples_only: bool = False,
     **options: Unpack[Options],
 ) -> Errors:
     """Put every span in one error class, under one measure. `classes`, `types` and `docids` narrow the items.
+
+    With `examples_only`, `items` holds just the first of each class, which is far faster on a large corpus.
 
     >>> found = errors([("d", 0, 8, "PER")], [("d", 0, 3, "PER")])
     >>> found.items[0].kind, found.items[0].detail, found.classes["boundary"].f1_if_fixed
@@ -54,10 +57,20 @@ def errors(
         items = items.where(
             not rows.isdisjoint(pair) for pair in zip(items.gold_rows, items.pred_rows, strict=True)
         )
+    wrong = len(items.kinds) - items.kinds.count("correct")
+    if examples_only and wrong:
+        items = items.where(kind != "correct" for kind in items.kinds)
+    items = items.in_order()
+    listed = len(items.kinds)
+    if examples_only:
+        items = items.take(
+            sorted(item for found in group_rows(items.kinds).values() for item in found[:examples])
+        )
     return Errors(
         signature=reference.signature(measures=name),
         notices=[*run.notices, *diagnose(run, {name: breakdown.micro.counts}, context.settings)],
-        items=_listed(run, items.in_order()),
+        items=_listed(run, items),
+        omitted=listed - len(items.kinds),
         examples=examples,
         **dict(breakdown),
     )

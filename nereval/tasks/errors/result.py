@@ -31,6 +31,8 @@ class Errors(Breakdown, Result):
 
     items: list[ErrorItem]
     examples: int = Field(10, exclude=True)
+    omitted: int = Field(0, exclude=True)
+    """How many items `examples_only` left out of those that examples are drawn from."""
 
     def tables(self) -> list[Table]:
         wrong = [item for item in self.items if item.kind != "correct"] or self.items
@@ -43,10 +45,10 @@ class Errors(Breakdown, Result):
         ]
         note = "--examples N shows more, --class, --type and --docid narrow them, and -o FILE.csv holds all."
         examples = Table(
-            f"Examples: {len(rows):,} of {len(wrong):,}",
+            f"Examples: {len(rows):,} of {len(wrong) + self.omitted:,}",
             ("Class", "Document", "Context"),
             rows,
-            notes=[note] if len(rows) < len(wrong) else [],
+            notes=[note] if len(rows) < len(wrong) + self.omitted else [],
             prose=True,
         )
         return [*self.summary(), examples] if self.examples else self.summary()

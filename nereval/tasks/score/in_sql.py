@@ -6,6 +6,7 @@ from typing import Any
 
 from nereval.diagnosis.diagnose import diagnose
 from nereval.diagnosis.sample import SAMPLE
+from nereval.engines.plain_rows import may_be_plain
 from nereval.engines.spark import cluster, is_spark_frame
 from nereval.engines.sql import Backend, Scorer, UnsupportedError, require_expressible
 from nereval.inputs.context import require_names_used
@@ -17,6 +18,7 @@ from nereval.model.annotations import Annotations
 from nereval.model.counts import total
 from nereval.model.problems import choice
 from nereval.model.values import is_path
+from nereval.options.settings import Reading
 from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.target import Context
 from nereval.tasks.score.result import Linking, Report
@@ -44,7 +46,7 @@ def score_in_sql(
         with cluster(remote[0]) as session:
             sides = [session.load(data, readings[side], side) for side, data in enumerate((gold, pred))]
             return _report(session, sides, names, context, zero_division, sample=False)
-    if engine == "python" or (engine == "auto" and not _worth_it(gold, pred)):
+    if engine == "python" or (engine == "auto" and not _worth_it([gold, pred], readings)):
         return None
     from nereval.engines.duckdb import database
 
@@ -64,9 +66,10 @@ def score_in_sql(
         raise
 
 
-def _worth_it(*inputs: Any) -> bool:
+def _worth_it(inputs: list[Any], readings: list[Reading]) -> bool:
     files = all(is_path(data) and os.path.isfile(data) for data in inputs)
-    return files and sum(map(os.path.getsize, inputs)) >= LARGE and find_spec("duckdb") is not None
+    large = files and sum(map(os.path.getsize, inputs)) >= LARGE
+    return large and find_spec("duckdb") is not None and all(map(may_be_plain, inputs, readings))
 
 
 def _report(
