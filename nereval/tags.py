@@ -5,14 +5,13 @@ validly and when it closes validly. An entity is a longest run of continuing tag
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
-from itertools import chain, compress, pairwise, repeat
-from operator import itemgetter, ne, not_
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import chain, count, pairwise
 from typing import NamedTuple
 
-from nereval.model.columns import present, rows_where, take
+from nereval.model.columns import take
 from nereval.model.problems import InputError, brief, suggest
 from nereval.model.values import to_type
 
@@ -138,42 +137,42 @@ def detect(sequences: Collection[Sequence[str | None]], asked: str | None = None
     return "IOB1"
 
 
-def decode(labels: Sequence[str | None], scheme: str) -> Entities:
+def decode(labels: Iterable[str | None], scheme: str) -> Entities:
     """The entities of a sequence. Masked positions (None) are passed over.
 
     >>> decode(["B-PER", "I-PER", "O", "I-LOC"], "BIO")
     Entities(starts=[0, 3], ends=[2, 4], types=['PER', 'LOC'], invalid=[1])
     """
-    inside = rows_where(map(ne, labels, repeat(OUTSIDE)))
-    if None in (own := take(labels, inside)):
-        positions = rows_where(present(labels))
-        starts, ends, types, invalid = decode(take(labels, positions), scheme)
-        return Entities(take(positions, starts), [positions[end - 1] + 1 for end in ends], types, invalid)
-    padded = [*labels, OUTSIDE]
-    neighbours = [padded[index - 1] for index in inside], own, [padded[index + 1] for index in inside]
-    roles = list(map(_role, *neighbours, repeat(scheme)))
-    firsts, lasts, allowed, types = (list(map(itemgetter(field), roles)) for field in range(4))
-    starts = list(compress(inside, firsts))
-    broken = {bisect_right(starts, index) - 1 for index in compress(inside, map(not_, allowed))}
-    return Entities(
-        starts,
-        [index + 1 for index in compress(inside, lasts)],
-        list(compress(types, firsts)),
-        sorted(broken),
-    )
+    entities = Entities([], [], [], [])
+    starts, ends, types, invalid = entities
+    # With a character for each label, a regular expression finds the runs between the `O`s. Few are distinct.
+    codes = defaultdict(map(chr, count(2)).__next__, {OUTSIDE: "\0", None: "\1"})
+    coded = "".join(map(codes.__getitem__, labels))
+    names = list(codes)
+    decoded = cache(lambda run: list(_entities(take(names, map(ord, run)), scheme)))
+    for run in re.finditer("[^\0]+", coded):
+        offset = run.start()
+        for start, end, kind, valid in decoded(run[0]):
+            if not valid:
+                invalid.append(len(starts))
+            starts.append(offset + start)
+            ends.append(offset + end)
+            types.append(kind)
+    return entities
 
 
-@lru_cache(maxsize=65536)
-def _role(previous: str, label: str, following: str, scheme: str) -> tuple[bool, bool, bool, str | None]:
-    """Whether a label is its entity's first, its last, and allowed there; and its type."""
-    before, tag, after = (parse(one, scheme) for one in (previous, label, following))
-    first, last = not continues(before, tag), not continues(tag, after)
-    return (
-        first,
-        last,
-        (not first or opens(scheme, before, tag)) and (not last or closes(scheme, tag, after)),
-        tag.type,
-    )
+def _entities(labels: Sequence[str | None], scheme: str) -> Iterator[tuple[int, int, str | None, bool]]:
+    """Each entity's start, end and type, and whether it is valid."""
+    before, start, last, valid = EDGE, 0, 0, True
+    for index, label in enumerate([*labels, OUTSIDE]):
+        if label is None:
+            continue
+        tag = parse(label, scheme)
+        if not continues(before, tag):
+            if before is not EDGE:
+                yield start, last + 1, before.type, valid and closes(scheme, before, tag)
+            start, valid = index, opens(scheme, before, tag)
+        before, last = tag, index
 
 
 def encode(entities: Iterable[tuple[int, int, str | None]], length: int, scheme: str) -> list[str]:

@@ -108,7 +108,7 @@ def compare(
         raise InputError(
             "--fail-if-worse needs a baseline and another run.", "Pass both, and --baseline NAME."
         )
-    result = nereval.compare(gold, runs, baseline=baseline, **options)
+    result = nereval.compare(gold, runs, baseline=baseline, summary_only=out.form != "json", **options)
     if fail_if_worse and result.regressions:
         out.failures.append(f"Clearly worse than {baseline}: {', '.join(result.regressions)}.")
     return result
@@ -142,7 +142,7 @@ def errors(
 ) -> Result:
     """Class a run's errors, and say what each class costs."""
     return nereval.errors(
-        gold, pred, classes=classes, types=types, docids=docids, examples_only=out.is_summary, **options
+        gold, pred, classes=classes, types=types, docids=docids, summary_only=out.is_summary, **options
     )
 
 
@@ -186,7 +186,7 @@ def check(
 @command("agree ann.jsonl bo.jsonl cy.jsonl", MEASURE | FILE | EXAMPLES | PLOT)
 def agree(out: Output, files: flags.People, **options: Any) -> Result:
     """Measure agreement between annotators."""
-    return nereval.agree(files, examples_only=out.is_summary, **options)
+    return nereval.agree(files, summary_only=out.is_summary, **options)
 
 
 @command("merge ann.jsonl bo.jsonl cy.jsonl -o gold.jsonl --review open.csv", {})

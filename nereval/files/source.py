@@ -205,9 +205,9 @@ class Source:
         """Lists of the lines that are not blank, with their numbers."""
         for first, lines in self.batches(peek=peek):
             numbers = range(first, first + len(lines))
-            if all(filled := list(map(str.strip, lines))):
+            if all(lines) and not any(map(str.isspace, lines)):
                 yield numbers, lines
-            elif any(filled):
+            elif any(filled := list(map(str.strip, lines))):
                 yield list(compress(numbers, filled)), list(compress(lines, filled))
 
     def lines(self, *, peek: bool = False) -> Iterator[tuple[int, str]]:

@@ -41,6 +41,7 @@ _CLEAN: dict[str, Any] = {
     "end": _Whole,
     "entity_id": str | None,
     "votes": _Whole | None,
+    "text": Annotated[str, Field(min_length=1)] | None,
     "score": Annotated[float, Field(allow_inf_nan=False)] | None,
 }
 """The values that need no conversion."""
@@ -68,8 +69,9 @@ def _converted(name: str, raw: Sequence[Any]) -> list[Any]:
             if name not in ("docid", "entity_id") or _are_plain_ids(clean):
                 return clean
     # Types, names and a table's offsets repeat, so each distinct one is converted once.
-    if name != "text" and set(map(type, raw)) <= {str, NoneType}:
-        return list(map({value: _CONVERT[name](value) for value in set(raw)}.get, raw))
+    with suppress(TypeError):
+        if set(map(type, distinct := set(raw))) <= {str, NoneType}:
+            return list(map({value: _CONVERT[name](value) for value in distinct}.get, raw))
     return list(map(_CONVERT[name], raw))
 
 

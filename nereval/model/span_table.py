@@ -189,7 +189,10 @@ class SpanTable:
             index = dict(zip(self.keys(fields), count()))
             repeats: dict[Key, list[int]] = {}
             if len(index) < len(self):
-                hidden = sorted(set(range(len(self))).difference(index.values()))
+                is_hidden = bytearray(b"\1") * len(self)
+                for row in index.values():
+                    is_hidden[row] = 0
+                hidden = rows_where(is_hidden)
                 for key, row in zip(self.take(hidden).keys(fields), hidden, strict=True):
                     repeats.setdefault(key, [index[key]]).append(row)
                 rows = [row for group in repeats.values() for row in group]

@@ -9,7 +9,7 @@ from nereval.model.annotations import Annotations, Unit
 from nereval.model.document import Document, text_of
 from nereval.model.notice import Notice
 from nereval.model.span_table import SpanTable
-from nereval.prepare.offsets import OffsetMap, identity, to_code_points
+from nereval.prepare.offsets import OffsetMap, to_code_points
 from nereval.prepare.placing import moves_by_document
 
 NO_TEXT = "Pass --texts FILE, with a docid and a text on each line."
@@ -67,10 +67,9 @@ class AlignedCorpora:
         """The spans in code points of `texts`. Those of a document without a text stay as they are."""
 
         def map_of(docid: str) -> OffsetMap:
-            text = self.texts.get(docid)
-            return to_code_points(text, self.unit, self.documents[docid].tokens) if text else identity
+            return to_code_points(self.texts[docid], self.unit, self.documents[docid].tokens)
 
-        return spans if self.unit == "char" else spans.moved(moves_by_document(spans, map_of))
+        return spans if self.unit == "char" else spans.moved(moves_by_document(spans, self.texts, map_of))
 
     def surfaces(self, spans: SpanTable) -> list[str | None]:
         """The text at each span's offsets, or else the text that it states."""

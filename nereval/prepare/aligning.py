@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import Any
 
 from nereval.model.annotations import Annotations, Unit
@@ -112,7 +112,7 @@ def _targets(
     if settings.trim and not has_text and not by_token:
         raise InputError("--trim needs the documents' text, and no input has it.", NO_TEXT)
     if len(units) > 1:
-        _require_text(sides, shared, has_text)
+        _require_text(sides, shared)
     to_char = (
         len(units) > 1
         or any(side.spans.unlocated for side in sides)
@@ -147,14 +147,15 @@ def _with_units(sides: Sequence[Annotations]) -> tuple[list[Annotations], list[N
     return [side.with_unit(unit or known) for side, unit in zip(sides, units, strict=True)], notices
 
 
-def _require_text(sides: list[Annotations], shared: dict[str, Document], has_text: bool) -> None:
+def _require_text(sides: list[Annotations], shared: dict[str, Document]) -> None:
     """Offsets in different units can only be compared through the text."""
+    with_text = {docid for docid, document in shared.items() if document.text is not None or document.tokens}
     seen: dict[str, Annotations] = {}
     first = next(side for side in sides if side.spans.has("end"))
     for side in sides:
-        for docid in dict.fromkeys(side.spans.located().docid):
-            other = seen.setdefault(docid, side) if has_text else first
-            if other.unit != side.unit and text_of(shared.get(docid)) is None:
+        for docid in dict.fromkeys(filterfalse(with_text.__contains__, side.spans.located().docid)):
+            other = seen.setdefault(docid, side) if with_text else first
+            if other.unit != side.unit:
                 raise InputError(
                     f"its offsets count in {side.unit} and those of {other.name} in {other.unit}, "
                     f"and there is no text for document {brief(docid)} to convert them through.",

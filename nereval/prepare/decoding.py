@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, islice, repeat
+from itertools import accumulate, chain, islice, repeat
 from operator import attrgetter, sub
 
 from nereval import tags
@@ -54,10 +54,7 @@ def _spans(documents: Sequence[Document], scheme: str, reading: Reading) -> Span
     """
     sentences = [document.tags or () for document in documents]
     firsts = list(accumulate((len(sentence) + 1 for sentence in sentences), initial=0))
-    labels: list[str | None] = []
-    for sentence in sentences:
-        labels += sentence
-        labels.append(tags.OUTSIDE)
+    labels = chain.from_iterable(chain.from_iterable(zip(sentences, repeat([tags.OUTSIDE]))))
     starts, ends, types, invalid = tags.decode(labels, scheme)
     indexes = list(map(bisect_right, repeat(firsts[1:]), starts))
     owners, offsets = take(documents, indexes), take(firsts, indexes)

@@ -76,8 +76,9 @@ def drop_duplicates(spans: SpanTable, target: Target) -> Prepared:
         return -math.inf if (score := spans.score[row]) is None else -score, row
 
     extra: set[int] = set()
-    # Asking for the key of `ner` spares the usual measure an index of its own.
-    for rows in () if target.for_writing else spans.repeats((*EXTENT, "type")):
+    # Asking for the key of the default measure spares that measure an index of its own.
+    label = next(filter(spans.has, ("type", "entity_id")), None)
+    for rows in () if target.for_writing else spans.repeats((*EXTENT, label) if label else EXTENT):
         for copies in group_rows(take(spans.entity_id, rows)).values():
             extra.update(sorted(take(rows, copies), key=rank)[1:])
     if not extra:

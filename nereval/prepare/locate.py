@@ -17,14 +17,12 @@ from nereval.prepare.target import Prepared, Target
 _FEW_STRINGS = 500
 """Up to this many, a search of the whole text for each string is the faster way."""
 # Scripts that are written without spaces, or that attach particles, have a word boundary anywhere.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"
-)
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"
 
 
 @cache
 def _is_letter(char: str) -> bool:
-    return (char.isalnum() or unicodedata.category(char)[0] == "M") and not _UNSPACED.match(char)
+    return (char.isalnum() or unicodedata.category(char)[0] == "M") and not re.match(_UNSPACED, char)
 
 
 def cuts_word(text: str, offset: int) -> bool:

@@ -1,11 +1,11 @@
 """Checking a side's offsets against the text, and moving them into the unit that is scored."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import partial
 from itertools import filterfalse
 
 from nereval.model.annotations import Unit
-from nereval.model.columns import group_rows
+from nereval.model.columns import group_rows, rows_where, take
 from nereval.model.document import Document, text_of
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
@@ -43,13 +43,17 @@ def shared_map(text: str, shared: Document) -> OffsetMap:
 
 
 def moves_by_document(
-    spans: SpanTable, map_of: Callable[[str], OffsetMap]
+    spans: SpanTable, docids: Container[str], map_of: Callable[[str], OffsetMap]
 ) -> Iterator[tuple[int, OffsetMap]]:
-    """Each row with its document's map. A map is made once, and dropped when its rows are done."""
-    for docid, rows in group_rows(spans.docid).items():
+    """The rows of some documents, each with its document's map.
+
+    A map is made once, and dropped when its rows are done.
+    """
+    rows = rows_where(map(docids.__contains__, spans.docid))
+    for docid, members in group_rows(take(spans.docid, rows)).items():
         if (move := map_of(docid)) is not identity:
-            for row in rows:
-                yield row, move
+            for member in members:
+                yield rows[member], move
 
 
 def place_offsets(spans: SpanTable, target: Target) -> Prepared:
@@ -74,9 +78,7 @@ def place_offsets(spans: SpanTable, target: Target) -> Prepared:
     if respelt := {
         d.docid for d in source.documents if d.text is not None and d.text != shared[d.docid].text
     }:
-        placed = placed.moved(
-            moves_by_document(placed, lambda d: shared_map(texts[d], shared[d]) if d in respelt else identity)
-        )
+        placed = placed.moved(moves_by_document(placed, respelt, lambda d: shared_map(texts[d], shared[d])))
     return spans if placed is spans else placed.replace(given_start=spans.start, given_end=spans.end), notices
 
 
@@ -103,14 +105,14 @@ def _words_as_tokens(spans: SpanTable, texts: Mapping[str, str], target: Target)
 
 def _in_code_points(spans: SpanTable, texts: Mapping[str, str], target: Target) -> SpanTable:
     def map_of(docid: str) -> OffsetMap:
-        text = texts.get(docid)
-        if text is None or (target.unit != "token" and text.isascii()):
-            return identity
-        return own_map(text, target.unit, target.source.by_docid.get(docid), target.documents[docid])
+        return own_map(texts[docid], target.unit, target.source.by_docid.get(docid), target.documents[docid])
 
+    differing = texts if target.unit == "token" else {d for d, text in texts.items() if not text.isascii()}
     current = 0
     try:
-        return spans.moved((current := row, move) for row, move in moves_by_document(spans, map_of))
+        return spans.moved(
+            (current := row, move) for row, move in moves_by_document(spans, differing, map_of)
+        )
     except InputError as error:
         docid = spans.docid[current]
         remedy = f"The offsets may count something else: set {target.reading.flag('offsets')}."

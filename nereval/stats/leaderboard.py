@@ -1,5 +1,7 @@
 """The result of `compare`."""
 
+from pydantic import Field
+
 from nereval.model.counts import Score
 from nereval.model.display import (
     RATE_COLUMNS,
@@ -66,6 +68,8 @@ class Comparison(Result):
     baseline: str | None
     runs: list[Run]
     pairs: list[Pair]
+    omitted: int = Field(0, exclude=True)
+    """How many tested pairs `summary_only` left out."""
 
     @property
     def reference(self) -> str:
@@ -148,7 +152,7 @@ class Comparison(Result):
                 rows.append([other, gap, interval(bounds, signed=True), _p(pair.p), _p(pair.p_adjusted)])
         note = (
             f"An adjusted p under {self.alpha} counts as clear. Unlike the intervals, it allows for "
-            f"testing {len(self.pairs)} pairs at once (Holm)."
+            f"testing {len(self.pairs) + self.omitted} pairs at once (Holm)."
         )
         columns = ("Run", "F1 gap", "95% interval", "p", "Adjusted p")
         return Table(

@@ -1,8 +1,11 @@
 """Runs ranked by F1, with intervals and paired tests."""
 
-from collections.abc import Hashable, Mapping, Sequence
+import os
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from itertools import combinations
+from typing import Any
 
 from nereval.inputs.gold import Gold
 from nereval.measures.alignment import Alignment
@@ -45,6 +48,8 @@ def rank(
     tests: Tests,
     resample_by: str | None,
     notices: Sequence[Notice],
+    *,
+    summary_only: bool = False,
 ) -> Comparison:
     """Compare runs, given each one's alignment under the primary measure, and its counts under all."""
     measures = list(next(iter(counts.values())))
@@ -56,7 +61,18 @@ def rank(
     f1 = {run: counts[run][measures[0]].f1 for run in runs}
     order = sorted(runs, key=lambda run: (-f1[run], run))
     tested = [pair for pair in combinations(order, 2) if tests.baseline is None or tests.baseline in pair]
-    p_values = [draw.p_value(per_unit[a], per_unit[b]) for a, b in tested]
+    reference = order[0] if tests.baseline is None else tests.baseline
+    shown = [pair for pair in tested if not summary_only or reference in pair]
+    # NumPy draws without the interpreter's lock, and each question has its own generator.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+
+        def ask(question: Callable[..., Any], about: Sequence[tuple[str, ...]]) -> dict[Any, Any]:
+            answers = pool.map(lambda names: question(*map(per_unit.__getitem__, names)), about)
+            return dict(zip(about, answers, strict=True))
+
+        p_values, gaps = ask(draw.p_value, tested), ask(draw.difference_interval, shown)
+        intervals = ask(draw.interval, list(zip(order)))
+    adjusted = dict(zip(tested, holm(list(p_values.values())), strict=True))
     if tested and len(tested) / (tests.trials + 1) >= tests.alpha:
         message = (
             f"With {tests.trials:,} trials no test can reach {tests.alpha}, so no difference can show. "
@@ -68,21 +84,21 @@ def rank(
             a=a,
             b=b,
             difference=f1[a] - f1[b],
-            interval=draw.difference_interval(per_unit[a], per_unit[b]),
-            p=p,
-            p_adjusted=adjusted,
+            interval=gaps[a, b],
+            p=p_values[a, b],
+            p_adjusted=adjusted[a, b],
             only_a=len(found[a] - found[b]),
             only_b=len(found[b] - found[a]),
             per_type=_type_gaps(per_type[a], per_type[b]) if len(runs) == 2 else {},
         )
-        for (a, b), p, adjusted in zip(tested, p_values, holm(p_values), strict=True)
+        for a, b in shown
     ]
     ranked = [
         Run(
             name=run,
             rank=1 + sum(other > f1[run] + TIE for other in f1.values()),
             micro=counts[run][measures[0]].score(),
-            interval=draw.interval(per_unit[run]),
+            interval=intervals[run,],
             measures={name: found.score() for name, found in counts[run].items()},
             per_type=per_type[run],
         )
@@ -96,6 +112,7 @@ def rank(
         units=units.size,
         runs=ranked,
         pairs=pairs,
+        omitted=len(tested) - len(shown),
         **asdict(tests),
     )
 

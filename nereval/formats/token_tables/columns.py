@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from nereval.formats.records.lists import are_chunks
 from nereval.model.problems import InputError
 from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE, is_tag
 
+Column = list[list[str]]
+"""A column's cells, by sentence."""
 
-def _counted(column: Sequence[str]) -> Counter[str]:
+
+def _counted(column: Column) -> Counter[str]:
     labels: Counter[str] = Counter()
-    for label, size in Counter(column).items():
+    for label, size in Counter(chain.from_iterable(column)).items():
         labels[label.strip()] += size
     return labels
 
@@ -29,7 +33,7 @@ def _is_bare(labels: Counter[str]) -> bool:
 
 
 def tag_column(
-    columns: Sequence[Sequence[str]], token: int | None, line: int, reading: Reading, found_fields: set[str]
+    columns: Sequence[Column], token: int | None, line: int, reading: Reading, found_fields: set[str]
 ) -> int:
     """The index of the column to read, or an error that says how to choose."""
     given = reading.fields.get("tags", "")

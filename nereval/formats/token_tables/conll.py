@@ -1,19 +1,19 @@
 """Tag files: a token a line, with a blank line after each sentence."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import accumulate, chain, pairwise, starmap
+from itertools import chain, pairwise
 from typing import Any
 
 import orjson
 
 from nereval.files.source import Source
 from nereval.formats.format import Batch, Format, Writer
-from nereval.formats.token_tables.columns import tag_column
-from nereval.formats.token_tables.rows import DOCSTART, NOTE, Remark, Stretch, TokenRows, is_header
+from nereval.formats.token_tables.columns import Column, tag_column
+from nereval.formats.token_tables.rows import DOCSTART, NOTE, Remark, Stretch, TokenRows, is_header, joined
 from nereval.model.annotations import Annotations
-from nereval.model.columns import columns_of
+from nereval.model.columns import Columns, columns_of
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
 from nereval.tags import MASKED, OUTSIDE, PLAIN, is_tag
@@ -24,9 +24,9 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    text = "".join(source.whole_lines())
+    text = "".join(["\n", *source.whole_lines()])
     if reading.plain_labels:
-        filled = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip(" \t")}
+        filled = {number: line for number, line in enumerate(text.split("\n")) if line.strip(" \t")}
         if filled and _are_plain_labels(list(filled.values())):
             document = {
                 "line": min(filled),
@@ -39,35 +39,25 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     columns, sentences = _sentences(TokenRows(text), batch, reading.most_errors)
     del text
     yield batch
-    if sentences:
+    if sentences["line"]:
         yield _documents(columns, sentences, reading)
 
 
-def _sentences(
-    rows: TokenRows, batch: Batch, most_errors: int
-) -> tuple[list[list[str]], list[dict[str, Any]]]:
+def _sentences(rows: TokenRows, batch: Batch, most_errors: int) -> tuple[list[Column], Columns]:
     """The file's columns; and each sentence's lines, with what the comments before it say."""
-    columns: list[list[str]] = [[] for _ in range(rows.width)]
-    sentences: list[dict[str, Any]] = []
+    columns: list[Column] = [[] for _ in range(rows.width)]
+    token_lines: list[Sequence[int]] = []
+    notes: list[dict[str, Any]] = []
+    articles: list[int] = []
+    stretches: list[Stretch] = []
     note: dict[str, Any] = {}
-    lines: Sequence[int] = ()
     article, at_first_row = 0, True
     for found in chain(rows, [Remark(0, "")]):
         if isinstance(found, Stretch):
-            numbers, cells = found
-            if at_first_row and is_header(cells[: rows.width]):
-                batch.skipped.append(("A header row was left out.", numbers[0]))
-                numbers, cells = numbers[1:], cells[rows.width :]
-            for index, column in enumerate(columns):
-                column += cells[index :: rows.width]
-            if lines and isinstance(lines, range):
-                lines = (
-                    range(lines.start, numbers.stop) if lines.stop == numbers.start else [*lines, *numbers]
-                )
-            elif isinstance(lines, list):
-                lines += numbers
-            else:
-                lines = numbers
+            if at_first_row and is_header(found.cells[: rows.width]):
+                batch.skipped.append(("A header row was left out.", found.lines[0]))
+                found = Stretch(found.lines[1:], found.cells[rows.width :])
+            stretches += [found] if found.lines else []
             at_first_row = False
         elif isinstance(found, InputError):
             batch.errors.append(found)
@@ -79,28 +69,40 @@ def _sentences(
             # A comment sits between lines without ending a sentence.
             batch.unread.add("comments")
         else:
-            if lines:
-                sentences.append(note | {"token_lines": lines, "line": lines[0], "article": article})
-                note, lines = {}, ()
+            if stretches:
+                lines, cells = joined(stretches)
+                columns[0].append(cells[:: rows.width])
+                for index in range(1, rows.width):
+                    # Labels repeat, and one object for each makes every later pass over them faster.
+                    columns[index].append(list(map(sys.intern, cells[index :: rows.width])))
+                token_lines.append(lines)
+                notes.append(note)
+                articles.append(article)
+                note, stretches = {}, []
             article += bool(found.text)
-    for sentence in sentences:
-        number = sentence.pop("article")
-        sentence["meta"] = ({"article": number} if article else {}) | sentence.get("meta", {})
-    return columns, sentences
+    metas = [
+        ({"article": n} if article else {}) | one.get("meta", {})
+        for n, one in zip(articles, notes, strict=True)
+    ]
+    return columns, columns_of(notes) | {
+        "meta": metas,
+        "token_lines": token_lines,
+        "line": [n[0] for n in token_lines],
+    }
 
 
-def _documents(columns: list[list[str]], sentences: list[dict[str, Any]], reading: Reading) -> Batch:
-    batch = Batch(documents=columns_of(sentences))
+def _documents(columns: list[Column], sentences: Columns, reading: Reading) -> Batch:
+    batch = Batch(documents=sentences)
     token = _token_column(columns, reading, batch.fields_found)
-    tags = columns[tag_column(columns, token, sentences[0]["line"], reading, batch.fields_found)]
+    tags = columns[tag_column(columns, token, sentences["line"][0], reading, batch.fields_found)]
     if len(columns) > 2 + (token == 1):
         batch.unread.add("other columns")
     names = {str(MASKED): None} | {str(number): name for number, name in enumerate(reading.tag_names or ())}
-    spelt = list(map(cache(lambda label: names.get(label.strip(), label.strip())), tags))
-    cuts = list(starmap(slice, pairwise(accumulate(map(len, batch.documents["token_lines"]), initial=0))))
-    batch.documents["tags"] = list(map(spelt.__getitem__, cuts))
+    spelt = {label: names.get(label.strip(), label.strip()) for label in set().union(*tags)}
+    unchanged = list(spelt) == list(spelt.values())
+    batch.documents["tags"] = tags if unchanged else [list(map(spelt.get, sentence)) for sentence in tags]
     if token is not None:
-        batch.documents["tokens"] = list(map(columns[token].__getitem__, cuts))
+        batch.documents["tokens"] = columns[token]
     return batch
 
 
@@ -114,7 +116,7 @@ def _are_plain_labels(lines: list[str]) -> bool:
     return not all(any(map(is_tag, cells[1:] or cells)) for cells in rows)
 
 
-def _token_column(columns: Sequence[Sequence[str]], reading: Reading, found_fields: set[str]) -> int | None:
+def _token_column(columns: Sequence[Column], reading: Reading, found_fields: set[str]) -> int | None:
     given = reading.fields.get("tokens", "")
     if given.isdecimal() and 1 <= int(given) <= len(columns):
         found_fields.add("tokens")
@@ -122,7 +124,9 @@ def _token_column(columns: Sequence[Sequence[str]], reading: Reading, found_fiel
     if len(columns) == 1:
         return None
     index = re.compile(r"[0-9]+(?:[-.][0-9]+)?").fullmatch
-    return int(len(columns) > 2 and all(map(index, columns[0])) and not all(map(is_tag, columns[1])))
+    return int(
+        len(columns) > 2 and all(map(index, chain(*columns[0]))) and not all(map(is_tag, chain(*columns[1])))
+    )
 
 
 def _read_note(line: str, number: int) -> dict[str, Any]:

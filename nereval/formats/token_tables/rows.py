@@ -5,8 +5,9 @@ A stretch of regular lines is split in one call. Only comments and odd lines are
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from nereval.formats.records.layout import normal
@@ -18,7 +19,7 @@ NOTE = "# nereval = "
 """A comment that carries what tag columns cannot: a sentence's id, text and metadata."""
 
 _HEADERS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "gold", "pred", "prediction"}
-_BLANK_OR_MARKED = re.compile(rf"\n((?:#|{DOCSTART})[^\n]*|\n*)(?=\n)")
+_BLANK_OR_MARKED = re.compile(rf"\n(?=[\n#-])((?:#|{DOCSTART})[^\n]*|\n*)(?=\n)")
 _NOTES = (DOCSTART, NOTE, NOTE.replace(" ", "\t"))
 _NOT_SEPARATORS = bytes(set(range(256)) - set(b"\t\n"))
 
@@ -26,8 +27,17 @@ _NOT_SEPARATORS = bytes(set(range(256)) - set(b"\t\n"))
 class Stretch(NamedTuple):
     """Token lines that follow each other, with their cells in one list."""
 
-    lines: range
+    lines: Sequence[int]
     cells: list[str]
+
+
+def joined(stretches: list[Stretch]) -> Stretch:
+    """A sentence's stretches as one."""
+    if len(stretches) == 1:
+        return stretches[0]
+    return Stretch(
+        [*chain.from_iterable(s.lines for s in stretches)], [*chain.from_iterable(s.cells for s in stretches)]
+    )
 
 
 class Remark(NamedTuple):
@@ -37,9 +47,9 @@ class Remark(NamedTuple):
     text: str
 
 
-def _widths(text: str) -> Counter[int]:
+def _widths(stretches: Iterable[str]) -> Counter[int]:
     """How many lines have each number of cells. Each line follows a line end."""
-    separators = text.encode().translate(None, _NOT_SEPARATORS)
+    separators = b"".join(map(str.encode, stretches)).translate(None, _NOT_SEPARATORS)
     first, size = separators[1:].partition(b"\n")[0], separators.count(b"\n")
     tabs = (
         {first: size}
@@ -57,7 +67,8 @@ class TokenRows:
     """A tag file's text, with its separator and its number of columns decided."""
 
     def __init__(self, text: str) -> None:
-        self._text = text = f"\n{text}\n"
+        """`text` starts and ends with a line end."""
+        self._text = text
         for self._tabbed in (True, False):
             rows = _stripped(text)
             if not self._tabbed:
@@ -65,8 +76,8 @@ class TokenRows:
             # Stretches of lines alternate with the blank or marked lines between them.
             self._parts = _BLANK_OR_MARKED.split(rows)
             self._parts[-1] = self._parts[-1].removesuffix("\n")
-            plain = "".join(self._parts[::2])
-            widths = _widths(plain or "".join(f"\n{line}" for line in self._parts[1::2] if line.strip("\n")))
+            marked = (f"\n{line}" for line in self._parts[1::2] if line.strip("\n"))
+            widths = _widths(self._parts[::2]) or _widths(marked)
             if 2 * widths[1] <= widths.total():
                 break
         self._regular = len(widths) == 1

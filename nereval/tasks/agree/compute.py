@@ -29,12 +29,12 @@ def agree(
     *,
     measures: str | Iterable[str] | None = None,
     examples: int = 5,
-    examples_only: bool = False,
+    summary_only: bool = False,
     **options: Unpack[Options],
 ) -> Agreement:
     """Measure agreement between inputs, or between the people within one export.
 
-    With `examples_only`, `disagreements` holds just the first `examples`, which is faster on a large corpus.
+    With `summary_only`, `disagreements` holds just the first `examples`, which is faster on a large corpus.
 
     >>> agree({"ann": [("d", 0, 3, "PER"), ("d", 5, 9, "LOC")], "bo": [("d", 0, 3, "PER")]}).mean_f1
     0.6666666666666666
@@ -62,7 +62,7 @@ def agree(
         notices += notice(
             "no-shared-documents", None, "No two annotators had the same document. Check the document ids."
         )
-    docids, disagreements = find_disagreements(people, measure, examples if examples_only else None)
+    docids, disagreements = find_disagreements(people, measure, examples if summary_only else None)
     return Agreement(
         signature=people.signature(measures=name),
         notices=notices,

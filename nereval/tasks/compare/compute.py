@@ -25,11 +25,13 @@ def compare(
     seed: int = 0,
     alpha: float = 0.05,
     resample_by: str | None = None,
+    summary_only: bool = False,
     **options: Unpack[Options],
 ) -> Comparison:
     """Rank runs by micro F1, with bootstrap intervals and paired tests.
 
     `runs` maps names to runs, or lists paths. With `baseline`, only that run's pairs are tested.
+    With `summary_only`, `pairs` holds just those that the tables show, which is far faster for many runs.
 
     >>> gold = [(d, 0, 3, "PER") for d in range(30)]
     >>> result = compare(gold, {"old": gold[:10], "new": gold[:25]})
@@ -51,4 +53,6 @@ def compare(
             n: align(run, n, settings.min_iou).counts for n in others
         }
         notices += [*run.notices, *diagnose(run, counts[label], settings)]
-    return rank(reference, aligned, alignments, counts, tests, resample_by, notices)
+    return rank(
+        reference, aligned, alignments, counts, tests, resample_by, notices, summary_only=summary_only
+    )

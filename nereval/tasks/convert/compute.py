@@ -111,7 +111,7 @@ def _prepared(given: Annotations, context: Context, unit: Unit | None) -> Annota
     if to_char and unit == "utf16":
         spans = spans.moved(
             moves_by_document(
-                spans, lambda d: from_code_points(text_of(given.by_docid.get(d)) or "", "utf16")
+                spans, given.docids, lambda d: from_code_points(text_of(given.by_docid.get(d)) or "", "utf16")
             )
         )
     final = "utf16" if unit == "utf16" else "char" if to_char else given.unit or (own if unit else None)

@@ -29,12 +29,12 @@ def errors(
     types: str | Iterable[str] | None = None,
     docids: Any = None,
     examples: int = 10,
-    examples_only: bool = False,
+    summary_only: bool = False,
     **options: Unpack[Options],
 ) -> Errors:
     """Put every span in one error class, under one measure. `classes`, `types` and `docids` narrow the items.
 
-    With `examples_only`, `items` holds just the first of each class, which is far faster on a large corpus.
+    With `summary_only`, `items` holds just the first of each class, which is far faster on a large corpus.
 
     >>> found = errors([("d", 0, 8, "PER")], [("d", 0, 3, "PER")])
     >>> found.items[0].kind, found.items[0].detail, found.classes["boundary"].f1_if_fixed
@@ -58,11 +58,11 @@ def errors(
             not rows.isdisjoint(pair) for pair in zip(items.gold_rows, items.pred_rows, strict=True)
         )
     wrong = len(items.kinds) - items.kinds.count("correct")
-    if examples_only and wrong:
+    if summary_only and wrong:
         items = items.where(kind != "correct" for kind in items.kinds)
     items = items.in_order()
     listed = len(items.kinds)
-    if examples_only:
+    if summary_only:
         items = items.take(
             sorted(item for found in group_rows(items.kinds).values() for item in found[:examples])
         )

@@ -32,7 +32,7 @@ class Errors(Breakdown, Result):
     items: list[ErrorItem]
     examples: int = Field(10, exclude=True)
     omitted: int = Field(0, exclude=True)
-    """How many items `examples_only` left out of those that examples are drawn from."""
+    """How many items `summary_only` left out of those that examples are drawn from."""
 
     def tables(self) -> list[Table]:
         wrong = [item for item in self.items if item.kind != "correct"] or self.items

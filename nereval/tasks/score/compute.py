@@ -16,6 +16,7 @@ from nereval.model.counts import ratio
 from nereval.model.problems import InputError, brief
 from nereval.model.runtime import paused_gc
 from nereval.model.span import EXTENT
+from nereval.model.span_table import SpanTable
 from nereval.model.values import many
 from nereval.options.schema import Options
 from nereval.prepare.aligned import AlignedCorpora
@@ -62,7 +63,7 @@ def score(
     for name, measure in (chosen | named(["link-all", "mention"] if with_ids else [])).items():
         alignment = align(run, name, context.settings.min_iou)
         if measure == MEASURES["link-all"]:
-            well_linked = len(set(alignment.gold.take(alignment.gold_rows).keys(EXTENT)))
+            linked_rows = alignment.gold_rows
         more: dict[str, Any] = {}
         if name in chosen and training:
             more |= training.seen_and_unseen(run, alignment)
@@ -83,9 +84,19 @@ def score(
         ),
         notices=[*run.notices, *notices],
         measures={name: results[name] for name in chosen},
-        linking=Linking.of(results["mention"].micro.counts, well_linked, zero_division) if with_ids else None,
+        linking=Linking.of(
+            results["mention"].micro.counts, _mentions(run.gold.spans, linked_rows), zero_division
+        )
+        if with_ids
+        else None,
         candidates=_candidates(run, depths, zero_division) if depths else None,
     )
+
+
+def _mentions(gold: SpanTable, rows: list[int]) -> int:
+    """At how many distinct offsets some rows are."""
+    chosen = set(rows) if (stacks := gold.repeats(EXTENT)) else set()
+    return len(rows) - sum(max(0, len(chosen.intersection(stack)) - 1) for stack in stacks)
 
 
 def _sweep(name: str, run: AlignedCorpora, alignment: Alignment, *, primary: bool) -> Sweep | None:
