@@ -1,6 +1,6 @@
 """Measure nereval's speed and memory beside a plain script and its peers, and print the ratios.
 
-    uv run --group test --group peers python scripts/benchmark.py [--spans N] [--large] [--wnut FOLDER]
+    uv run --group test --group peers python scripts/benchmark.py [--large] [--wnut FOLDER]
 
 Every command runs in a process of its own, by turns with its yardstick, and the best run counts.
 """
@@ -31,6 +31,24 @@ def read(path):
         return {(s["docid"], s["start"], s["end"], s["type"]) for s in map(json.loads, file)}
 print(len(read(sys.argv[1]) & read(sys.argv[2])))
 """
+PLAIN_DOCUMENTS = """
+import json, sys
+def read(path):
+    with open(path) as file:
+        documents = map(json.loads, file)
+        return {(d["docid"], s["start"], s["end"], s["type"]) for d in documents for s in d["spans"]}
+print(len(read(sys.argv[1]) & read(sys.argv[2])))
+"""
+SHAPES: dict[str, tuple[float, float | None]] = {
+    "score gold.jsonl run.jsonl": (2, 350),
+    "score gold.conll run.conll": (1.5, 400),
+    "score gold.tsv links.jsonl --texts texts.jsonl --pred-offsets char": (3, None),
+    "check gold.jsonl": (2, None),
+    "errors gold.jsonl run.jsonl": (4, None),
+    "agree gold.jsonl run.jsonl": (4, None),
+    "report gold.jsonl run.jsonl -o page.html": (5, None),
+}
+"""Each command's most time, as a multiple of the plain script's, and its most megabytes."""
 
 
 class Run(NamedTuple):
@@ -46,11 +64,13 @@ class Row(NamedTuple):
     met: bool
 
 
-def run(command: list[Any]) -> Run:
+def run(command: list[Any], folder: Path | None = None) -> Run:
     """Wall time and peak memory of a command."""
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=ENVIRONMENT)
+        process = subprocess.Popen(
+            command, stdout=output, stderr=subprocess.DEVNULL, env=ENVIRONMENT, cwd=folder
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -181,8 +201,53 @@ def start_up(gold: Path, pred: Path, repeats: int) -> Iterator[Row]:
     yield ratio_row("score / SeqScore's, WNUT-17", ours, peer, 1)
 
 
+def shapes(folder: Path, size: int, repeats: int, large: bool) -> Iterator[Row]:
+    """Whole commands on the kinds of file that users have."""
+    for documents, name in [(size, "corpus"), (10 * size, "large")][: 1 + large]:
+        subprocess.run(
+            [sys.executable, Path(__file__).with_name("make_corpus.py"), folder / name, str(documents)],
+            check=True,
+        )
+    yardstick = partial(
+        run, [sys.executable, "-c", PLAIN_DOCUMENTS, "gold.jsonl", "run.jsonl"], folder / "corpus"
+    )
+    commands = [partial(run, [*NEREVAL, *command.split()]) for command in SHAPES]
+    plain, *measured = by_turns(repeats, yardstick, *(partial(job, folder / "corpus") for job in commands))
+    for (command, limits), ours in zip(SHAPES.items(), measured, strict=True):
+        yield ratio_row(f"`{command}` / plain script, {size:,} documents", ours, plain, *limits)
+    for command, job, ours in zip(SHAPES, commands, measured, strict=True) if large else ():
+        yield ratio_row(f"`{command}`, ten times the documents", job(folder / "large"), ours, 12)
+
+
+def long_document(folder: Path, size: int, repeats: int) -> Iterator[Row]:
+    """One document of distinct names: listed as strings, and under spans that all nest or cross."""
+    for count in (size, 10 * size):
+        names = [f"n{number:07}" for number in range(count)]
+        text, place = " ".join(names), folder / f"long{count}"
+        spans = {
+            "gold": [[9 * n, 9 * n + 8, "X"] for n in range(count)],
+            "strings": [[name, "X"] for name in names],
+            "pile": [[9 * n, len(text) - 9 * (n ^ 1), "X"] for n in range(count // 2 - 2)],
+        }
+        place.mkdir()
+        for name, found in spans.items():
+            (place / name).write_text(json.dumps({"docid": "d", "text": text, "spans": found}) + "\n")
+    for work, command in (
+        ("locating strings", "score gold strings"),
+        ("check of crossing spans", "check pile"),
+    ):
+        jobs = (partial(run, [*NEREVAL, *command.split()], folder / f"long{n}") for n in (10 * size, size))
+        long, short = by_turns(repeats, *jobs)
+        yield ratio_row(f"{work} in one document, {10 * size:,} / {size:,}", long, short, 12)
+
+
 def rows(args: argparse.Namespace, folder: Path) -> Iterator[Row]:
     # A child's peak memory starts at its parent's, so this process stays small until those are measured.
+    if args.documents:
+        yield from shapes(folder, args.documents, args.repeats, args.large)
+        yield from long_document(folder, args.documents // 5, args.repeats)
+    if not args.spans:
+        return
     yield from engines(folder, args.spans, args.repeats, args.large)
     yield from comparing(folder, args.spans * 2 // 5, args.repeats)
     yield diagnosis(folder / "None.jsonl", folder / "1.jsonl", f"{args.spans * 2 // 5:,} spans", args.repeats)
@@ -195,10 +260,13 @@ def rows(args: argparse.Namespace, folder: Path) -> Iterator[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--spans", type=int, default=1_000_000, help="spans a side, and tags")
+    parser.add_argument(
+        "--spans", type=int, default=1_000_000, help="span lines a side, and tags; 0 for none"
+    )
+    parser.add_argument("--documents", type=int, default=100_000, help="documents with texts; 0 for none")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument(
-        "--large", action="store_true", help="also ten times the spans: 2 GB of disk, 8 of memory"
+        "--large", action="store_true", help="also ten times the size: 3 GB of disk, 8 of memory"
     )
     parser.add_argument("--wnut", type=Path, help="a folder with emerging.test.annotated and runs/uh_ritual")
     args = parser.parse_args()

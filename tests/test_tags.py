@@ -12,7 +12,8 @@ from tests.helpers import entities, extents, notices
 @given(entities(), st.sampled_from(["IOB1", "BIO", "IOE1", "IOE2", "BIOES", "BILOU", "BMES"]))
 def test_round_trip(found, scheme):
     encoded = tags.encode(found, 8, scheme)
-    assert list(tags.decode(encoded, scheme)) == [(*entity, True) for entity in found]
+    *columns, invalid = tags.decode(encoded, scheme)
+    assert (list(zip(*columns, strict=True)), invalid) == (found, [])
     if not scheme.startswith("IOE"):
         corpus = nereval.read([encoded])
         assert (extents(corpus), corpus.notices) == (found, [])
