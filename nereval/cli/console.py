@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
 
+from nereval.files.output import write_error
 from nereval.model.display import printable, wrapped
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError
@@ -33,9 +34,23 @@ def width() -> int:
 
 def write(text: str) -> None:
     """Data to standard output, as UTF-8 whatever the locale."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
-    sys.stdout.flush()
+    _write_whole(sys.stdout, text.encode(errors="backslashreplace"))
+
+
+def _write_whole(stream: TextIO, data: bytes) -> None:
+    """An unbuffered stream may take only a part of what it is given, and says so only by its count."""
+    try:
+        stream.flush()
+        rest = memoryview(data)
+        while rest:
+            rest = rest[stream.buffer.write(rest) or 0 :]
+        stream.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        # What is still buffered would fail again at exit, with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise write_error(error, "standard output" if stream is sys.stdout else "standard error") from None
 
 
 def show(lines: Iterable[tuple[str, str]], stream: TextIO) -> None:
@@ -43,8 +58,7 @@ def show(lines: Iterable[tuple[str, str]], stream: TextIO) -> None:
     encoding = stream.encoding or "utf-8"
     safe = [(kind, line.encode(encoding, "backslashreplace").decode(encoding)) for kind, line in lines]
     if not stream.isatty() or os.environ.get("NO_COLOR"):
-        stream.write("".join(line + "\n" for _, line in safe))
-        stream.flush()
+        _write_whole(stream, "".join(line + os.linesep for _, line in safe).encode(encoding))
         return
     from rich.console import Console
     from rich.text import Text

@@ -1,7 +1,7 @@
 """Where a command's result goes, and the gates that decide its exit status."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from nereval.cli import console
@@ -59,7 +59,7 @@ class Output:
         if self.fail_under is not None and not f1 >= self.fail_under:
             self.failures.append(f"F1 is {f1:.6g}, under --fail-under {self.fail_under:g}.")
 
-    def deliver(self, result: Result, inputs: Iterable[str]) -> int:
+    def deliver(self, result: Result, inputs: Collection[str]) -> int:
         """Write and print the result, and return the exit status. No input is ever overwritten."""
         render = FORMS[self.form or "table"]
         if self.output:

@@ -1,11 +1,12 @@
 """JSON records from lines, from one array or from indented objects, in batches with their line numbers."""
 
 import json
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, starmap
-from typing import Any
+from typing import Any, NoReturn
 
 import orjson
 
@@ -14,10 +15,13 @@ from nereval.model.problems import InputError
 from nereval.tags import is_tag
 
 MAX_DEPTH = 100
+_LONGEST_FOR_ORJSON = 2**21
+"""orjson crashes the process where memory runs out, so longer records go to the standard decoder."""
 
 _DIGITS = bytes.maketrans(b"-123456789", b"0000000000")
 _BRACKETS, _NOT_BRACKETS = bytes.maketrans(b"{", b"["), bytes(set(range(256)) - set(b"[{\0"))
 _STRING_OR_LONG_INTEGER = re.compile(r'"(?:[^"\\]++|\\.)*+"|(?<![\w.+-])(-?[1-9][0-9]{18,}+)(?![.eE])')
+_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]|(ud[89a-f]))", re.IGNORECASE)
 _SPACE = re.compile(r"[ \t\r\n]*")
 _TOO_DEEP = re.compile(rf'\s*(?:\[\s*|\{{\s*"[^"]*"\s*:\s*){{{MAX_DEPTH + 1}}}').match
 _SCANNER = json.JSONDecoder(parse_int=len, parse_float=len, object_pairs_hook=len)
@@ -68,10 +72,10 @@ def _is_whole(text: str) -> bool:
 
 def parse(numbers: Sequence[int], texts: list[str]) -> Parsed:
     """Parse one JSON value a text."""
-    data = "\0".join(texts).encode()
+    data, longest = "\0".join(texts).encode(), max(map(len, texts))
     if _has_long_integer(data):
         texts = [_STRING_OR_LONG_INTEGER.sub(_quote_integer, text) for text in texts]
-    if max(map(len, texts)) <= 2 * MAX_DEPTH or not _may_be_too_deep(data):
+    if longest <= 2 * MAX_DEPTH or (longest <= _LONGEST_FOR_ORJSON and not _may_be_too_deep(data)):
         with suppress(orjson.JSONDecodeError):
             return Parsed(numbers, list(map(orjson.loads, texts)))
     good, values, errors = [], [], []
@@ -111,13 +115,29 @@ def _invalid(cause: str, line: int) -> InputError:
     )
 
 
+def _parse_long(text: str) -> Any:
+    """As strict as orjson: no NaN, no infinity, and no half of a surrogate pair."""
+
+    def refuse(what: str) -> NoReturn:
+        raise json.JSONDecodeError(f"{what} is not allowed", text, 0)
+
+    value = json.loads(
+        text, parse_constant=refuse, parse_float=lambda n: float(n) if math.isfinite(float(n)) else refuse(n)
+    )
+    if any(found[1] for found in _ESCAPE.finditer(text)):
+        refuse("half of a surrogate pair")
+    return value
+
+
 def _parse_one(text: str, line: int) -> Any:
     many_brackets = _may_be_too_deep(text.encode())
     if many_brackets and _TOO_DEEP(text):
         raise _too_deep(line)
     try:
-        value = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
+        value = orjson.loads(text) if len(text) <= _LONGEST_FOR_ORJSON else _parse_long(text)
+    except RecursionError:
+        raise _too_deep(line) from None
+    except json.JSONDecodeError as error:
         if "depth" in error.msg or "recursion" in error.msg:
             raise _too_deep(line) from None
         raise _invalid(f"{error.msg} at column {error.colno}", line + error.lineno - 1) from None

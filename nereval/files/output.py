@@ -1,12 +1,15 @@
 """Writing files so that a failure leaves whatever was there before."""
 
+import glob
 import os
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from nereval.files.source import STDIN, STDIN_NAME
+from nereval.model.corpus import Corpus
 from nereval.model.problems import InputError
 from nereval.model.values import is_path
 
@@ -19,18 +22,50 @@ def plain_name(path: Any) -> Path:
     return name.with_suffix("") if name.suffix.lower() in COMPRESSION else name
 
 
-def refuse_overwrite(outputs: Iterable[Any], inputs: Iterable[Any]) -> None:
+def _same_file(path: Any, descriptor: int) -> bool:
+    """Whether a path is the regular file that a standard stream was redirected to or from."""
+    try:
+        return os.path.isfile(path) and os.path.samestat(os.stat(path), os.fstat(descriptor))
+    except (OSError, ValueError):
+        return False
+
+
+def _is_read(output: Any, given: Any) -> bool:
+    """Whether an existing file is an input or a part of one: of a list, a folder, a pattern or a `Corpus`."""
+    if isinstance(given, list | tuple):
+        return all(map(is_path, given)) and any(_is_read(output, item) for item in given)
+    if isinstance(corpus := getattr(given, "corpus", given), Corpus):
+        return _is_read(output, [corpus.name, *set(corpus.provenance.files.values())])
+    if not is_path(given):
+        return False
+    if os.fspath(given) in (STDIN, STDIN_NAME):
+        return _same_file(output, 0)
+    real = Path(os.path.realpath(output))
+    if os.path.isdir(given):
+        folder = Path(os.path.realpath(given))
+        return real.parent == folder or (real.is_relative_to(folder) and real.suffix in (".ann", ".txt"))
+    files = [given] if os.path.exists(given) else glob.glob(os.fspath(given), recursive=True)
+    return any(os.path.samefile(real, file) for file in files if os.path.exists(file))
+
+
+def refuse_overwrite(outputs: Iterable[Any], inputs: Collection[Any]) -> None:
     """Refuse an output that is also an input, or is named twice, or whose folder is missing."""
-    taken = {os.path.realpath(path) for path in inputs if is_path(path) and os.path.isfile(path)}
+    taken = set()
     for output in filter(None, outputs):
         real = os.path.realpath(output)
-        if real in taken:
+        if real in taken or (os.path.isfile(real) and any(_is_read(real, given) for given in inputs)):
             raise InputError(
                 "this run also reads or writes that file.", "Choose another name.", os.fspath(output)
             )
         if os.path.isdir(real) or not os.path.isdir(os.path.dirname(real)):
             raise InputError("cannot be written.", "Name a file in a folder that exists.", os.fspath(output))
         taken.add(real)
+
+
+def write_error(error: OSError, name: str) -> InputError:
+    """The error for output that did not arrive whole."""
+    cause = f"cannot be written: {(error.strerror or str(error)).lower()}."
+    return InputError(cause, "Check the folder, its permissions and the free space.", name)
 
 
 def write_files(contents: Mapping[Any, str | bytes]) -> None:
@@ -42,8 +77,11 @@ def write_files(contents: Mapping[Any, str | bytes]) -> None:
             data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
             if module := COMPRESSION.get(Path(path).suffix.lower()):
                 data = import_module(module).compress(data)
-            if os.path.exists(path) and not os.path.isfile(path):
-                Path(path).write_bytes(data)  # a pipe or a device cannot be replaced
+            is_stream = os.path.exists(path) and not os.path.isfile(path)
+            if is_stream or _same_file(path, 1) or _same_file(path, 2):
+                # A pipe or a device cannot be replaced, and a log that the shell opened must not be.
+                with open(path, "ab") as stream:
+                    stream.write(data)
                 continue
             target = Path(os.path.realpath(path))
             draft = drafts[target] = target.with_name(f".nereval-{secrets.token_hex(6)}")
@@ -53,10 +91,7 @@ def write_files(contents: Mapping[Any, str | bytes]) -> None:
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
-        cause = f"cannot be written: {(error.strerror or str(error)).lower()}."
-        raise InputError(
-            cause, "Check the folder, its permissions and the free space.", os.fspath(path or "")
-        ) from None
+        raise write_error(error, os.fspath(path or "")) from None
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)

@@ -19,7 +19,7 @@ from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError
 from nereval.options.schema import Progress
 
-STDIN = "-"
+STDIN, STDIN_NAME = "-", "<stdin>"
 MAX_LINE = 64 * 2**20
 CHUNK = 2**16
 SAMPLE_LINES = 60
@@ -37,6 +37,11 @@ class Parsed(NamedTuple):
     errors: Sequence[InputError] = ()
     skipped: Sequence[tuple[str, int]] = ()
     """What was left out, and where."""
+
+
+def name_of(path: str | os.PathLike[str]) -> str:
+    """A path as text. Bytes of a file's name that are not UTF-8 show as escapes."""
+    return os.fspath(path).encode(errors="backslashreplace").decode()
 
 
 def too_long(line: int | None = None) -> InputError:
@@ -82,7 +87,7 @@ class Source:
         self, path: str | os.PathLike[str], progress: Progress | None = None, *, hashed: bool = True
     ) -> None:
         self.path = None if os.fspath(path) == STDIN else Path(path)
-        self.name = "<stdin>" if self.path is None else os.fspath(path)
+        self.name = STDIN_NAME if self.path is None else name_of(path)
         self._held = io.BytesIO(path.data) if isinstance(path, Replay) else None
         self.first_records: Sequence[Any] | None = None
         self.notices: list[Notice] = []
@@ -135,7 +140,7 @@ class Source:
                 self._hash.update(data if self._hashed else b"")
                 self._read += len(data)
                 if self._progress:
-                    self._progress(self.name, self._read, size or None)
+                    self._progress(os.fspath(self.path or self.name), self._read, size or None)
 
             stream: Any = io.BufferedReader(_Watched(raw, on_read), CHUNK)
             head = stream.peek(8)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nereval.files.source import STDIN, Replay, Source
+from nereval.files.source import STDIN, Replay, Source, name_of
 from nereval.formats import brat, memory
 from nereval.formats.collect import Collector
 from nereval.formats.registry import format_of
@@ -24,7 +24,7 @@ def load(data: Any, reading: Reading, name: str) -> Annotations:
     if isinstance(corpus := getattr(data, "corpus", data), Corpus):
         return _overridden(from_corpus(corpus), reading)
     several = isinstance(data, list | tuple) and bool(data) and all(map(names_a_file, data))
-    name, collector = os.fspath(data) if is_path(data) else f"<{name}>", Collector(reading)
+    name, collector = name_of(data) if is_path(data) else f"<{name}>", Collector(reading)
     try:
         if several or is_path(data):
             return read_paths(list(data) if several else [data], name, reading, collector)

@@ -1,5 +1,6 @@
 """Data that is already in memory. Other libraries' objects are known by what they can do, never imported."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, count, islice
@@ -23,14 +24,27 @@ def _is_spacy_doc(value: object) -> bool:
     return hasattr(value, "ents") and hasattr(value, "vocab")
 
 
+def _require_characters(text: str) -> None:
+    if not text.isascii() and (found := re.search("[\ud800-\udfff]", text)):
+        near = brief(text[max(0, found.start() - 20) : found.end()])
+        raise InputError(
+            f"{near} ends in half of a surrogate pair, which is no character.", "Decode the text again."
+        )
+
+
 def _plain(value: Any, depth: int = 0) -> Any:
     """Arrays and tensors as lists, their scalars as Python's, and NaN as missing."""
+    if type(value) is str and not value.isascii():
+        _require_characters(value)
     if type(value) in _PLAIN or depth > 4:
         return None if type(value) is float and value != value else value
     if isinstance(value, Mapping):
         return {key: _plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return value if set(map(type, value)) <= {str, int} else [_plain(item, depth + 1) for item in value]
+        if set(map(type, value)) <= {str, int}:
+            _require_characters("".join(item for item in value if type(item) is str))
+            return value
+        return [_plain(item, depth + 1) for item in value]
     if _is_spacy_doc(value):
         ents, *groups = (
             [(span.start_char, span.end_char, span.label_, span.kb_id_) for span in spans]

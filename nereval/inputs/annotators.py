@@ -29,6 +29,7 @@ class Annotators:
     had: dict[str, set[str]]
     """Each annotator's documents, also those in which they found nothing."""
     digests: list[str]
+    paths: list[str]
 
     @classmethod
     def read(cls, inputs: Any, options: Mapping[str, Any]) -> "Annotators":
@@ -71,7 +72,8 @@ class Annotators:
         if context.settings.documents == "common":
             had = dict.fromkeys(had, set.intersection(*had.values()))
         spans = {name: sides[name].spans.in_documents(docids) for name, docids in had.items()}
-        return cls(context, aligned, spans, had, list(map(digest_of, loaded.values())))
+        paths = [path for given in loaded.values() for path in {given.name, *given.provenance.files.values()}]
+        return cls(context, aligned, spans, had, list(map(digest_of, loaded.values())), paths)
 
     @property
     def fields(self) -> frozenset[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nereval.files.output import plain_name
-from nereval.files.source import STDIN
+from nereval.files.source import STDIN, name_of
 from nereval.model.corpus import Corpus
 from nereval.model.problems import InputError, brief
 from nereval.model.values import is_path
@@ -15,7 +15,7 @@ from nereval.model.values import is_path
 def named_inputs(inputs: Any, what: str) -> dict[str, Any]:
     """Inputs by name: a mapping as it is, `NAME=PATH`, or a path under its file name less the extension."""
     if isinstance(inputs, Mapping):
-        return {str(name): data for name, data in inputs.items()}
+        return {name_of(str(name)): data for name, data in inputs.items()}
     named: dict[str, Any] = {}
     for data in [inputs] if is_path(inputs) or isinstance(inputs, Corpus) else inputs:
         if isinstance(data, Corpus):
@@ -27,14 +27,14 @@ def named_inputs(inputs: Any, what: str) -> dict[str, Any]:
             if path and name and os.sep not in name and not os.path.exists(data):
                 data = path
             else:
-                name = _name_of(os.fspath(data))
-        if name in named:
+                name = _default_name(os.fspath(data))
+        if (name := name_of(name)) in named:
             raise InputError(f"two {what}s are named {brief(name)}.", "Name them, as in NAME=PATH.")
         named[name] = data
     return named
 
 
-def _name_of(path: str) -> str:
+def _default_name(path: str) -> str:
     if path == STDIN:
         return "stdin"
     return Path(os.path.abspath(path)).name if os.path.isdir(path) else plain_name(path).stem

@@ -9,7 +9,7 @@ from nereval.inputs.signature import hash_of
 from nereval.model.annotations import Annotations
 from nereval.model.corpus import Corpus, to_corpus
 from nereval.model.problems import InputError
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.options.schema import ReadingOptions
 from nereval.options.settings import Settings
 from nereval.prepare.annotators import single_view
@@ -25,7 +25,7 @@ def read_single(data: Any, context: Context) -> tuple[Annotations, Annotations]:
     return given, decoded(given if annotator is None else single_view(given, annotator), reading)
 
 
-@paused_gc
+@entry_point
 def read(data: Any, **options: Unpack[ReadingOptions]) -> Corpus:
     """Read a file, a folder, a pattern or data in memory, as it is written.
 

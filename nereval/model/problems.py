@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -22,6 +22,10 @@ class InputError(ValueError):
         self.line = line
         self.others: Sequence[InputError] = ()
         """Further bad lines, where a command collects them."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Whatever a subclass's arguments are, the attributes are all there is to keep."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
 
     def at(self, file: str | None, line: int | None = None) -> "InputError":
         """Fill in the place, where it is not known yet."""

@@ -2,12 +2,18 @@
 
 import gc
 from collections.abc import Callable
-from contextlib import ContextDecorator
+from contextlib import suppress
+from functools import wraps
 from threading import Lock
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
+
+from nereval.model.problems import InputError
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-class TemporarySetting(ContextDecorator):
+class TemporarySetting:
     """Set by the first thread that needs it, and put back as it was by the last."""
 
     def __init__(self, swap: Callable[[Any], Any], value: Any) -> None:
@@ -35,3 +41,16 @@ def _set_gc(enabled: bool) -> bool:
 
 paused_gc = TemporarySetting(_set_gc, False)
 """Spans hold no cycles, yet the collector would walk millions of values again and again."""
+
+
+def entry_point(function: Callable[P, T]) -> Callable[P, T]:
+    """What every public function runs under: a paused collector, and a refusal where memory runs out."""
+
+    @wraps(function)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+        with paused_gc, suppress(MemoryError):
+            return function(*arguments, **keywords)
+        # Raised out here, so that the data that filled the memory is freed first.
+        raise InputError("the data does not fit in memory.", "Split it into parts.")
+
+    return call

@@ -36,6 +36,8 @@ TAG_LISTS = ("tags", "ner_tags", "ner", "labels")
 # Two keys that disagree on one of these would score differently. For the others the first name wins.
 _SCORED = ("docid", "start", "end", "type", "entity_id")
 
+_MOST_LEVELS = 12
+
 KeyPath = tuple[Any, ...]
 
 
@@ -121,7 +123,7 @@ class FieldNames:
     def of(cls, reading: Reading, records: Sequence[Any] = ()) -> "FieldNames":
         """A name given for both sides replaces the synonyms only in an input whose first records have it."""
         keys, level = set[str](), records if reading.fields else ()
-        while level:
+        for _ in range(_MOST_LEVELS):
             keys.update(normal(key) for item in level if isinstance(item, Mapping) for key in item)
             inner = (item.values() if isinstance(item, Mapping) else item for item in level if _nests(item))
             level = list(chain.from_iterable(inner))

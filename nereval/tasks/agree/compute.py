@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from nereval.inputs.annotators import Annotators
 from nereval.measures.table import choose, default_names, fields_of, one_name
 from nereval.model.notice import notice
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.model.values import UNTYPED, natural
 from nereval.options.schema import Options
 from nereval.prepare.projection import Tokens
@@ -23,7 +23,7 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-@paused_gc
+@entry_point
 def agree(
     annotators: Mapping[str, Any] | Iterable[Any] | str,
     *,

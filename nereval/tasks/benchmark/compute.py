@@ -11,7 +11,7 @@ from nereval.inputs.gold import Gold
 from nereval.inputs.signature import Setting, Signature, digest_of
 from nereval.measures.table import align, common_measures
 from nereval.model.notice import Notice, reported, summed
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.stats.resampling import Resampler
@@ -20,7 +20,7 @@ from nereval.tasks.benchmark.plan import BenchmarkFile, Task, lacks_split
 from nereval.tasks.benchmark.result import Benchmark, Cell
 
 
-@paused_gc
+@entry_point
 def benchmark(
     path: str | os.PathLike[str],
     *,

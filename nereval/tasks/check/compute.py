@@ -15,7 +15,7 @@ from nereval.model.annotations import Annotations
 from nereval.model.corpus import Corpus
 from nereval.model.notice import reported, summed
 from nereval.model.problems import InputError, raise_all
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.model.values import UNTYPED, is_path, natural
 from nereval.options.schema import OPTIONS, Options
 from nereval.options.settings import Reading, Settings
@@ -53,7 +53,7 @@ def _read(
     return given, [align_peers([decoded(view, reading)], context) for view in views(chosen).values()]
 
 
-@paused_gc
+@entry_point
 def check(
     *inputs: Any,
     against: Mapping[str, Any] | Iterable[Any] | None = None,

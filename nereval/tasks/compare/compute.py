@@ -8,13 +8,13 @@ from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.naming import named_inputs
 from nereval.measures.table import align, common_measures, named
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.stats.leaderboard import Comparison
 from nereval.stats.ranking import Tests, rank
 
 
-@paused_gc
+@entry_point
 def compare(
     gold: Any,
     runs: Mapping[str, Any] | Iterable[Any],

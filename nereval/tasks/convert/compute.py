@@ -15,7 +15,7 @@ from nereval.model.annotations import Annotations, Unit
 from nereval.model.document import text_of
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief, choice
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.model.values import many
 from nereval.options.schema import Options
 from nereval.prepare.aligned import NO_TEXT
@@ -42,7 +42,7 @@ def format_for(target: str | os.PathLike[str] | None, to: str | None) -> str:
     return to
 
 
-@paused_gc
+@entry_point
 def convert(
     source: Any,
     target: str | os.PathLike[str] | None = None,

@@ -12,14 +12,14 @@ from nereval.measures.error_classes import Items
 from nereval.measures.table import align, common_measures, one_name
 from nereval.model.columns import group_rows, rows_where, take
 from nereval.model.problems import choice
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.model.values import many, to_id, to_type
 from nereval.options.schema import Options
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.tasks.errors.result import ErrorItem, Errors
 
 
-@paused_gc
+@entry_point
 def errors(
     gold: Any,
     pred: Any = None,

@@ -14,7 +14,7 @@ from nereval.model.corpus import Corpus
 from nereval.model.document import Document
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.model.span import IDENTITY
 from nereval.model.span_table import SpanTable
 from nereval.options.schema import MergeOptions
@@ -30,7 +30,7 @@ _NOTICES = {
 """The code and the message for each reason to review a span."""
 
 
-@paused_gc
+@entry_point
 def merge(
     annotators: Mapping[str, Any] | Iterable[Any] | str,
     *,
@@ -93,6 +93,7 @@ def merge(
         no_majority=len(spans) - len(winners),
         conflicts=len(conflicts),
         review=review,
+        read_from=people.paths,
         corpus=Corpus(gold.to_spans(), documents, "<merged>", aligned.unit if declared else None),
     )
 

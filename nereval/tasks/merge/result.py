@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import orjson
 from pydantic import Field, GetPydanticSchema
 
-from nereval.files.output import write_files
+from nereval.files.output import refuse_overwrite, write_files
 from nereval.formats.records import jsonl
 from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.display import Cell, Table
@@ -44,6 +44,8 @@ class Merged(Result):
     no_majority: int
     conflicts: int
     review: list[Review]
+    read_from: list[Any] = Field([], exclude=True)
+    """The inputs that are paths."""
     corpus: Annotated[Corpus, GetPydanticSchema(lambda _, schema_of: schema_of(Any))] = Field(exclude=True)
 
     @property
@@ -60,7 +62,8 @@ class Merged(Result):
         return "".join(orjson.dumps(asdict(item)).decode() + "\n" for item in self.review)
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Write the gold to a file, atomically."""
+        """Write the gold to a file, atomically. No input is overwritten."""
+        refuse_overwrite([path], self.read_from)
         write_files({path: self.jsonl()})
 
     def tables(self) -> list[Table]:

@@ -11,14 +11,14 @@ from nereval.inputs.gold import Gold
 from nereval.inputs.naming import named_inputs
 from nereval.measures.scores import MeasureReport
 from nereval.measures.table import align, choose, common_measures, fields_of, named
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.stats.ranking import Tests, rank
 from nereval.tasks.report.passages import RunItems, sample
 from nereval.tasks.report.result import Exploration
 
 
-@paused_gc
+@entry_point
 def explore(
     gold: Any,
     runs: Mapping[str, Any] | Iterable[Any],

@@ -13,7 +13,7 @@ from nereval.measures.table import align, choose, named
 from nereval.model.counts import Counts, total
 from nereval.model.notice import Notice, reported, summed
 from nereval.model.problems import InputError
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.prepare.filters import type_notices
 from nereval.tasks.score.result import Report
@@ -67,7 +67,7 @@ class Accumulator:
             [*self._notices, *(found for found in notices if found.code != "unknown-type")]
         )
 
-    @paused_gc
+    @entry_point
     def update(self, gold: Any, pred: Any) -> None:
         """Add one batch, in any form that `score` takes."""
         settings = self._context.settings

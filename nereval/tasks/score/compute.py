@@ -14,7 +14,7 @@ from nereval.measures.scores import MeasureReport, Point, Sweep, scores_of
 from nereval.measures.table import MEASURES, align, choose, fields_of, named
 from nereval.model.counts import ratio
 from nereval.model.problems import InputError, brief
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
 from nereval.model.values import many
@@ -25,7 +25,7 @@ from nereval.tasks.score.in_sql import score_in_sql
 from nereval.tasks.score.result import Candidates, Linking, Report
 
 
-@paused_gc
+@entry_point
 def score(
     gold: Any,
     pred: Any = None,

@@ -6,13 +6,13 @@ from nereval.formats.load import load
 from nereval.inputs.gold import Gold
 from nereval.measures.table import align
 from nereval.model.counts import Counts, Score
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.model.values import to_type
 from nereval.options.settings import Settings
 from nereval.prepare.target import Context
 
 
-@paused_gc
+@entry_point
 def _score(measure: str, y_true: Any, y_pred: Any, kind: str | None, zero_division: float) -> Score:
     context = Context(Settings({}))
     gold = Gold.of(load(y_true, context.settings.reading("gold"), "y_true"), context)

@@ -11,7 +11,7 @@ from nereval.measures.table import choose, fields_of
 from nereval.model.annotations import Annotations
 from nereval.model.confusion import MOST_COLUMNS
 from nereval.model.problems import InputError, brief
-from nereval.model.runtime import paused_gc
+from nereval.model.runtime import entry_point
 from nereval.model.span_table import SpanTable
 from nereval.model.values import to_type
 from nereval.options.schema import Options
@@ -23,7 +23,7 @@ from nereval.tags import OUTSIDE, PLAIN, SCHEMES, encode
 from nereval.tasks.tokens.result import TokenReport
 
 
-@paused_gc
+@entry_point
 def score_tokens(
     gold: Any, pred: Any = None, *, tags: bool = False, zero_division: float = 0.0, **options: Unpack[Options]
 ) -> TokenReport:
