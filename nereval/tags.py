@@ -5,14 +5,15 @@ validly and when it closes validly. An entity is a longest run of continuing tag
 """
 
 import re
-from collections import defaultdict
+import shlex
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, count, pairwise
 from typing import NamedTuple
 
 from nereval.model.columns import take
-from nereval.model.problems import InputError, brief, suggest
+from nereval.model.problems import InputError, brief, listed, suggest
 from nereval.model.values import to_type
 
 OUTSIDE = "O"
@@ -69,6 +70,26 @@ def to_scheme(value: object) -> str | None:
     return name
 
 
+def map_flag(label: str) -> str:
+    """The flag that reads a label as what it most likely is. A model's own markers are masked."""
+    is_marker = label in ("[CLS]", "[SEP]", "<s>", "</s>")
+    respelt = re.sub(
+        r"^([biBI])[-_]|^(.+)[-_]([BI])$", lambda m: f"{(m[1] or m[3]).upper()}-{m[2] or ''}", label
+    )
+    new = MASKED if is_marker else respelt if is_tag(respelt) else OUTSIDE
+    return f"--map-tag {shlex.quote(f'{label}={new}')}"
+
+
+def no_outside(labels: Counter[str]) -> InputError:
+    """The error for labels among which nothing says what is outside every entity."""
+    usual = labels.most_common(1)[0][0]
+    outside = next((label for label in labels if label in ("0", "o", "_", "-", "None", "NONE")), usual)
+    return InputError(
+        f"the labels ({listed(sorted(labels), 5)}) have no O and no prefixes, so they are not tags.",
+        f"Say which one stands outside entities, as in --map-tag {shlex.quote(f'{outside}=O')}.",
+    )
+
+
 def is_tag(label: str) -> bool:
     """Whether a label is `O` or has a scheme's prefix."""
     return label == OUTSIDE or _TAG.fullmatch(label) is not None
@@ -82,11 +103,11 @@ def parse(label: str, scheme: str) -> Tag:
     if scheme == BARE and label.strip() and not _MISSPELT.match(label):
         return Tag("I", to_type(label))
     found = _TAG.fullmatch(label)
-    if not found or scheme == BARE:
+    if not found:
         raise InputError(
             f"{brief(label)} is not a tag.",
-            "A tag is O, or a prefix and a type such as B-PER. Correct it, choose the column with "
-            "--field tags=N, or pass --scheme IO for labels without prefixes.",
+            f"A tag is O, or a prefix and a type such as B-PER. Correct it, pass {map_flag(label)}, "
+            "or choose another column with --field tags=N.",
         )
     prefix = _SAME_AS.get(found[1], found[1])
     if prefix not in (_SAME_AS.get(letter, letter) for letter in _PREFIXES[scheme]):
@@ -120,7 +141,7 @@ def detect(sequences: Collection[Sequence[str | None]], asked: str | None = None
     """The scheme of a whole file. IOE is never guessed."""
     labels = {label for label in set(chain.from_iterable(sequences)) if label not in (None, OUTSIDE)}
     tags = {label for label in labels if label and is_tag(label)}
-    if tags != labels and (asked == "IO" or not (asked or any("-" in tag for tag in tags))):
+    if tags != labels and asked in (None, "IO") and not any("-" in tag for tag in tags):
         return BARE
     if asked:
         return asked

@@ -14,10 +14,10 @@ from nereval.model.document import text_of
 from nereval.model.problems import InputError
 from nereval.prepare.offsets import OffsetMap, identity, respelling
 from nereval.prepare.placing import own_map, own_text, shared_map
+from nereval.prepare.units import UNIT_NAMES
 
 GOLD, PRED = 0, 1
 _OWNERS, _FLAGS = ("Gold's", "The run's"), ("gold", "pred")
-_UNIT_NAMES = {"char": "code points", "utf16": "UTF-16 units", "byte": "UTF-8 bytes", "token": "tokens"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +125,7 @@ def _text_guesses(sample: Sample) -> Iterator[Guess]:
         pinned = f" --{_FLAGS[1 - index]}-offsets {other.source.unit}" if other.follows else ""
         for unit in UNITS if texts and not own.from_tags else ():
             if unit != own.unit and (wide or "token" in (unit, own.unit)):
-                finding = f"{_OWNERS[index]} offsets seem to count {_UNIT_NAMES[unit]}."
+                finding = f"{_OWNERS[index]} offsets seem to count {UNIT_NAMES[unit]}."
                 yield Guess(
                     "likely-offset-unit",
                     finding,

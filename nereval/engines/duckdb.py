@@ -9,6 +9,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -90,33 +91,32 @@ class Database:
             found, opening = format_of(source, reading).name, file.read(4)
             if found not in _FORMATS:
                 raise UnsupportedError(f"the format {found}", name)
-            fields = None
+            described = None
             if opening == parquet.MAGIC and found == "parquet":
-                fields = self._load_parquet(path, reading, side)
+                described = self._load_parquet(path, reading, side)
             elif opening.startswith(b"{") and found == "jsonl" and json_stream.is_line_based(source):
-                fields = self._load_lines(path, source, reading, side)
-            if fields is None or source.notices or not reading.own_fields <= fields:
+                described = self._load_lines(path, source, reading, side)
+            if described is None or source.notices or not reading.own_fields <= described.fields_found:
                 return None
             file.seek(0)
             digest = hashlib.file_digest(file, "sha256").hexdigest() if side == 0 else None
-        provenance = Provenance(
-            found, inclusive=reading.is_inclusive(False), digest=digest, fields_found=frozenset(fields)
-        )
+        provenance = replace(described, format=found, inclusive=reading.is_inclusive(False), digest=digest)
         return Annotations(name, provenance=provenance)
 
     def _insert(self, side: int, reading: Reading, path: Path, query: str, proof: plain_rows.Proof) -> None:
         """Insert from a relation with the table's column names. A row without proof keeps its line."""
         start, end = f"start_at + {reading.shift}", f"end_at + {reading.shift + reading.is_inclusive(False)}"
         self._db.execute(
-            f"INSERT INTO raw SELECT {side}, docid, {start}, {end}, type, entity_id, score, votes, "
+            f"INSERT INTO raw SELECT {side}, nfc_normalize(docid), {start}, {end}, type, entity_id, "
+            "score, votes, "
             f"CASE WHEN {proof.condition}"
             f" AND NOT suffix(docid, '.0') AND NOT coalesce(suffix(entity_id, '.0'), FALSE)"
             f" AND {start} >= 0 AND {start} < {end} THEN NULL ELSE line END FROM ({query})",
             {"path": parquet.literal_path(path), **proof.parameters},
         )
 
-    def _load_lines(self, path: Path, source: Source, reading: Reading, side: int) -> set[str] | None:
-        """Returns the `--field` names that the file has, or None if Python has to read all of it."""
+    def _load_lines(self, path: Path, source: Source, reading: Reading, side: int) -> Provenance | None:
+        """Returns which keys the file has, or None if Python has to read all of it."""
         names = FieldNames.of(reading, first := json_stream.first_records(source))
         if (proof := plain_rows.for_lines(first, source.opening[:200], names)) is None:
             return None
@@ -135,14 +135,14 @@ class Database:
         with self._spooled(reading, side) as collector:
             collector.add(read_records(batches, reading, names), source.name)
         self._db.execute("DELETE FROM raw WHERE doubtful IS NOT NULL")
+        others = collector.finish(source.name)
+        found = others.provenance.fields_found | names.found_in(dict.fromkeys(keys.values(), ()))
         # A notice needs line numbers, which only a pass over the whole file has.
         return (
-            None
-            if collector.notices
-            else collector.fields_found | names.found_in(dict.fromkeys(keys.values(), ()))
+            None if others.notices else Provenance(fields_found=found, fields=others.provenance.fields | keys)
         )
 
-    def _load_parquet(self, path: Path, reading: Reading, side: int) -> set[str] | None:
+    def _load_parquet(self, path: Path, reading: Reading, side: int) -> Provenance | None:
         table = self._db.read_parquet(parquet.literal_path(path), hive_partitioning=False)
         kinds = dict(zip(table.columns, map(str, table.types), strict=True))
         names = FieldNames.of(reading, [kinds])
@@ -153,7 +153,8 @@ class Database:
         )
         self._insert(side, reading, path, query, proof)
         doubtful = self.rows("SELECT 1 FROM raw WHERE doubtful IS NOT NULL LIMIT 1", {})
-        return None if doubtful else names.found_in(dict.fromkeys(kinds, ()))
+        found = frozenset(names.found_in(dict.fromkeys(kinds, ())))
+        return None if doubtful else Provenance(fields_found=found, fields=proof.keys)
 
     @contextmanager
     def _spooled(self, reading: Reading, side: int) -> Iterator[Collector]:

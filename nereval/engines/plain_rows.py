@@ -1,7 +1,7 @@
 """Conditions under which DuckDB reads a row exactly as the Python reader would."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,7 @@ from nereval.files import json_stream
 from nereval.files.source import Source
 from nereval.formats.records.layout import FieldNames, Layout
 from nereval.formats.records.lists import USUAL
+from nereval.formats.records.unread import is_harmless, names_an_answer
 from nereval.formats.registry import format_of
 from nereval.model.problems import InputError
 from nereval.model.values import MAX_OFFSET
@@ -53,7 +54,9 @@ _PARQUET = dict.fromkeys(("start", "end", "votes"), _INTEGER) | {
 
 
 def _keys(layout: Layout) -> dict[str, str] | None:
-    """The key of each field, if the layout is that of a plain span."""
+    """The key of each field, if the layout is that of a plain span, and no other key names an answer."""
+    if any(names_an_answer(key) for key, _ in layout.rest):
+        return None
     keys = {name: layout.column(name) for name in layout.paths}
     plain = {"docid", "start", "end"} <= keys.keys() <= _VALUES.keys() and None not in keys.values()
     return keys if plain and not any(name in _TELLING for _, name in layout.rest) else None
@@ -68,13 +71,18 @@ class Proof:
     parameters: dict[str, str]
 
 
+def _may_hide_links(keys: dict[str, str], written: Iterable[str]) -> bool:
+    """Whether spans without ids have an unknown key, whose values only the Python reader looks at."""
+    return "entity_id" not in keys and not all(key in keys.values() or is_harmless(key) for key in written)
+
+
 def for_lines(records: Sequence[Any], first_line: str, names: FieldNames) -> Proof | None:
     """The proof for JSON lines that are laid out like the first ones."""
     shapes, known = [], dict[str, str]()
     for order in list(dict.fromkeys(tuple(r) for r in records if isinstance(r, dict)))[:_MOST_LAYOUTS]:
         keys = _keys(names.layout(order, on_span=True))
         simple = all(re.fullmatch(r"[\w -]+", key, re.ASCII) for key in order)
-        if keys and simple and (keys | known) == (known | keys):
+        if keys and simple and not _may_hide_links(keys, order) and (keys | known) == (known | keys):
             known |= keys
             values = {key: _VALUES[name] for name, key in keys.items()}
             shapes.append(" ?, ?".join(f'"{key}" ?: ?(?:{values.get(key, _OTHER)})' for key in order))
@@ -116,7 +124,11 @@ def _rewritten(record: Any, keys: dict[str, str], space: str) -> str | None:
 def for_parquet(kinds: dict[str, str], names: FieldNames) -> Proof | None:
     """The proof for a table whose columns have these types."""
     keys = _keys(names.layout(tuple(kinds), on_span=True))
-    if not keys or not all(re.fullmatch(_PARQUET[name], kinds[key]) for name, key in keys.items()):
+    if (
+        not keys
+        or _may_hide_links(keys, kinds)
+        or not all(re.fullmatch(_PARQUET[name], kinds[key]) for name, key in keys.items())
+    ):
         return None
     condition = (
         f"regexp_full_match(docid, $id) AND coalesce(regexp_full_match(entity_id, $id), TRUE) AND {_IN_RANGE}"

@@ -1,13 +1,18 @@
 """Two Spark DataFrames of spans as the table that the SQL runs on."""
 
+import unicodedata
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import reduce
+from operator import and_
 from typing import Any
 
 from nereval.engines.sql import COLUMNS, UnsupportedError
 from nereval.formats.collect import unknown_field
 from nereval.formats.records.layout import FieldNames
+from nereval.formats.records.lists import USUAL
+from nereval.formats.records.unread import names_an_answer
 from nereval.formats.validation import valid_spans
 from nereval.model.annotations import Annotations, Provenance
 from nereval.model.columns import columns_of
@@ -16,6 +21,9 @@ from nereval.model.values import MAX_OFFSET, ROUNDED_ID
 from nereval.options.settings import Reading
 
 _SPACE = r"[\s\x1c-\x1f\x85\p{Z}]"
+_IDS = ("docid", "entity_id", "type")
+_WHOLE = r"^[+-]?[0-9]{1,15}(?:\.0{0,2})?$"
+_NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
 _NUMERIC = ("tinyint", "smallint", "int", "bigint", "float", "double", "decimal", "string", "void")
 
 
@@ -64,7 +72,15 @@ class Cluster:
         found = frozenset(names.found_in(columns))
         for field in sorted(reading.own_fields - found):
             raise unknown_field(field, reading.fields[field], name)
-        return Annotations(name, provenance=Provenance("spark", digest="spark", fields_found=found))
+        return Annotations(
+            name,
+            provenance=Provenance(
+                "spark",
+                digest="spark",
+                fields_found=found,
+                fields=names.layout(tuple(columns), on_span=True).names(),
+            ),
+        )
 
 
 def _checked(frame: Any, reading: Reading, names: FieldNames, side: int) -> Any:
@@ -73,23 +89,47 @@ def _checked(frame: Any, reading: Reading, names: FieldNames, side: int) -> Any:
     layout = names.layout(tuple(kinds), on_span=True)
     if layout.paths.keys() & {"fragments", "annotator", "span"}:
         raise UnsupportedError("fragments, annotators or a span column")
-    given = {}
+    for key, name in layout.rest:
+        if names_an_answer(key) or name == "answer" or name in USUAL:
+            raise UnsupportedError(f"the column {key!r}, which could change what the rows mean")
+    if len(kinds) < len(frame.columns):
+        raise InputError("two columns have one name.", "Rename one.")
+    # Under plain names, no column can be mistaken for another, whether or not Spark tells cases apart.
+    position = {key: f"column{index}" for index, key in enumerate(frame.columns)}
+    frame, given, kind_of = frame.toDF(*position.values()), {}, {}
     for name in COLUMNS:
         key = layout.column(name)
         if key is None and (name in layout.paths or name in ("docid", "start", "end")):
             raise InputError(
                 f"no single column holds the {name}.", f"Name it with field={{'{name}': COLUMN}}."
             )
-        exact = name not in ("docid", "entity_id", "type") or kinds.get(key) not in ("float", "double")
+        exact = name not in _IDS or kinds.get(key) not in ("float", "double")
         if key and not (exact and kinds[key].partition("(")[0] in _NUMERIC):
             raise InputError(
                 f"the column {key!r} is of type {kinds[key]}.",
                 "Store ids as strings, and offsets as integers.",
             )
-        given[name] = frame["`" + key.replace("`", "``") + "`"] if key else f.lit(None)
+        given[name] = frame[position[key]] if key else f.lit(None)
+        kind_of[name] = kinds[key].partition("(")[0] if key else "void"
+
+    def text(name: str) -> Any:
+        """A decimal id is the integer that it equals. One that equals none is refused."""
+        whole = given[name].try_cast("decimal(38, 0)") if kind_of[name] == "decimal" else given[name]
+        return whole.cast("string")
 
     def trimmed(name: str) -> Any:
-        return f.nullif(f.regexp_replace(given[name].cast("string"), f"^{_SPACE}+|{_SPACE}+$", ""), f.lit(""))
+        stripped = f.regexp_replace(
+            text(name) if name in _IDS else given[name].cast("string"), f"^{_SPACE}+|{_SPACE}+$", ""
+        )
+        return f.when(stripped != "", stripped)
+
+    def is_exact(name: str, pattern: str = _WHOLE) -> Any:
+        """Spark's casts accept more than Python does, such as `1d`, and round what does not fit."""
+        if kind_of[name] == "string" and name not in _IDS:
+            return trimmed(name).isNull() | trimmed(name).rlike(pattern)
+        if kind_of[name] == "decimal" and name != "score":
+            return given[name].isNull() | given[name].cast("string").rlike(r"^-?[0-9]+(?:\.0*)?$|^0E-[0-9]+$")
+        return f.lit(True)
 
     def whole(name: str) -> Any:
         number = given[name].try_cast("double")
@@ -101,6 +141,7 @@ def _checked(frame: Any, reading: Reading, names: FieldNames, side: int) -> Any:
     valid = (
         ~trimmed("docid").rlike(f"^{ROUNDED_ID}$")
         & ~f.coalesce(trimmed("entity_id"), f.lit("")).rlike(f"^{ROUNDED_ID}$")
+        & reduce(and_, (is_exact(name) for name in COLUMNS if name != "score"), is_exact("score", _NUMBER))
         & (start >= 0)
         & (start < end)
         & (trimmed("score").isNull() | (f.abs(score) < float("inf")))
@@ -115,15 +156,15 @@ def _checked(frame: Any, reading: Reading, names: FieldNames, side: int) -> Any:
         raise InputError(
             f"the row {row.asDict()} cannot be read.", "Store ids as strings, and offsets as integers."
         )
-    columns = (
-        given["docid"].cast("string"),
-        start,
-        end,
-        given["type"].cast("string"),
-        trimmed("entity_id"),
-        score,
-        whole("votes"),
+    accented = (
+        frame.select(trimmed("docid").alias("docid"))
+        .where(f.col("docid").rlike(r"[^\x00-\u02ff]"))
+        .distinct()
     )
+    for [docid] in accented.toLocalIterator():
+        if not unicodedata.is_normalized("NFC", docid):
+            raise UnsupportedError(f"the docid {docid!a}, which is not NFC-normalised")
+    columns = (trimmed("docid"), start, end, text("type"), trimmed("entity_id"), score, whole("votes"))
     return frame.select(
         f.lit(side).alias("side"), *(c.alias(n) for c, n in zip(columns, COLUMNS.values(), strict=True))
     )

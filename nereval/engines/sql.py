@@ -4,21 +4,25 @@ The table has the column `side`, which is 0 for gold and 1 for the run, and thos
 Users' values only ever reach a query as bound parameters.
 """
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import starmap
 from typing import Any, NamedTuple, Protocol
 
+from nereval.inputs.accounting import unused_options
 from nereval.measures.alignment import Measure
 from nereval.measures.table import MEASURES
+from nereval.model.annotations import Annotations
 from nereval.model.counts import Counts, total
 from nereval.model.notice import MAX_PLACES, Notice
 from nereval.model.problems import InputError
+from nereval.model.result import Input
 from nereval.model.span import IDENTITY
 from nereval.model.span_table import SpanTable
 from nereval.model.values import to_type
 from nereval.options.schema import flag_of
 from nereval.prepare import filters
-from nereval.prepare.ids import WIKIDATA_PATTERN
+from nereval.prepare.ids import MISSING_VALUES, WIKIDATA_PATTERN
 from nereval.prepare.target import Context
 
 COLUMNS = {
@@ -39,6 +43,7 @@ _EXPRESSIBLE = frozenset(
     )
 )
 _OVER = {"all": "TRUE", "linked": "entity_id IS NOT NULL", "nil": "entity_id IS NULL"}
+_MISSING_VALUES = ", ".join(f"'{value}'" for value in MISSING_VALUES)
 _EXTENT = "docid, start_at, end_at"
 
 
@@ -89,6 +94,10 @@ class _TypeProfile(NamedTuple):
     entity_id: int
     score: int
     votes: int
+    float_ids: int
+    """Those with an id that ends in `.0`."""
+    odd_ids: int
+    """Those whose id may stand for a missing value."""
 
 
 class Scorer:
@@ -99,13 +108,61 @@ class Scorer:
         self._parameters: dict[str, Any] = {}
         self._distinct = False
         self._type_sizes: dict[str | None, Counts] | None = None
-        counted = "count(*), count(entity_id), count(score), count(votes)"
+        counted = (
+            "count(*), count(entity_id), count(score), count(votes),"
+            " count_if(docid LIKE '%.0' OR entity_id LIKE '%.0'),"
+            f" count_if(entity_id IN ({_MISSING_VALUES}))"
+        )
         rows = backend.rows(f"SELECT side, type, {counted} FROM {backend.table} GROUP BY side, type", {})
         self._profile = list(starmap(_TypeProfile, rows))
         has = [partial(self._has, side) for side in (0, 1)]
         self.fields = [frozenset(filter(own, ("type", "entity_id"))) if own("docid") else None for own in has]
         filters.require_thresholds(context.settings, list(zip(names, ("gold", "pred"), has, strict=True)))
+        if has[0]("float_ids") or has[1]("float_ids"):
+            self._refuse_float_ids()
+        self._ids = self._ids_with_prefixes()
         self._spans = self._spans_clause()
+
+    def _refuse_float_ids(self) -> None:
+        """Ids that end in `.0` on only one side may have to be read without it, which Python decides."""
+        for column in ("docid", "entity_id"):
+            query = f"SELECT DISTINCT side FROM {self._backend.table} WHERE {column} LIKE '%.0'"
+            whole = f"{self._backend.matches}({column}, '^-?[0-9]+$')"
+            shared = (
+                f"SELECT 1 FROM {self._backend.table} WHERE {whole} GROUP BY {column} HAVING min(side) < "
+                "max(side) LIMIT 1"
+            )
+            if len(self._backend.rows(query, {})) == 1 and not self._backend.rows(shared, {}):
+                raise UnsupportedError("ids that end in .0 on one side only")
+
+    def _ids_with_prefixes(self) -> list[str]:
+        """An id for each prefix that any has."""
+        table, marker, ids = self._backend.table, self._backend.marker, []
+        for prefix in self._context.ids.prefixes:
+            query = (
+                f"SELECT entity_id FROM {table} WHERE substr(entity_id, 1, "
+                f"{len(prefix)}) = {marker}prefix LIMIT 1"
+            )
+            ids += [found for [found] in self._backend.rows(query, {"prefix": prefix})]
+        several = f"SELECT 1 FROM {table} WHERE entity_id LIKE '%:%|%:%' LIMIT 1"
+        if self._context.ids.prefixes and self._backend.rows(several, {}):
+            raise UnsupportedError("--strip-id-prefix on ids from several databases")
+        return ids
+
+    def described(self, sides: Sequence[Annotations]) -> list[Input]:
+        """How each side was read."""
+        documents = dict(
+            self._backend.rows(
+                f"SELECT side, count(DISTINCT docid) FROM {self._backend.table} GROUP BY side", {}
+            )
+        )
+        sizes = [sum(row.docid for row in self._profile if row.side == side) for side in (0, 1)]
+        return [
+            Input.of(role, given, "char").model_copy(
+                update={"documents": documents.get(side, 0), "spans": sizes[side]}
+            )
+            for side, (role, given) in enumerate(zip(("gold", "pred"), sides, strict=True))
+        ]
 
     def _has(self, side: int, field: str) -> bool:
         values = (getattr(row, field) for row in self._profile if row.side == side)
@@ -218,7 +275,20 @@ class Scorer:
             known = {kind: Counts(0, run, gold) for kind, run, gold in self._rows(f"{sizes} GROUP BY type")}
         gold_types = [kind for kind, counts in known.items() if counts.gold]
         run_types = {kind: int(counts.predicted) for kind, counts in known.items() if counts.predicted}
-        return notices + filters.type_notices(gold_types, run_types, self._names[1], self._context.settings)
+        notices += filters.type_notices(gold_types, run_types, self._names[1], self._context.settings)
+        if any(row.odd_ids for row in self._profile) and all(self._has(side, "entity_id") for side in (0, 1)):
+            odd = f"SELECT DISTINCT * FROM spans WHERE entity_id IN ({_MISSING_VALUES})"
+            rows = self._rows(
+                f"SELECT side, entity_id, count(*) FROM ({odd}) AS odd GROUP BY side, entity_id"
+            )
+            sides = [
+                (name, {found: n for own, found, n in rows if own == side})
+                for side, name in enumerate(self._names)
+            ]
+            notices += filters.missing_value_notices(sides)
+        return notices + unused_options(
+            self._context.settings, {to_type(row.type) for row in self._profile}, self._ids
+        )
 
     def share_a_document(self) -> bool:
         """Whether any document has spans on both sides."""

@@ -58,7 +58,8 @@ def _could_be_cp1252(data: bytes) -> bool:
 def _refuse_binary(text: str, line: int) -> None:
     if "\0" in text:
         raise InputError(
-            "this is not a text file: it holds zero bytes, as archives, workbooks, images and UTF-16 "
+            "unknown format: this is not a text file. It holds zero bytes, as archives, workbooks, "
+            "images and UTF-16 "
             "without a byte-order mark do.",
             SAVE_AS_UTF8,
             line=line + text.count("\n", 0, text.index("\0")),

@@ -29,7 +29,7 @@ _SCANNER = json.JSONDecoder(parse_int=len, parse_float=len, object_pairs_hook=le
 
 def is_json(source: Source) -> bool:
     """Whether the text opens with a bracket that is not a tag file's first token."""
-    if not source.opening.startswith(("{", "[")):
+    if not source.opening.startswith(("{", "[")) or re.match(r"\[[A-Z]+\]", source.opening):
         return False
     first = re.split(r"[\r\n]", source.opening[:1000], maxsplit=1)[0]
     cells = first.split()

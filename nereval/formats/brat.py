@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +13,7 @@ from nereval.files.encoding import marked_encoding
 from nereval.files.source import Source
 from nereval.formats.format import Batch, Format
 from nereval.model.columns import columns_of
-from nereval.model.notice import notice
+from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
 
@@ -83,7 +84,7 @@ def _with_text(docid: str, path: Path, spans: list[dict[str, Any]], reading: Rea
 def _document(docid: str, source: Source, text: Path, name: str, reading: Reading) -> Batch:
     spans: dict[str, dict[str, Any]] = {}
     links: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    others, errors = [], list[InputError]()
+    others, errors, triggers = [], list[InputError](), set()
     for number, line in source.lines():
         if (entity := _ENTITY(line)) and entity[1] not in spans:
             pieces = [tuple(map(int, piece.split())) for piece in entity[3].split(";")]
@@ -98,6 +99,7 @@ def _document(docid: str, source: Source, text: Path, name: str, reading: Readin
             links[link[1]].setdefault(link[2].strip(), number)
         elif _OTHER(line):
             others.append(f"{source.name}, line {number}")
+            triggers.update(re.findall(r"^E\S*\t[^:\s]+:(T\S*)", line))
         elif len(errors) < reading.most_errors:
             cause = f"{entity[1]} is defined twice." if entity else f"{brief(line)} is not a brat annotation."
             remedy = "Write ID, tab, type and offsets, tab, text. Check that the file is not cut off."
@@ -111,6 +113,20 @@ def _document(docid: str, source: Source, text: Path, name: str, reading: Readin
     ]
     message = "Relations, events, attributes and notes were left out."
     batch.notices += notice("skipped-record", name, message, others, len(others))
+    for kind in sorted({spans[label]["type"] for label in triggers & spans.keys()}):
+        message = (
+            f"Triggers of {kind} events are scored as spans; "
+            f"--ignore-type {shlex.quote(kind)} leaves them out."
+        )
+        batch.notices.append(Notice("skipped-record", message, 0, name))
+    for span in spans.values():
+        databases = sorted({part.partition(":")[0] + ":" for part in span["entity_id"].split("|")})
+        if len(databases) > 1 and not any(prefix in databases for prefix in reading.id_prefixes):
+            flags = " or ".join(f"--strip-id-prefix {database}" for database in databases)
+            message = f"Spans have ids from several databases, which count as one id. {flags} picks one."
+            batch.notices += notice(
+                "likely-id-mismatch", name, message, [f"{source.name}, line {span['line']}"]
+            )
     return batch
 
 

@@ -1,16 +1,22 @@
 """Readers' batches to one input's `Annotations`. Every format is validated here, and only here."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from operator import itemgetter
+from typing import Any
 
 from nereval.formats.documents import DocumentList
-from nereval.formats.format import Batch, Format
+from nereval.formats.format import UNANNOTATED, Batch, Format
+from nereval.formats.several_runs import FileContents
 from nereval.formats.validation import Errors, valid_spans
 from nereval.model.annotations import Annotations, Provenance, Tagging, Unit
 from nereval.model.columns import Columns, coalesce, size_of, take
+from nereval.model.document import Document, text_of
 from nereval.model.notice import Notice, notice, summed
-from nereval.model.problems import InputError, brief, name_place, raise_all
+from nereval.model.problems import InputError, brief, listed, name_place, raise_all
 from nereval.model.span_table import SpanTable
+from nereval.model.unread import Unread, by_key
 from nereval.options.settings import Reading
 
 
@@ -31,6 +37,11 @@ class Collector:
         self._scheme: str | None = None
         self._files: dict[str, str] = {}
         self._unread: set[str] = set()
+        self._suspects: list[Unread] = []
+        self._fields: dict[str, str] = {}
+        self._unannotated: dict[str, Any] = {}
+        self._own_ids: defaultdict[str, set[str]] = defaultdict(set)
+        self.parts = FileContents()
         self._provenance = Provenance(inclusive=reading.is_inclusive(False))
         self.fields_found: set[str] = set()
         self.notices: list[Notice] = []
@@ -59,8 +70,9 @@ class Collector:
     def _add(self, batch: Batch, file: str, one_of_several: bool) -> list[InputError]:
         self.fields_found |= batch.fields_found
         self._unread |= batch.unread
+        self._fields = batch.fields | self._fields
         self._scheme = batch.scheme or self._scheme
-        notices = list(batch.notices)
+        notices = [found if found.file else replace(found, file=file) for found in batch.notices]
         for what, line in batch.skipped:
             notices += notice(
                 "skipped-record", file, what, [name_place(file, line).removeprefix(f"{file}, ")]
@@ -84,6 +96,14 @@ class Collector:
                 len(again),
             )
         docids = owners["docid"]
+        self._suspects += (
+            replace(one, said={docids[row]: v for row, v in one.said.items()}) for one in batch.suspects
+        )
+        self._unannotated |= filter(
+            itemgetter(1), zip(docids, batch.documents.get(UNANNOTATED, ()), strict=False)
+        )
+        if one_of_several and docids:
+            self.parts.add_documents(file, batch.documents, owners)
         for raw in filter(size_of, (batch.spans, batch.strings)):
             all_owned = "owner" in raw and "docid" not in raw
             inherited = take(owners["docid"], raw["owner"]) if all_owned else None
@@ -97,7 +117,13 @@ class Collector:
             errors += _placed(bad, raw)
             if not bad:
                 self._tables.append(SpanTable(spans | {"line": raw["line"]}))
-                docids = docids + spans["docid"] if one_of_several else docids
+                if one_of_several:
+                    docids = docids + spans["docid"]
+                    self.parts.add_spans(file, self._tables[-1])
+                if self._documents.has_ids is False and "owner" in raw and "docid" in raw:
+                    for row, own, docid in zip(raw["owner"], raw["docid"], spans["docid"], strict=True):
+                        if row is not None and own is not None:
+                            self._own_ids[owners["docid"][row]].add(docid)
         if one_of_several:
             self._files.update(dict.fromkeys(docids, file))
         self.notices += summed(notices)
@@ -110,10 +136,13 @@ class Collector:
         ordered = sorted(self._errors, key=lambda error: (error.file or "", error.line or 0))
         raise_all(ordered[: self._reading.most_errors])
 
-    def finish(self, name: str, digest: str | None = None) -> Annotations:
+    def finish(self, name: str, digest: str | None = None, text_digest: str | None = None) -> Annotations:
         """The input, with its tags not yet decoded."""
         self._raise_errors()
         spans, documents = SpanTable.concat(self._tables), list(self._documents.known.values())
+        numbered = self._documents.has_ids is False
+        if numbered and any(ids != {number} for number, ids in self._own_ids.items()):
+            documents, numbered = _named_by_spans(documents, self._own_ids, spans, name), False
         unit = self._reading.unit or self._unit
         if any(document.tags is not None for document in documents):
             if spans:
@@ -125,9 +154,20 @@ class Collector:
         if documents or spans or (self._sink and self._provenance.format):
             for field in sorted(self._reading.own_fields - self.fields_found):
                 raise unknown_field(field, self._reading.fields[field], name)
+        suspects = () if self._reading.role == "texts" else by_key(self._suspects)
+        for one in suspects:
+            message = (
+                f"{brief(one.key)} could hold annotations, and was not read. "
+                f"{one.remedy(self._reading.flag('field'))}"
+            )
+            self.notices += notice("unread-field", name, message, count=one.count)
         provenance = replace(
             self._provenance,
-            numbered=self._documents.has_ids is False,
+            numbered=numbered,
+            suspects=suspects,
+            fields=self._fields,
+            unannotated=self._unannotated,
+            text_digest=text_digest,
             digest=digest,
             files=self._files,
             fields_found=frozenset(self.fields_found),
@@ -136,6 +176,25 @@ class Collector:
         return Annotations(
             name, spans, documents, unit, summed(self.notices), provenance, Tagging(self._scheme)
         )
+
+
+def _named_by_spans(
+    documents: list[Document], own_ids: Mapping[str, set[str]], spans: SpanTable, file: str
+) -> list[Document]:
+    """A record without an id, whose spans have one, is that document if it has a text, and else a wrapper."""
+    named = []
+    for document in documents:
+        ids = own_ids.get(document.docid, set())
+        if text_of(document) is not None and len(ids) == 1:
+            named.append(replace(document, docid=min(ids)))
+        elif ids and text_of(document) is not None:
+            cause = f"the record has one text, and its spans name the documents {listed(sorted(ids))}."
+            raise InputError(
+                cause, "Give each document a record and a docid of its own.", file, document.line
+            )
+    if not set().union(*own_ids.values()).issuperset(spans.docid):
+        raise InputError("some spans have a docid and some have none.", "Give every document its id.", file)
+    return list({document.docid: document for document in named}.values())
 
 
 def _placed(errors: Errors, raw: Columns) -> list[InputError]:

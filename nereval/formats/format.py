@@ -8,7 +8,11 @@ from nereval.model.annotations import Annotations, Unit
 from nereval.model.columns import Columns
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError
+from nereval.model.unread import Unread
 from nereval.options.settings import Reading
+
+UNANNOTATED = "nereval:unannotated"
+"""A further column of documents: the stretches, in code points, of which the annotation is missing."""
 
 
 @dataclass(slots=True)
@@ -30,6 +34,11 @@ class Batch:
     notices: list[Notice] = field(default_factory=list)
     fields_found: set[str] = field(default_factory=set)
     unread: set[str] = field(default_factory=set)
+    """Keys and columns that no span or document holds."""
+    suspects: list[Unread] = field(default_factory=list)
+    """Those that could hold annotations. What they say is by row of `documents`."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """Which key or column each field came from."""
     units: list[tuple[Unit, int]] = field(default_factory=list)
     """The units that lines declare."""
     scheme: str | None = None
@@ -48,6 +57,8 @@ class Writer:
     holds: frozenset[str]
     """Fields of spans, and of documents: `document_text`, `tokens`, `meta`, `empty`, `skipped`, `strings`."""
     unit: Unit | None = None
+    nil: tuple[str, str] | None = None
+    """How the format spells NIL, and a pattern of all the spellings that it knows."""
 
 
 @dataclass(frozen=True, slots=True)

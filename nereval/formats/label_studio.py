@@ -1,20 +1,28 @@
 """Label Studio's full, minimal and old exports."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from operator import ne
 from typing import Any
 
 from nereval.files import json_stream
 from nereval.files.source import Source
+from nereval.formats.collect import unknown_field
 from nereval.formats.format import Batch, Format
 from nereval.formats.records import lists
 from nereval.formats.records.layout import FieldNames, follow
+from nereval.formats.records.unread import holds_links
 from nereval.model.columns import Columns, columns_of
-from nereval.model.problems import InputError, brief
+from nereval.model.notice import notice
+from nereval.model.problems import InputError, brief, listed
+from nereval.model.unread import Unread
+from nereval.model.values import many
 from nereval.options.settings import Reading
 
 _WORK = ("annotations", "completions", "predictions")
+_LABELS = ("labels", "hypertextlabels", "taxonomy")
 _BOOKKEEPING = ("annotation_id", "created_at", "updated_at", "lead_time")
 
 
@@ -27,14 +35,20 @@ class _Work:
     author: Any = None
     regions: list[dict[str, Any]] = field(default_factory=list)
     skipped: bool = False
+    position: int | None = None
+    """Its place among the task's passes that name no author."""
+    is_prediction: bool = False
 
 
 def _is_region(item: Any) -> bool:
-    return isinstance(item, dict) and "start" in item and isinstance(item.get("labels"), list)
+    return (
+        isinstance(item, dict) and "start" in item and any(isinstance(item.get(key), list) for key in _LABELS)
+    )
 
 
 def _is_full(task: dict[str, Any]) -> bool:
     passes = [item for key in _WORK if isinstance(task.get(key), list) for item in task[key]]
+    passes = [item for item in passes if type(item) is not int]  # an export may hold only their ids
     if isinstance(task.get("data"), dict) and any(key in task for key in _WORK) and not passes:
         return True
     return any(isinstance(item, dict) and "result" in item for item in passes)
@@ -52,19 +66,35 @@ def sniff(source: Source, reading: Reading) -> bool:
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
     names = FieldNames.of(reading, json_stream.first_records(source))
     passes: list[_Work] = []
+    has_predictions = False
     for parsed in json_stream.records(source):
         batch = Batch.of(parsed)
         for line, task in zip(parsed.lines, parsed.records, strict=True):
             try:
                 batch.fields_found |= names.found_in(_as_columns(_expect(task, dict, "a task")))
-                full = _is_full(task)
-                passes += _full(task, line, names, reading, batch) if full else [_minimal(task, line, names)]
+                full, has_predictions = _is_full(task), has_predictions or bool(_predictions(task))
+                passes += (
+                    _full(task, line, names, reading, batch)
+                    if full
+                    else [_minimal(task, line, names, reading, batch)]
+                )
             except InputError as error:
                 batch.errors.append(error.at(None, line))
         yield batch
     if passes and all(work.skipped for work in passes):
-        raise InputError("no task has an annotation.", "To read predictions, pass --field spans=predictions.")
-    text_key, batch = _text_key(passes), Batch()
+        remedy = f"To read predictions, pass {reading.flag('field')} spans=predictions."
+        raise InputError(
+            "no task has an annotation.",
+            remedy if has_predictions else "Export the project once it has some.",
+        )
+    _require_one_model(passes, reading)
+    if any((work.position or 0) > 1 for work in passes):
+        for work in passes:
+            work.author = f"annotation#{work.position}" if work.position else work.author
+    batch = Batch()
+    _choose_control(passes, reading, batch)
+    text_key = _text_key(passes)
+    batch.fields["text"] = reading.fields.get("text", text_key)
     documents: list[dict[str, Any]] = []
     spans: list[dict[str, Any]] = []
     for work in passes:
@@ -105,17 +135,28 @@ def _full(
         path = names.own_path(name, task)
         if path and (value := follow(task, path)) is not None:
             data[reading.fields[name]] = value
-    path = names.own_path("spans", task)
-    if path or names.replaces("spans"):
-        key = path[0] if path else reading.fields["spans"]
-    else:
-        key = "completions" if "completions" in task else "annotations"
-        if task.get("predictions") and reading.role == "pred":
-            batch.skipped.append(
-                ("Annotations were read, not predictions: --pred-field spans=predictions.", line)
-            )
+    chosen = reading.fields.get("spans", "").partition(".")[0]
+    key = chosen if chosen in _WORK else "completions" if "completions" in task else "annotations"
+    batch.fields["spans"] = key
+    batch.fields_found |= {"spans"} if chosen in task else set()
+    if not chosen and reading.role == "pred" and (predictions := _predictions(task)):
+        message = "Annotations were read, not predictions: --pred-field spans=predictions."
+        batch.skipped.append((message, line))
+        values = (
+            [
+                [one.get("value") for one in many(e.get("result")) if isinstance(one, dict)]
+                for e in many(found)
+                if isinstance(e, dict)
+            ]
+            for found in (predictions, task.get(key))
+        )
+        batch.suspects.append(Unread("predictions", "spans", differs=ne(*values)))
     if not task.get(key):
         yield _Work(line, data, skipped=key != "predictions")
+    elif key == "predictions" and not _predictions(task):
+        raise InputError(
+            "the predictions are only ids.", "Export them with their results, or through the API."
+        )
     authors: Counter[str] = Counter()
     entries = [_expect(e, dict, "an annotation") for e in _expect(task.get(key) or [], list, "a list")]
     for entry in sorted(entries, key=_is_cancelled):
@@ -126,30 +167,120 @@ def _full(
             batch.skipped.append(("Cancelled annotations that their author did again were left out.", line))
             continue
         authors[str(author)] += 1
-        if authors[str(author)] > 1:
-            author = f"{author or 'annotation'}#{authors[str(author)]}"
-        work = _Work(line, data, author, skipped=skipped)
-        for result in _expect(entry.get("result") or [], list, "a list of results"):
-            region = _expect(result, dict, "a result").get("value")
-            if isinstance(region, dict) and "start" in region and "labels" in region:
-                work.regions.append({"score": result.get("score", entry.get("score")), **region})
-            else:
-                batch.skipped.append(
-                    ("Results that are not labelled spans, such as relations, were left out.", line)
-                )
-        yield work
+        number, unnamed = authors[str(author)], author in (None, "")
+        author = None if unnamed else f"{author}#{number}" if number > 1 else author
+        regions = _regions(entry, line, reading, batch)
+        yield _Work(line, data, author, regions, skipped, number if unnamed else None, key == "predictions")
 
 
-def _minimal(task: dict[str, Any], line: int, names: FieldNames) -> _Work:
+def _predictions(task: dict[str, Any]) -> list[Any]:
+    """A task's predictions, unless the export has only their ids."""
+    found = task.get("predictions")
+    return [entry for entry in found if isinstance(entry, dict)] if isinstance(found, list) else []
+
+
+def _placed(value: dict[str, Any]) -> dict[str, Any]:
+    """A hypertext region's start and end are paths to elements, and its offsets are kept apart."""
+    return value | offsets if isinstance(offsets := value.get("globalOffsets"), dict) else value
+
+
+def _regions(entry: dict[str, Any], line: int, reading: Reading, batch: Batch) -> list[dict[str, Any]]:
+    """An annotation's labelled regions. Results that share a region's id describe that region."""
+    results = [
+        _expect(result, dict, "a result")
+        for result in _expect(entry.get("result") or [], list, "a list of results")
+    ]
+    wanted, regions = reading.fields.get("entity_id"), dict[str, list[dict[str, Any]]]()
+    for position, result in sorted(enumerate(results), key=lambda pair: pair[1].get("type") == "taxonomy"):
+        value, control = result.get("value"), str(result.get("from_name", ""))
+        name = str(result.get("id", position))
+        describes = control == wanted or (result.get("type") == "taxonomy" and name in regions)
+        if _is_region(value) and not describes:
+            own = {
+                "score": result.get("score", entry.get("score")),
+                "control": control,
+                "to": result.get("to_name"),
+            }
+            regions.setdefault(name, []).append(own | _placed(_expect(value, dict, "a region")))
+            results[position] = {"id": name, "meta": result.get("meta"), "read": True}
+    for result in results:
+        value, control = result.get("value"), str(result.get("from_name", ""))
+        described = regions.get(str(result.get("id")), [])
+        said = (
+            follow(result, ["meta", "text"])
+            if wanted == "meta"
+            else _said(value)
+            if control == wanted
+            else None
+        )
+        if said and described:
+            batch.fields_found.add("entity_id")
+            batch.fields["entity_id"] = wanted or ""
+            for region in described:
+                region["entity_id"] = "|".join(sorted(map(str, many(said))))
+        elif "read" not in result:
+            batch.skipped.append(
+                ("Results that are not labelled spans, such as relations, were left out.", line)
+            )
+            if described and not wanted and holds_links(control, many(_said(value))):
+                batch.suspects.append(Unread(control, "entity_id"))
+    return [region for found in regions.values() for region in found]
+
+
+def _said(value: Any) -> Any:
+    """What was typed or chosen in a per-region control."""
+    if not isinstance(value, dict):
+        return None
+    paths = [path[-1] for path in many(value.get("taxonomy")) if isinstance(path, list) and path]
+    return paths or value.get("choices") or value.get("number") or value.get("text")
+
+
+def _require_one_model(passes: list[_Work], reading: Reading) -> None:
+    versions = sorted({str(work.author) for work in passes if work.is_prediction and work.author is not None})
+    if len(versions) > 1 and reading.role != "only" and reading.annotator not in versions:
+        cause = f"the predictions are of several model versions: {listed(versions)}."
+        raise InputError(cause, f"Choose one, as in --annotator {shlex.quote(versions[-1])}.")
+
+
+def _choose_control(passes: list[_Work], reading: Reading, batch: Batch) -> None:
+    """Keep the regions of the control that `--field spans=` names. Several that are all read get a notice."""
+    regions = [region for work in passes for region in work.regions if "control" in region]
+    controls = Counter(region["control"] for region in regions)
+    named = reading.fields.get("spans", "")
+    within, _, control = named.rpartition(".") if named.partition(".")[0] in _WORK else ("", "", named)
+    if control in controls and control not in ("", *_WORK):
+        batch.fields_found.add("spans")
+        for work in passes:
+            work.regions = [region for region in work.regions if region.get("control") == control]
+        return
+    if within and regions:
+        raise unknown_field("spans", named, None)
+    prefix = f"{named}." if named in _WORK else ""
+    flags = " or ".join(
+        f"{reading.flag('field')} {shlex.quote(f'spans={prefix}{name}')}" for name in controls
+    )
+    if len(texts := {str(region["to"]) for region in regions if region["to"]}) > 1:
+        raise InputError(
+            f"the regions are in several texts: {listed(sorted(texts))}.",
+            f"Choose one control, with {flags}.",
+        )
+    if len(controls.keys() - {""}) > 1:
+        message = (
+            f"The regions of the controls {listed(controls)} were all read as entities. To read one, "
+            f"pass {flags}."
+        )
+        batch.notices += notice("unread-field", None, message, count=len(controls))
+
+
+def _minimal(task: dict[str, Any], line: int, names: FieldNames, reading: Reading, batch: Batch) -> _Work:
     path = names.own_path("spans", task)
     keys = [path[0]] if path else [] if names.replaces("spans") else _region_lists(task)
-    found = lists.choose(
-        [lists.Candidate(key, "spans", bool(task[key]), True) for key in keys], "--gold-field"
-    )
+    found = lists.choose([lists.Candidate(key, "spans", bool(task[key]), True) for key in keys], reading)
     regions = _expect(task[found.key] or [] if found else [], list, "a list of regions")
+    batch.fields |= {"spans": found.key} if found else {}
     data = {key: value for key, value in task.items() if key not in _BOOKKEEPING}
     never_done = not regions and "annotation_id" in task and task["annotation_id"] in (None, "")
-    regions = [_expect(region, dict, "a region") for region in regions]
+    regions = [_placed(_expect(region, dict, "a region")) for region in regions]
     return _Work(line, data, None, regions, never_done or _is_cancelled(task))
 
 
@@ -173,7 +304,10 @@ def _document(work: _Work, text_key: str, names: FieldNames) -> dict[str, Any]:
     return {
         "line": work.line,
         "docid": raw.get("docid"),
-        "text": text if isinstance(text, str) else None,
+        # A hypertext region counts in the text as it was rendered, which the export does not hold.
+        "text": text
+        if isinstance(text, str) and not any("globalOffsets" in r for r in work.regions)
+        else None,
         "meta": {
             key: value for key, value in others if isinstance(value, str | int | float) and value is not text
         },
@@ -184,11 +318,13 @@ def _document(work: _Work, text_key: str, names: FieldNames) -> dict[str, Any]:
 
 def _spans(work: _Work) -> Iterator[dict[str, Any]]:
     for region in work.regions:
-        given = {name: region.get(name) for name in ("start", "end", "text", "score")}
+        given = {name: region.get(name) for name in ("start", "end", "text", "score", "entity_id")}
         if isinstance(given["text"], str):
             given["text"] = given["text"].replace("\\n", "\n")  # the editor escapes line breaks in its quote
-        for label in _expect(region.get("labels"), list, "a list of labels") or [None]:
-            yield given | {"type": label}
+        labels = next((region[key] for key in _LABELS if key in region), None)
+        for label in _expect(labels, list, "a list of labels") or [None]:
+            # A taxonomy's label is a path.
+            yield given | {"type": "/".join(map(str, label)) if isinstance(label, list) else label}
 
 
 FORMAT = Format("label-studio", sniff, read, unit="char")

@@ -81,12 +81,13 @@ def _files(path: Any) -> tuple[list[Any], list[Notice]]:
 
 def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collector) -> Annotations:
     """Read files, folders and patterns as one input."""
-    digests, files = [], []
+    digests, files, texts = [], [], []
     if len(paths) == 1 and brat.is_brat_folder(Path(paths[0]), reading):
         collector.adopt(brat.FORMAT)
         for file, batch, digest in brat.read_folder(Path(paths[0]), name, reading):
             collector.add([batch], file, one_of_several=True)
             digests.append(digest)
+            texts.append((batch.documents["docid"], batch.documents.get("text")))
     else:
         for found, notices in map(_files, paths):
             files += found
@@ -97,11 +98,20 @@ def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collect
             found_format = format_of(source, reading)
             if found_format.name != "jsonl" or source.opening:
                 collector.adopt(found_format)
-            collector.add(found_format.read(source, reading), source.name, one_of_several=len(files) > 1)
+            try:
+                collector.add(found_format.read(source, reading), source.name, one_of_several=len(files) > 1)
+            except InputError:
+                # Another run's tags for the same documents are an error, and this names its cause.
+                collector.parts.require_one_run(name)
+                raise
         collector.notices[:0] = source.notices
         digests.append(source.digest)
         # A key that one part of an input has replaces the synonyms in the other parts too.
         reading = replace(reading, own_fields=reading.own_fields | collector.fields_found)
     if len(files) == 1:
         return collector.finish(source.name, source.digest)
-    return collector.finish(name, hashlib.sha256("".join(digests).encode(errors="replace")).hexdigest())
+    collector.parts.require_one_run(name)
+    digest = hashlib.sha256("".join(digests).encode(errors="replace")).hexdigest()
+    return collector.finish(
+        name, digest, hashlib.sha256(ascii(texts).encode()).hexdigest() if texts else None
+    )

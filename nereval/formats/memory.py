@@ -8,7 +8,7 @@ from typing import Any
 
 from nereval.files.delimited import BATCH
 from nereval.files.source import Parsed
-from nereval.formats.format import Batch
+from nereval.formats.format import UNANNOTATED, Batch
 from nereval.formats.records.jsonl import is_one_texts_output
 from nereval.formats.records.layout import TAG_LISTS, normal
 from nereval.formats.records.reader import read_records
@@ -32,6 +32,22 @@ def _require_characters(text: str) -> None:
         )
 
 
+def _spacy_record(doc: Any) -> dict[str, Any]:
+    """As in spaCy's scorer, a `Doc` or token whose entities were never set is not one without entities."""
+    ents, *groups = (
+        [(span.start_char, span.end_char, span.label_, span.kb_id_) for span in spans]
+        for spans in (doc.ents, *doc.spans.values())
+    )
+    record = {"text": doc.text, "tokens": [token.text for token in doc], "ents": ents, "offsets": "char"}
+    if groups:
+        return record | {"groups": dict(zip(doc.spans, groups, strict=True))}
+    if not doc.has_annotation("ENT_IOB"):
+        return record | {"answer": "ignore"}
+    return record | {
+        UNANNOTATED: [(token.idx, token.idx + len(token)) for token in doc if token.ent_iob == 0]
+    }
+
+
 def _plain(value: Any, depth: int = 0) -> Any:
     """Arrays and tensors as lists, their scalars as Python's, and NaN as missing."""
     if type(value) is str and not value.isascii():
@@ -46,12 +62,7 @@ def _plain(value: Any, depth: int = 0) -> Any:
             return value
         return [_plain(item, depth + 1) for item in value]
     if _is_spacy_doc(value):
-        ents, *groups = (
-            [(span.start_char, span.end_char, span.label_, span.kb_id_) for span in spans]
-            for spans in (value.ents, *value.spans.values())
-        )
-        record = {"text": value.text, "tokens": [token.text for token in value], "ents": ents}
-        return record | {"groups": dict(zip(value.spans, groups, strict=True))} if groups else record
+        return _spacy_record(value)
     return _plain(value.tolist(), depth + 1) if hasattr(value, "tolist") else value
 
 
@@ -101,7 +112,7 @@ def read(data: Any, reading: Reading) -> Iterable[Batch]:
             return [Batch(documents={"line": [None], "tags": [list(map(str, labels))]}, scheme=PLAIN)]
         else:
             records = iter([{"ner_tags": labels}])
-    elif is_one_texts_output(head):
+    elif is_one_texts_output(head, reading):
         records = iter([list(records)])
     batches = zip(count(1, BATCH), iter(lambda: list(islice(records, BATCH)), []))
     return read_records((Parsed(range(first, first + len(b)), b) for first, b in batches), reading)

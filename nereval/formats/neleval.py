@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import orjson
+
 from nereval.files import json_stream
 from nereval.files.delimited import tab_line
 from nereval.files.source import Source
@@ -63,7 +65,20 @@ def _best(cells: list[str]) -> dict[str, Any]:
         return {}
     triples.sort(key=lambda triple: float("inf") if triple[1] is None else -triple[1])
     best = dict(zip(("entity_id", "score", "type"), triples[0], strict=True))
+    best["type"] = _type_in(best["type"])
     return best | ({"candidates": [triple[0] for triple in triples]} if len(triples) > 1 else {})
+
+
+def _type_in(cell: Any) -> Any:
+    """A type cell may be a JSON object of attributes, of which `type` is one."""
+    if not cell.startswith("{"):
+        return cell
+    try:
+        return orjson.loads(cell).get("type")
+    except orjson.JSONDecodeError:
+        raise InputError(
+            f"the type {brief(cell)} is not valid JSON.", 'Write PER, or {"type": "PER"}.'
+        ) from None
 
 
 def lines(given: Annotations) -> Iterator[str]:
@@ -90,4 +105,11 @@ def lines(given: Annotations) -> Iterator[str]:
 
 
 _HOLDS = frozenset(("type", "entity_id", "score", "candidates", "votes as score"))
-FORMAT = Format("neleval", sniff, read, inclusive=True, nil_pattern="NIL.*", writer=Writer(lines, _HOLDS))
+FORMAT = Format(
+    "neleval",
+    sniff,
+    read,
+    inclusive=True,
+    nil_pattern="NIL.*",
+    writer=Writer(lines, _HOLDS, nil=("NIL", "NIL.*")),
+)

@@ -66,4 +66,4 @@ def _annotation(cells: list[str], unread: set[str]) -> dict[str, Any] | None:
     return raw
 
 
-FORMAT = Format("pubtator", sniff, read, unit="char", nil_pattern="-1", composite_ids=True)
+FORMAT = Format("pubtator", sniff, read, unit="char", nil_pattern="-1|-", composite_ids=True)

@@ -5,6 +5,7 @@ from nereval.formats import brat, label_studio, neleval, pubtator, tweetnerd
 from nereval.formats.format import Format
 from nereval.formats.records import csv_table, gliner, jsonl, parquet
 from nereval.formats.token_tables import conll
+from nereval.formats.unknown import unknown_format
 from nereval.model.problems import choice
 from nereval.options.settings import Reading
 
@@ -18,4 +19,7 @@ def format_of(source: Source, reading: Reading) -> Format:
     """The format that the user named, or else the first that recognises the content."""
     if reading.format:
         return choice("format", reading.format.lower(), FORMATS)
-    return next(found for found in FORMATS.values() if found.sniff(source, reading))
+    for found in FORMATS.values():
+        if found.sniff(source, reading):
+            return found
+    raise unknown_format(source)

@@ -7,6 +7,7 @@ from nereval.files import delimited, json_stream
 from nereval.files.delimited import tab_line
 from nereval.files.source import Source
 from nereval.formats.format import Batch, Format, Writer
+from nereval.formats.records import unread
 from nereval.formats.records.layout import FieldNames, normal
 from nereval.model.annotations import Annotations
 from nereval.model.columns import Columns, group_rows, rows_where, take_rows
@@ -40,29 +41,43 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
         where["docid"] = [normal(name).replace("_", "") for name in header.names].index("tweetid")
     if "score" in where and "score" not in found:
         where.setdefault("votes", where.pop("score"))
+    yield Batch(fields={name: header.names[index] for name, index in where.items()})
+    batches = _batches(source, header, where, [key for key, name in layout.rest if name])
+    if reading.role == "gold" or "votes" not in where:
+        yield from batches
+        return
+    # A system that writes this layout puts its confidence where gold has votes. Any row may show that.
+    held, decimal = list(batches), r"[.,]" if reading.role == "pred" else r"[.,]0*[1-9]"
+    if any(re.search(decimal, "\n".join(batch.spans.get("votes", ()))) for batch in held):
+        for batch in held:
+            batch.fields["score"] = header.names[where["votes"]]
+            batch.spans["score"] = [cell.replace(",", ".") for cell in batch.spans.pop("votes", ())]
+    yield from held
+
+
+def _batches(
+    source: Source, header: delimited.Header, where: dict[str, int], others: list[str]
+) -> Iterator[Batch]:
     for parsed in delimited.rows(source, header, quoted=header.quoted or header.delimiter != "\t"):
         batch = Batch.of(parsed)
         if cells := list(zip(*parsed.records, strict=True)):
-            rows = {name: list(map(str.strip, cells[index])) for name, index in where.items()}
+            rows: Columns = {name: list(map(str.strip, cells[index])) for name, index in where.items()}
+            for key in others:
+                batch.suspects += unread.in_spans(key, cells[header.names.index(key)], rows)
             first_lines = dict(zip(reversed(rows["docid"]), reversed(parsed.lines), strict=True))
             docids = list(dict.fromkeys(rows["docid"]))
             batch.documents = {"docid": docids, "line": list(map(first_lines.get, docids))}
-            batch.spans = _spans(rows | {"line": parsed.lines}, reading)
+            batch.spans = _without_empty_tweets(rows | {"line": parsed.lines})
         yield batch
 
 
-def _spans(rows: Columns, reading: Reading) -> Columns:
-    """The rows that are not an empty tweet's."""
-    if "NO_ENTITY" in rows.get("entity_id", ()) and "start" in rows:
-        pairs = zip(rows["entity_id"], rows["start"], strict=True)
-        rows = take_rows(
-            rows, rows_where(e != "NO_ENTITY" or not start.startswith("-1") for e, start in pairs)
-        )
-    # A system that writes this layout puts its confidence where gold has votes.
-    decimal = r"[.,]" if reading.role == "pred" else r"[.,]0*[1-9]"
-    if reading.role != "gold" and re.search(decimal, "\n".join(rows.get("votes", ()))):
-        rows["score"] = [cell.replace(",", ".") for cell in rows.pop("votes")]
-    return rows
+def _without_empty_tweets(rows: Columns) -> Columns:
+    if "NO_ENTITY" not in rows.get("entity_id", ()) or "start" not in rows:
+        return rows
+    pairs = zip(rows["entity_id"], rows["start"], strict=True)
+    return take_rows(
+        rows, rows_where(entity != "NO_ENTITY" or not start.startswith("-1") for entity, start in pairs)
+    )
 
 
 def lines(given: Annotations) -> Iterator[str]:
@@ -87,4 +102,10 @@ def lines(given: Annotations) -> Iterator[str]:
 
 
 _HOLDS = frozenset(("entity_id", "votes", "score", "text", "empty", "unit"))
-FORMAT = Format("tweetnerd", sniff, read, unit="utf16", writer=Writer(lines, _HOLDS, "utf16"))
+FORMAT = Format(
+    "tweetnerd",
+    sniff,
+    read,
+    unit="utf16",
+    writer=Writer(lines, _HOLDS, "utf16", ("NOT FOUND", "NOT[ _]FOUND|AMBIGUOUS")),
+)

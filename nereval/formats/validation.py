@@ -3,6 +3,7 @@
 pydantic checks a column in one call; odd values are converted singly.
 """
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -21,7 +22,7 @@ Errors = dict[int, InputError]
 """The first error of each bad row."""
 
 _CONVERT: dict[str, Callable[[Any], Any]] = {
-    "docid": values.to_id,
+    "docid": values.to_docid,
     "start": partial(values.to_whole, field="start"),
     "end": partial(values.to_whole, field="end"),
     "type": values.to_type,
@@ -59,7 +60,7 @@ def _are_plain_ids(ids: list[str | None]) -> bool:
     joined = "\0".join(given)
     if "+" in joined or ".0" in joined or (len(given) < len(ids) and "" in ids):
         return False
-    return list(map(str.strip, given)) == given
+    return list(map(str.strip, given)) == given and unicodedata.is_normalized("NFC", joined)
 
 
 def _converted(name: str, raw: Sequence[Any]) -> list[Any]:

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from nereval.formats.load import load
+from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.naming import named_inputs
 from nereval.inputs.signature import Signature, digest_of
 from nereval.model.problems import InputError
+from nereval.model.result import Heading
 from nereval.model.span_table import SpanTable
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.aligning import align_peers, pair_and_decode
@@ -61,6 +63,7 @@ class Annotators:
             for view in people.values()
         ]
         aligned = align_peers(decoded, context)
+        aligned = replace(aligned, notices=[*aligned.notices, *unused_in(context.settings, decoded)])
         sides = dict(zip(people, aligned.sides, strict=True))
         had = {
             name: done_ids(s.source) if s.source.documents else set(aligned.docids)
@@ -95,5 +98,6 @@ class Annotators:
         position = {docid: index for index, docid in enumerate(self.by_document)}
         return table.take(table.renamed("docid", position).in_order(range(len(table))))
 
-    def signature(self, **own: Any) -> str:
-        return str(Signature.of(self.context, self.digests, **own))
+    def heading(self, **own: Any) -> Heading:
+        inputs = self.context.with_texts(side.described("input") for side in self.aligned.sides)
+        return Heading(signature=str(Signature.of(self.context, self.digests, **own)), inputs=inputs)

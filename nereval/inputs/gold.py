@@ -1,17 +1,19 @@
 """Gold, read once, and any number of runs beside it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from nereval.files.source import STDIN, Replay
 from nereval.formats.load import load
+from nereval.inputs.accounting import refuse_unread_run, unused_in
 from nereval.inputs.context import require_names_used
-from nereval.inputs.signature import Signature, digest_of
+from nereval.inputs.signature import HASH_LENGTH, Signature, digest_of
 from nereval.model.annotations import Annotations
 from nereval.model.problems import InputError
+from nereval.model.result import Heading
 from nereval.model.values import is_path
 from nereval.options.settings import Reading
 from nereval.prepare.aligned import AlignedCorpora
@@ -67,10 +69,25 @@ class Gold:
             )
             if common.isdisjoint(self.decoded.docids) and all(run.documents for run in runs.values()):
                 raise InputError("no document of gold is in every run.", "Leave --documents common out.")
-        return align_runs(self.decoded, runs, context, common)
+        aligned = align_runs(self.decoded, runs, context, common)
+        for run in aligned.values():
+            refuse_unread_run(run)
+        unused = unused_in(context.settings, [self.decoded, *runs.values()])
+        return {name: replace(run, notices=[*run.notices, *unused]) for name, run in aligned.items()}
 
-    def signature(self, **own: Any) -> str:
-        return str(Signature.of(self.context, [digest_of(self.as_read)], **own))
+    def heading(self, runs: Collection[AlignedCorpora], **own: Any) -> Heading:
+        """What every result starts with: the signature, with a command's `own` settings, and the inputs."""
+        # A run that was read before keeps its own repair rule, unless one is asked for.
+        kept = {run.pred.whole.tagging.repair for run in runs if run.pred.whole.from_tags} - {
+            self.context.settings.repair
+        }
+        beside = {
+            "pred_repair": sorted(kept),
+            "gold_texts": (self.as_read.provenance.text_digest or "")[:HASH_LENGTH] or None,
+        }
+        inputs = [next(iter(runs)).gold.described("gold"), *(run.pred.described("pred") for run in runs)]
+        signature = Signature.of(self.context, [digest_of(self.as_read)], **own, **beside)
+        return Heading(signature=str(signature), inputs=self.context.with_texts(inputs))
 
 
 def read_pair(

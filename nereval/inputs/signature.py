@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from nereval.model.annotations import Annotations
-from nereval.model.columns import take
 from nereval.model.span import IDENTITY
+from nereval.model.values import natural
 from nereval.model.version import __version__
 from nereval.prepare.target import Context
 
@@ -71,7 +71,22 @@ def digest_of(given: Annotations) -> str:
     """The hash of an input's files, or of the content of one that came from memory."""
     if given.provenance.digest:
         return given.provenance.digest
-    spans, documents = given.spans.located(), [(d.docid, d.text, d.tokens, d.tags) for d in given.documents]
-    of_strings = set(take(given.spans.docid, given.spans.unlocated)).difference(given.by_docid)
-    documents += [(docid, None, None, None) for docid in of_strings]
-    return hash_of([*zip(*(spans[name] for name in (*IDENTITY, "fragments")), strict=True), *documents])
+    spans = given.spans
+    further = [name for name in ("score", "votes", "text", "candidates", "annotator") if spans.has(name)]
+    items: list[Any] = [*zip(*(spans[name] for name in (*IDENTITY, "fragments", *further)), strict=True)]
+    for d in given.documents:
+        details = (sorted(d.meta.items()), d.annotator, d.skipped)
+        items.append((d.docid, d.text, d.tokens, d.tags, *(details if any(details) else ())))
+    # Documents without ids pair by position, so the order of gold's can change a number.
+    order, provenance = list(given.by_docid), given.provenance
+    conventions = {
+        "further": further,
+        "order": order if order != sorted(order, key=natural) else None,
+        "unit": None
+        if given.unit == "token" and any(d.tags is not None for d in given.documents)
+        else given.unit,
+        "tagging": given.tagging if given.from_tags else None,
+        "ids": provenance.nil_pattern or provenance.composite_ids,
+        "unannotated": provenance.unannotated,
+    }
+    return hash_of([*items, *(pair for pair in conventions.items() if pair[1])])

@@ -1,18 +1,21 @@
 """One input as the package works on it: its table of spans, its documents, and how it was read."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
-from typing import Literal
+from typing import Any, Literal
 
 from nereval.model.columns import group_rows, take
 from nereval.model.document import Document
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import brief, name_place
+from nereval.model.span import FIELDS
 from nereval.model.span_table import SpanTable
+from nereval.model.unread import Unread
 
 Unit = Literal["char", "utf16", "byte", "token"]
 Repair = Literal["conlleval", "discard", "error"]
@@ -39,6 +42,16 @@ class Provenance:
     """The fields that `--field` names and this input has."""
     unread: frozenset[str] = frozenset()
     """Keys and columns of the input that no span or document holds."""
+    suspects: tuple[Unread, ...] = ()
+    """What was not read and could hold annotations."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """Which of the input's keys or columns each field came from."""
+    text_digest: str | None = None
+    """The hash of texts that lie beside the annotation files."""
+    unannotated: dict[str, Any] = field(default_factory=dict)
+    """The stretches of each document, in code points, of which the annotation is missing."""
+    content: str | None = None
+    """In a `Corpus`, the hash of what it held when it was read. An edit makes `digest` void."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +104,14 @@ class Annotations:
         """The same input, with what it has cached, under a unit."""
         object.__setattr__(other := copy(self), "unit", unit)
         return other
+
+    def content_hash(self) -> str:
+        """A hash of the spans and documents as they are now."""
+        columns = [self.spans[name] for name in FIELDS if name != "line" and self.spans.has(name)]
+        documents = [
+            (d.docid, d.text, d.tokens, d.tags, d.meta, d.annotator, d.skipped) for d in self.documents
+        ]
+        return hashlib.sha256(ascii((columns, documents, self.unit)).encode()).hexdigest()
 
     def noting(self, notices: Iterable[Notice]) -> "Annotations":
         """The same input with further notices."""

@@ -113,7 +113,7 @@ def to_corpus(given: Annotations) -> Corpus:
         labels = spans.type[row], spans.entity_id[row], spans.score[row], spans.candidates[row]
         strings[key].append(Mention(spans.text[row] or "", *labels))
     documents |= {key: replace(documents[key], unlocated=found) for key, found in strings.items()}
-    return Corpus(
+    corpus = Corpus(
         spans.located().to_spans(),
         list(documents.values()),
         given.name,
@@ -123,10 +123,21 @@ def to_corpus(given: Annotations) -> Corpus:
         tagging=given.tagging,
         spans_only=not given.documents,
     )
+    corpus.provenance = replace(
+        given.provenance, content=given.provenance.digest and _as_annotations(corpus).content_hash()
+    )
+    return corpus
 
 
 def from_corpus(corpus: Corpus) -> Annotations:
-    """The inverse of `to_corpus`."""
+    """The inverse of `to_corpus`. The hash of its files stands for a corpus only while it is unedited."""
+    given = _as_annotations(corpus)
+    if given.provenance.digest and given.provenance.content != given.content_hash():
+        return replace(given, provenance=replace(given.provenance, digest=None))
+    return given
+
+
+def _as_annotations(corpus: Corpus) -> Annotations:
     strings = [
         {"docid": document.docid, **asdict(mention), "annotator": document.annotator, "line": document.line}
         for document in corpus.documents

@@ -38,6 +38,8 @@ CODES = (
     "unknown-document",
     "unknown-type",
     "unlocated-span",
+    "unread-field",
+    "unused-option",
 )
 
 

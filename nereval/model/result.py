@@ -2,10 +2,11 @@
 
 from abc import abstractmethod
 from html import escape
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypedDict
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
+from nereval.model.annotations import Annotations
 from nereval.model.display import Table, wrapped
 from nereval.model.notice import MAX_PLACES, Notice, reported
 
@@ -26,12 +27,68 @@ class Model(BaseModel):
         super().__setstate__(state | {"__dict__": state["__dict__"] | defaults})
 
 
+class Input(Model):
+    """How one input was read."""
+
+    role: str
+    """`gold`, `pred`, `texts`, or `input` where there is no gold."""
+    file: str
+    format: str | None
+    documents: int
+    spans: int
+    unit: str | None
+    fields: dict[str, str]
+    """Our names to the input's."""
+    unread: list[str]
+    """The keys and columns that could hold annotations and were not read."""
+
+    @classmethod
+    def of(cls, role: str, given: Annotations, unit: str | None = None) -> "Input":
+        provenance = given.provenance
+        return cls(
+            role=role,
+            file=given.name,
+            format=provenance.format,
+            documents=len(given.docids),
+            spans=len(given.spans),
+            unit=unit or given.unit,
+            fields=dict(sorted(provenance.fields.items())),
+            unread=[found.key for found in provenance.suspects],
+        )
+
+    def __str__(self) -> str:
+        sizes = [
+            f"{size:,} {noun}{'s' * (size != 1)}"
+            for size, noun in ((self.documents, "document"), (self.spans, "span"))
+        ]
+        parts = [
+            self.format,
+            *sizes[: 1 if self.role == "texts" else 2],
+            self.unit and f"{self.unit} offsets",
+        ]
+        renamed = [f"{name}={key}" for name, key in self.fields.items() if name != key]
+        details = [
+            ", ".join(filter(None, parts)),
+            " ".join(renamed),
+            self.unread and f"unread: {', '.join(self.unread)}",
+        ]
+        return f"{self.role} {self.file}: {'; '.join(map(str, filter(None, details)))}"
+
+
+class Heading(TypedDict):
+    """The fields of a result that say how to get it again."""
+
+    signature: str
+    inputs: list[Input]
+
+
 class Result(Model):
     """The answer of one command."""
 
     signature: str
     """The version, the settings and a hash of gold: what it takes to get these numbers again."""
     notices: list[Notice]
+    inputs: list[Input] = []
     most_places: ClassVar[int] = MAX_PLACES
 
     @field_validator("notices")
@@ -51,13 +108,20 @@ class Result(Model):
     def records(self) -> Table:
         """The result as one table of unrounded values, as CSV holds it."""
 
+    def input_lines(self, width: int) -> list[str]:
+        """A line for each input, which says how it was read."""
+        return [wrapped(str(given), width, "", "  ") for given in self.inputs]
+
     def __str__(self) -> str:
         notices = [wrapped(f"notice: {notice}", 80, "", "  ") for notice in self.notices]
-        return "\n\n".join([*map(str, self.tables()), *notices])
+        return "\n\n".join(
+            filter(None, [*map(str, self.tables()), "\n".join(self.input_lines(80)), *notices])
+        )
 
     def __repr__(self) -> str:
         return str(self)
 
     def _repr_html_(self) -> str:
         notices = "".join(f"<p>notice: {escape(str(notice))}</p>" for notice in self.notices)
-        return "".join(table._repr_html_() for table in self.tables()) + notices
+        inputs = "".join(f"<p>{escape(str(given))}</p>" for given in self.inputs)
+        return "".join(table._repr_html_() for table in self.tables()) + inputs + notices

@@ -23,7 +23,7 @@ class Span:
     True
     """
 
-    docid: Annotated[str, BeforeValidator(lambda value: values.to_id(value))]
+    docid: Annotated[str, BeforeValidator(values.to_docid)]
     start: Annotated[int, BeforeValidator(lambda value: values.to_whole(value, "start"))]
     end: Annotated[int, BeforeValidator(lambda value: values.to_whole(value, "end"))]
     type: Annotated[str | None, BeforeValidator(values.to_type)] = None

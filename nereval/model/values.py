@@ -57,6 +57,11 @@ def to_id(value: Any, field: str = "docid") -> str:
     )
 
 
+def to_docid(value: Any) -> str:
+    """A document's id, trimmed and NFC-normalised."""
+    return unicodedata.normalize("NFC", to_id(value).strip())
+
+
 def to_optional_id(value: Any, field: str = "entity_id") -> str | None:
     """An entity id or an annotator's name; a blank is none."""
     if isinstance(value, str):

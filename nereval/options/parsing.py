@@ -5,6 +5,7 @@ from typing import Any
 
 from nereval.model.problems import brief, suggest
 from nereval.model.values import many, to_id, to_type
+from nereval.tags import MASKED, is_tag
 
 FIELD_NAMES = (
     *("docid", "start", "end", "span", "type", "entity_id", "spans", "tokens", "tags"),
@@ -34,6 +35,17 @@ def fields(value: Any) -> dict[str, str]:
 
 def type_pairs(value: Any) -> dict[str, str]:
     return _pairs(value, to_type)
+
+
+def tag_pairs(value: Any) -> dict[str, str]:
+    """A label may hold `=` itself, so the last one separates."""
+    pairs = _pairs(
+        value if isinstance(value, Mapping) else dict(str(x).rpartition("=")[::2] for x in many(value)), str
+    )
+    for new in pairs.values():
+        if not is_tag(new) and new != str(MASKED):
+            raise ValueError(f"{brief(new)} is not a tag such as B-PER, O or -100")
+    return pairs
 
 
 def types(value: Any) -> tuple[str, ...]:

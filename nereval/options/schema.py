@@ -75,6 +75,12 @@ class ReadingOptions(TypedDict, total=False):
     tag_names: Annotated[
         _Pairs, _parsed("Tags", "LIST", "Names of integer tags, as in O,B-PER,I-PER.", parsing.tag_names)
     ]
+    map_tag: Annotated[
+        _Pairs,
+        _parsed(
+            "Tags", "OLD=NEW", "Read a label as a tag, O or -100 (masked). Repeatable.", parsing.tag_pairs, {}
+        ),
+    ]
     gold_offsets: Annotated[Unit | None, _UNIT]
     pred_offsets: Annotated[Unit | None, _UNIT]
     gold_end: Annotated[End | None, _END]

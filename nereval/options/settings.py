@@ -10,6 +10,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from nereval.model.annotations import Repair, Unit
 from nereval.model.problems import InputError, UnknownOptionError, suggest
 from nereval.options.schema import KEYWORD_TYPES, OPTIONS, End, Progress, flag_of
+from nereval.tags import MASKED
 
 Role = Literal["gold", "pred", "only", "texts"]
 """`only` is an input that stands alone, as in `check`: the options of either side apply to it."""
@@ -25,7 +26,11 @@ class Reading:
     own_fields: frozenset[str]
     """Fields named for this input alone, which it therefore must have."""
     scheme: str | None
-    repair: Repair
+    repair: Repair | None
+    """None unless it was asked for."""
+    annotator: str | None
+    id_prefixes: tuple[str, ...]
+    tag_map: Mapping[str, str]
     tag_names: tuple[str, ...] | None
     unit: Unit | None
     end: End | None
@@ -39,7 +44,14 @@ class Reading:
 
     def flag(self, name: str) -> str:
         """The flag that sets `name` for this input."""
-        return f"--{'pred' if self.role == 'pred' else 'gold'}-{name}"
+        return (
+            f"--{name}" if self.role == "texts" else f"--{'pred' if self.role == 'pred' else 'gold'}-{name}"
+        )
+
+    def label(self, written: str) -> str | None:
+        """A tag after `--map-tag`, or None for one that masks its position."""
+        label = self.tag_map.get(written, written)
+        return None if label == str(MASKED) else label
 
     def is_inclusive(self, by_format: bool) -> bool:
         """Whether the input's ends are inclusive. The user's word overrides the format's."""
@@ -66,6 +78,7 @@ class Settings:
     def __init__(self, keywords: Mapping[str, Any]) -> None:
         for name in keywords.keys() - OPTIONS.keys():
             raise UnknownOptionError(f"there is no option {name!r}.", suggest(name, OPTIONS))
+        self._repair_given = keywords.get("repair") is not None
         for name, option in OPTIONS.items():
             value = keywords.get(name)
             setattr(self, name, option.default if value is None else _checked(name, value))
@@ -99,7 +112,10 @@ class Settings:
             fields=self.field | fields,
             own_fields=frozenset(fields),
             scheme=own("scheme") or self.scheme,
-            repair=self.repair,
+            repair=self.repair if self._repair_given else None,
+            annotator=self.annotator,
+            id_prefixes=self.strip_id_prefix,
+            tag_map=self.map_tag,
             tag_names=self.tag_names,
             unit=own("offsets"),
             end=own("end"),

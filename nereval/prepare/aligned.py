@@ -8,6 +8,7 @@ from itertools import chain
 from nereval.model.annotations import Annotations, Unit
 from nereval.model.document import Document, text_of
 from nereval.model.notice import Notice
+from nereval.model.result import Input
 from nereval.model.span_table import SpanTable
 from nereval.prepare.offsets import OffsetMap, to_code_points
 from nereval.prepare.placing import moves_by_document
@@ -27,6 +28,11 @@ class Side:
     """Which of `type` and `entity_id` the input has at all; None if it has no spans."""
     follows: bool
     """The input took its unit from the other side."""
+    whole: Annotations
+    """The input before `--documents` cut it."""
+
+    def described(self, role: str) -> Input:
+        return Input.of(role, self.whole, self.source.unit)
 
 
 @dataclass(frozen=True)
@@ -37,8 +43,6 @@ class AlignedCorpora:
     documents: dict[str, Document]
     unit: Unit
     notices: Sequence[Notice]
-    whole_run: Annotations | None = None
-    """The run before `--documents` cut it."""
 
     @property
     def gold(self) -> Side:
@@ -55,7 +59,7 @@ class AlignedCorpora:
 
     def shares_no_documents(self) -> bool:
         """Whether the run has documents, and none of them is gold's."""
-        run = (self.whole_run or self.pred.source).docids
+        run = self.pred.whole.docids
         return bool(run) and run.keys().isdisjoint(self.gold.source.docids)
 
     @cached_property

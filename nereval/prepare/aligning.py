@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain, filterfalse
+from operator import not_
 from typing import Any
 
 from nereval.model.annotations import Annotations, Unit
+from nereval.model.columns import rows_where
 from nereval.model.document import Document, text_of
-from nereval.model.notice import Notice, notice
+from nereval.model.notice import Notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span_table import SpanTable
 from nereval.options.settings import Reading, Role
@@ -15,11 +19,13 @@ from nereval.prepare import filters
 from nereval.prepare.aligned import NO_TEXT, AlignedCorpora, Side
 from nereval.prepare.annotators import single_view
 from nereval.prepare.decoding import decoded
+from nereval.prepare.ids import MISSING_VALUES
 from nereval.prepare.pairing import paired
 from nereval.prepare.selection import restricted, select, without_skipped_spans
 from nereval.prepare.steps import prepare
 from nereval.prepare.target import Context, Prepared, Target
 from nereval.prepare.texts import compare_documents, shared_documents
+from nereval.prepare.units import with_units
 
 
 def pair_and_decode(
@@ -30,7 +36,9 @@ def pair_and_decode(
     Decoding comes last, because the anchor's -100 mask and sentence breaks change the entities.
     """
     given = single_view(given, context.settings.annotator)
-    return decoded(given if anchor is None else paired(anchor, given), reading)
+    return decoded(
+        given if anchor is None else paired(anchor, given), reading, anchor.tagging.scheme if anchor else None
+    )
 
 
 def align_runs(
@@ -64,8 +72,30 @@ def align_runs(
             *types,
         ]
         ready = list(map(_side, (gold, run), sides, targets, (gold_spans, run_spans)))
-        aligned[name] = AlignedCorpora(ready, gold_target.documents, unit, notices, run)
+        if gold_spans.has("entity_id") and run_spans.has("entity_id"):
+            odd = [Counter(filter(set(MISSING_VALUES).__contains__, side.spans.entity_id)) for side in ready]
+            notices += filters.missing_value_notices(list(zip((gold.name, run.name), odd, strict=True)))
+        aligned[name] = _without_unannotated(AlignedCorpora(ready, gold_target.documents, unit, notices))
     return aligned
+
+
+def _without_unannotated(aligned: AlignedCorpora) -> AlignedCorpora:
+    """Where gold's annotation is missing, a prediction is neither right nor wrong."""
+    gaps = aligned.gold.source.provenance.unannotated
+    if not gaps:
+        return aligned
+    spans = aligned.in_chars(aligned.pred.spans)
+    unscored = [
+        any(start < b and a < end for start, end in spans.pieces(row) for a, b in gaps.get(docid, ()))
+        for row, docid in enumerate(spans.docid)
+    ]
+    message = "Predictions that touch tokens whose gold annotation is missing were left out."
+    source, rows = aligned.pred.source, rows_where(unscored)
+    notices = source.notices_at(
+        "skipped-record", message, spans, rows, partial(source.place_of, aligned.pred.spans)
+    )
+    pred = replace(aligned.pred, spans=aligned.pred.spans.where(map(not_, unscored)))
+    return replace(aligned, sides=[aligned.gold, pred], notices=[*aligned.notices, *notices])
 
 
 def align_peers(inputs: Sequence[Annotations], context: Context) -> AlignedCorpora:
@@ -84,7 +114,7 @@ def align_peers(inputs: Sequence[Annotations], context: Context) -> AlignedCorpo
 
 def _side(whole: Annotations, selected: Annotations, target: Target, spans: SpanTable) -> Side:
     fields = frozenset(filter(whole.spans.has, ("type", "entity_id"))) if whole.spans else None
-    return Side(target.source, spans, fields, follows=selected.unit is None and not selected.has_text)
+    return Side(target.source, spans, fields, selected.unit is None and not selected.has_text, whole)
 
 
 def _same_work(one: Target, other: Target) -> bool:
@@ -103,8 +133,8 @@ def _targets(
 ) -> tuple[list[Target], Unit, list[Notice]]:
     """What each side has to be brought to, and the unit that all then have."""
     settings = context.settings
-    sides, notices = _with_units(given)
-    shared = shared_documents(sides, texts)
+    shared = shared_documents(given, texts)
+    sides, notices, any_known = with_units(given, shared)
     units: set[Unit] = {s.unit or "char" for s in sides if s.spans.has("end")} or {sides[0].unit or "char"}
     by_token = all(side.unit == "token" for side in sides)
     differences = [found for side in sides for found in compare_documents(side, shared, by_token)]
@@ -119,7 +149,7 @@ def _targets(
         or any(found.code == "realigned" for found in differences)
         or (settings.trim and units != {"token"})
     )
-    trust_tokens = to_char or any(side.unit for side in given)
+    trust_tokens = to_char or any_known
     composite = any(side.provenance.composite_ids for side in sides)
     filters.require_thresholds(
         settings, [(s.name, role, s.spans.has) for s, role in zip(sides, roles, strict=True)]
@@ -129,22 +159,6 @@ def _targets(
         ids = context.ids.for_format(side.provenance.nil_pattern, composite=composite)
         targets.append(Target(side, settings.reading(role), settings, ids, shared, to_char, trust_tokens))
     return targets, "char" if to_char else units.pop(), notices + differences
-
-
-def _with_units(sides: Sequence[Annotations]) -> tuple[list[Annotations], list[Notice]]:
-    """Give every side a unit. One that does not say is `char` if it has text, and else follows the others."""
-    units: list[Unit | None] = [side.unit or ("char" if side.has_text else None) for side in sides]
-    known: Unit = next(filter(None, units), "char")
-    notices = []
-    for side, unit in zip(sides, units, strict=True):
-        if unit is None and known != "char" and side.spans.has("end"):
-            flag = "--gold-offsets" if side is sides[0] else "--pred-offsets"
-            message = (
-                f"The input does not say what its offsets count, so the other side's unit, {known}, "
-                f"was assumed. {flag} sets it."
-            )
-            notices += notice("assumed-unit", side.name, message)
-    return [side.with_unit(unit or known) for side, unit in zip(sides, units, strict=True)], notices
 
 
 def _require_text(sides: list[Annotations], shared: dict[str, Document]) -> None:

@@ -1,6 +1,7 @@
 """Documents' tags to the spans that they stand for."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain, islice, repeat
@@ -15,17 +16,22 @@ from nereval.model.span_table import SpanTable
 from nereval.options.settings import Reading
 
 
-def decoded(given: Annotations, reading: Reading) -> Annotations:
+def decoded(given: Annotations, reading: Reading, gold_scheme: str | None = None) -> Annotations:
     """The input with the spans of its documents' tags."""
     tagged, before = [document for document in given.documents if document.tags is not None], given.tagging
     if not tagged or before.scheme == tags.PLAIN:
         return given
     # An input that was read before keeps its scheme and repair rule, unless others are asked for.
-    repair = before.repair if reading.repair == "conlleval" else reading.repair
+    repair = reading.repair or before.repair
     if before.decoded and repair == before.repair and not (reading.scheme or reading.shift):
         return given
     sentences = [document.tags or () for document in tagged]
     scheme = (not reading.scheme and before.scheme) or tags.detect(sentences, reading.scheme)
+    # Nothing but I- tags is valid IO, which would excuse a run that never opens an entity.
+    if scheme == "IO" and repair != "conlleval" and not reading.scheme and gold_scheme in tags.SCHEMES:
+        scheme = gold_scheme or scheme
+    if scheme == tags.BARE and not reading.plain_labels:
+        _require_outside(given, sentences, reading)
     reading = replace(reading, repair=repair)
     try:
         spans = _spans(tagged, scheme, reading)
@@ -45,6 +51,14 @@ def decoded(given: Annotations, reading: Reading) -> Annotations:
     return replace(
         given, spans=kept.replace(invalid_tags=None), notices=notices, tagging=Tagging(scheme, repair, True)
     )
+
+
+def _require_outside(given: Annotations, sentences: Sequence[Sequence[str | None]], reading: Reading) -> None:
+    """Labels without prefixes are tags only if one of them is `O`: else every token would be in an entity."""
+    labels = Counter(label for label in chain.from_iterable(sentences) if label is not None)
+    names = (reading.label(name) for name in reading.tag_names or ())
+    if tags.OUTSIDE not in labels and tags.OUTSIDE not in names:
+        raise tags.no_outside(labels).at(given.name)
 
 
 def _spans(documents: Sequence[Document], scheme: str, reading: Reading) -> SpanTable:

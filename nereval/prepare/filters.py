@@ -1,9 +1,11 @@
 """Types, thresholds, ids and duplicates: the steps that need no text."""
 
 import math
+import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from heapq import nsmallest
-from itertools import chain
+from itertools import chain, permutations
+from typing import Any
 
 from nereval.model.columns import group_rows, take
 from nereval.model.notice import MAX_PLACES, Notice, notice
@@ -11,6 +13,7 @@ from nereval.model.problems import InputError, brief, listed
 from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
 from nereval.options.settings import Settings
+from nereval.prepare.ids import MISSING_VALUES
 from nereval.prepare.target import Prepared, Target
 
 
@@ -111,3 +114,19 @@ def type_notices(
     absent = [kind for kind in settings.only_type if kind not in gold and kind not in run]
     message = f"--only-type names {listed(absent)}, which no span has. Check the spelling and the case."
     return notices + notice("unknown-type", None, message, count=len(absent))
+
+
+def missing_value_notices(sides: Sequence[tuple[str, Mapping[Any, int]]]) -> list[Notice]:
+    """The notices for ids such as `NA` that only one side has. Each side is its name, and its ids' counts."""
+    notices = []
+    for (file, own), (_, other) in permutations(sides):
+        found = [entity_id for entity_id in MISSING_VALUES if own.get(entity_id) and not other.get(entity_id)]
+        flags = " ".join(f"--nil {shlex.quote(entity_id)}" for entity_id in found)
+        message = (
+            f"Only this side has the id {listed(found)}, which was scored as an entity. "
+            f"If it means no link, pass {flags}."
+        )
+        notices += notice(
+            "likely-id-mismatch", file, message, count=sum(own[entity_id] for entity_id in found)
+        )
+    return notices

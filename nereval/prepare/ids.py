@@ -10,8 +10,16 @@ from nereval.options.settings import Settings
 
 # These patterns also run in the SQL engines, so they keep to what RE2 and Java share with Python.
 NIL_PATTERN = r"NIL(?:[0-9]*|[_-].+)|<NIL>|<NO_MAPPING>|--NME--|NOT FOUND|NOT_FOUND|AMBIGUOUS"
-WIKIDATA_PATTERN = r"(?:wd:|<?(?:https?://)?(?:www\.|m\.)?wikidata\.org/(?:wiki|entity)/)(Q[0-9]+)/?>?"
+WIKIDATA_PATTERN = (
+    r"(?:wd:|[Ww]iki[Dd]ata:|<?(?:https?://)?(?:www\.|m\.)?wikidata\.org/(?:wiki|entity)/)(Q[0-9]+)/?>?"
+)
 
+MISSING_VALUES = ("NA", "N/A", "#N/A", "<NA>", "nan", "NaN", "None", "none", "null", "NULL")
+"""What R, pandas and spreadsheets write for no value. Each may also be an entity."""
+
+_SEPARATOR = re.compile("[|,;]")
+# A sequence variant's parts, as in c|SUB|A|12|G, are positional.
+_VARIANT = re.compile(r"\|(?:SUB|DEL|INS|INDEL|DELINS|DUP|FS|Allele)\|")
 _wikidata = re.compile(WIKIDATA_PATTERN).fullmatch
 
 
@@ -57,10 +65,18 @@ class IdRules:
         entity_id = entity_id[len(prefix) :] or entity_id
         return found[1] if (found := _wikidata(entity_id)) else entity_id
 
+    def _of_one_database(self, entity_id: str) -> str:
+        """Of ids from several databases, as brat gives them, the one with a prefix that is stripped."""
+        parts = entity_id.split("|")
+        picked = [part for part in parts if part.startswith(self.prefixes)]
+        return picked[0] if len(picked) == 1 and all(":" in part for part in parts) else entity_id
+
     def resolve(self, entity_id: str) -> str | None:
         """The id that is compared, or None for NIL."""
-        if self.composite and "|" in entity_id:
-            parts = {self.resolve(part.strip()) for part in entity_id.split("|") if part.strip()}
+        if self.prefixes and "|" in entity_id and not self.composite:
+            entity_id = self._of_one_database(entity_id)
+        if self.composite and _SEPARATOR.search(entity_id) and not _VARIANT.search(entity_id):
+            parts = {self.resolve(part.strip()) for part in _SEPARATOR.split(entity_id) if part.strip()}
             return "|".join(sorted(part or "NIL" for part in parts)) if parts - {None} else None
         entity_id = self.bare(entity_id)
         entity_id = self.redirects.get(entity_id, entity_id)

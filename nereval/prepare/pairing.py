@@ -1,6 +1,7 @@
 """Which document of one input is which of another's."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import Any
@@ -11,12 +12,52 @@ from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief, name_place
 from nereval.model.span_table import SpanTable
 
+_WHOLE_NUMBER = re.compile(r"-?[0-9]+(?:\.0)?").fullmatch
+
 
 def paired(anchor: Annotations, other: Annotations) -> Annotations:
     """`other`, with the ids, sentence breaks and masked positions of `anchor`."""
+    other = _without_float_ids(anchor, other)
     if (other.documents or other.spans) and _by_position(anchor, other):
         other = _by_order(anchor, _with_breaks_of(anchor, other))
     return _masked(anchor, other)
+
+
+def _without_float_ids(anchor: Annotations, other: Annotations) -> Annotations:
+    """`other` with the anchor's spelling of ids, where a float column has put `.0` after one side's."""
+    docids = _float_spellings(anchor.docids, other.docids)
+    ids = (
+        _float_spellings(anchor.spans.entity_id, other.spans.entity_id)
+        if other.spans.has("entity_id")
+        else {}
+    )
+    if not (docids or ids):
+        return other
+    message = (
+        "Ids meet the other side's only without a trailing .0, as a float column writes it, and were read so."
+    )
+    places = (f"{brief(old)} is {brief(new)}" for old, new in (docids | ids).items())
+    other = replace(
+        _renamed(other, docids),
+        notices=[*other.notices, *notice("realigned", other.name, message, places, len(docids | ids))],
+    )
+    return replace(other, spans=other.spans.renamed("entity_id", ids))
+
+
+def _float_spellings(anchor: Iterable[str | None], other: Iterable[str | None]) -> dict[str, str]:
+    """Each of `other`'s ids that is the anchor's with or without `.0`, if none meet as they are."""
+    texts = ["\n".join([*filter(None, ids), ""]) for ids in (anchor, other)]
+    if (".0\n" in texts[0]) == (".0\n" in texts[1]):
+        return {}
+    known, own = (
+        {found.removesuffix(".0"): found for found in text.split("\n") if _WHOLE_NUMBER(found)}
+        for text in texts
+    )
+    if known.keys().isdisjoint(own) or set(filter(_WHOLE_NUMBER, texts[0].split("\n"))) & set(
+        texts[1].split("\n")
+    ):
+        return {}
+    return {found: new for bare, found in own.items() if (new := known.get(bare, bare)) != found}
 
 
 def _by_position(anchor: Annotations, other: Annotations) -> bool:
@@ -83,6 +124,11 @@ def _by_order(anchor: Annotations, other: Annotations) -> Annotations:
     if len(new_ids) != len(old_ids):
         raise _unequal_documents(anchor, other, len(new_ids), len(old_ids))
     names = {old: new for old, new in zip(old_ids, new_ids, strict=True) if old != new}
+    return _renamed(other, names)
+
+
+def _renamed(other: Annotations, names: Mapping[str, str]) -> Annotations:
+    """The input with other ids for some documents."""
     if not names:
         return other
     return replace(
@@ -90,7 +136,12 @@ def _by_order(anchor: Annotations, other: Annotations) -> Annotations:
         documents=[replace(d, docid=names.get(d.docid, d.docid)) for d in other.documents],
         spans=other.spans.renamed("docid", names),
         provenance=replace(
-            other.provenance, files={names.get(d, d): file for d, file in other.provenance.files.items()}
+            other.provenance,
+            files={names.get(docid, docid): file for docid, file in other.provenance.files.items()},
+            suspects=tuple(
+                replace(one, said={names.get(d, d): v for d, v in one.said.items()})
+                for one in other.provenance.suspects
+            ),
         ),
     )
 

@@ -170,3 +170,21 @@ def _trimmed(text: str, start: int, end: int) -> Extent:
     if piece.isspace():
         return start, end
     return end - len(piece.lstrip()), start + len(piece.rstrip())
+
+
+def join_at_line_breaks(spans: SpanTable, target: Target) -> Prepared:
+    """Fragments that only a line break separates are one stretch: brat has to cut a span there."""
+    if not spans.has("fragments") or not (target.to_char or target.unit == "char"):
+        return spans, []
+    fragments = list(spans.fragments)
+    for row in rows_where(fragments):
+        text = ((document := target.documents.get(spans.docid[row])) and document.text) or ""
+        first, *others = spans.pieces(row)
+        joined = [first]
+        for start, end in others:
+            gap = text[joined[-1][1] : start]
+            if gap.isspace() and ("\n" in gap or "\r" in gap):
+                start = joined.pop()[0]
+            joined.append((start, end))
+        fragments[row] = tuple(joined) if len(joined) > 1 else None
+    return spans.replace(fragments=fragments), []

@@ -3,11 +3,12 @@
 from nereval.model.notice import summed
 from nereval.prepare import filters
 from nereval.prepare.locate import locate_strings
-from nereval.prepare.placing import place_offsets
+from nereval.prepare.placing import join_at_line_breaks, place_offsets
 from nereval.prepare.target import Prepared, Target
 
 STEPS = (
     place_offsets,
+    join_at_line_breaks,
     # Before any filter, because a span that is filtered out still takes up its place in the text.
     locate_strings,
     filters.select_types,

@@ -1,11 +1,12 @@
 """What the steps of preparing are given, besides the spans."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from nereval.model.annotations import Annotations, Unit
 from nereval.model.document import Document
 from nereval.model.notice import Notice
+from nereval.model.result import Input
 from nereval.model.span_table import SpanTable
 from nereval.options.settings import Reading, Settings
 from nereval.prepare.ids import IdRules
@@ -24,6 +25,10 @@ class Context:
     digests: dict[str, str] = field(default_factory=dict)
     """Hashes of the data that options name, for the signature."""
     notices: Sequence[Notice] = ()
+
+    def with_texts(self, inputs: Iterable[Input]) -> list[Input]:
+        """A result's inputs, followed by `--texts` if there are any."""
+        return [*inputs, *([Input.of("texts", self.texts)] if self.texts else [])]
 
 
 @dataclass(frozen=True, slots=True)

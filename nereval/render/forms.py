@@ -36,6 +36,7 @@ def table_lines(result: Result, width: int) -> Iterator[tuple[str, str]]:
         for part in table.fitted(width):
             yield from part.lines(width)
             yield "row", ""
+    yield from (("note", line) for line in result.input_lines(width))
     yield from signature_lines(result, width)
 
 
@@ -81,6 +82,7 @@ def _markdown(table: Table) -> Iterator[str]:
 
 def as_markdown(result: Result) -> str:
     lines = [line for table in result.tables() for line in _markdown(table)]
+    lines += [f"{_markdown_text(str(given))}\n" for given in result.inputs]
     return "\n".join([*lines, f"Signature: {_markdown_text(result.signature)}\n"])
 
 
@@ -111,6 +113,7 @@ def _latex(table: Table) -> Iterator[str]:
 
 def as_latex(result: Result) -> str:
     lines = [line for table in result.tables() for line in _latex(table)]
+    lines += [f"% {printable(str(given))}" for given in result.inputs]
     return "\n".join([*lines, f"% {printable(result.signature)}\n"])
 
 

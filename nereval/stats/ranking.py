@@ -105,7 +105,7 @@ def rank(
         for run in order
     ]
     return Comparison(
-        signature=gold.signature(measures=measures, unit=units.name, **asdict(tests)),
+        **gold.heading(runs.values(), measures=measures, unit=units.name, **asdict(tests)),
         notices=list(notices),
         measure=measures[0],
         unit=units.name,

@@ -1,11 +1,13 @@
 """Document records of one shape as columns. Their lists of spans are left whole, in the column `spans`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from types import NoneType
 from typing import Any
 
-from nereval.formats.records import lists
+from nereval.formats.format import UNANNOTATED, Batch
+from nereval.formats.records import lists, unread
 from nereval.formats.records.layout import FieldNames, follow, follow_column
 from nereval.formats.records.lists import Other, is_list, is_number
 from nereval.formats.records.shapes import POSITION, Shape
@@ -21,15 +23,24 @@ SHAPES = (
 _SCALARS = (str, int, float, bool)
 
 
-def of_objects(shape: Shape, names: FieldNames, reading: Reading, unread: set[str]) -> Columns:
+def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) -> Columns:
     """The columns of document objects that have one set of keys."""
     nothing = [None] * len(shape.positions)
     fields, others = _fields_and_others(shape, names)
+    fields |= {other.key: other.values for other in others if other.key == UNANNOTATED}
+    others = [other for other in others if other.key != UNANNOTATED]
     texts = _texts(fields.get("text", nothing))
     tokens = list(map(_tokens, fields["tokens"], texts)) if "tokens" in fields else nothing
     found: Columns = {}
+    batch.fields |= names.layout(tuple(shape.columns), on_span=False).names()
     if reading.role != "texts":
-        found, others = _annotations(shape, names, others, tokens, reading)
+        found, others = _annotations(shape, names, others, tokens, reading, batch.fields)
+        # Naming the list settles which one holds the annotations.
+        if not (names.replaces("spans") or names.replaces("tags")):
+            for one in unread.in_documents(others, texts, tokens):
+                batch.suspects.append(
+                    replace(one, said={shape.positions[row]: v for row, v in one.said.items()})
+                )
     if not any(other.name in lists.ONLY_ANNOTATIONS for other in others):
         known = [*fields.values(), *found.values(), nothing]
         if not any(map(all, map(present, known))) and not all(
@@ -43,7 +54,7 @@ def of_objects(shape: Shape, names: FieldNames, reading: Reading, unread: set[st
                 raise InputError(
                     f"there are {len(words)} tokens and {len(tags)} tags.", "Give each token a tag."
                 )
-    meta = _metadata(others, len(nothing), unread)
+    meta = _metadata(others, len(nothing), batch.unread)
     return fields | found | {POSITION: shape.positions, "text": texts, "tokens": tokens, "meta": meta}
 
 
@@ -69,12 +80,18 @@ def overlooked(shape: Shape, names: FieldNames) -> tuple[int, InputError] | None
 
 
 def _annotations(
-    shape: Shape, names: FieldNames, others: list[Other], tokens: Sequence[Any], reading: Reading
+    shape: Shape,
+    names: FieldNames,
+    others: list[Other],
+    tokens: Sequence[Any],
+    reading: Reading,
+    keys: dict[str, str],
 ) -> tuple[Columns, list[Other]]:
     """The columns `spans` and `tags`, where records have them; and what is left of the other keys."""
     for kind in ("spans", "tags"):
         path = names.own_path(kind, shape.columns)
         if path and any(present(values := follow_column(shape.columns, path))):
+            keys[kind] = ".".join(map(str, path))
             return {kind: values}, [other for other in others if other.key != path[0]]
     if names.replaces("spans") or names.replaces("tags"):
         return {}, others
@@ -87,13 +104,12 @@ def _annotations(
     nested = [other for other in others if not set(map(type, other.values)) <= {*_SCALARS, NoneType}]
     lengths = [None if words is None else len(words) for words in tokens]
     in_each = list(zip(*(lists.candidates_in(other, lengths) for other in nested), strict=True))
-    chosen = {
-        found: lists.choose(list(chain(*found)), reading.flag("field")) for found in dict.fromkeys(in_each)
-    }
+    chosen = {found: lists.choose(list(chain(*found)), reading) for found in dict.fromkeys(in_each)}
     columns: Columns = {}
     left = {other.key: other.values for other in others}
     for kind, key in dict.fromkeys((one.kind, one.key) for one in chosen.values() if one):
         taking = {found for found, one in chosen.items() if one and (one.kind, one.key) == (kind, key)}
+        keys[kind] = str(key)
         if len(taking) == len(chosen):
             columns[kind], left[key] = left[key], ()
         else:
@@ -106,7 +122,7 @@ def _annotations(
     return columns, [other._replace(values=left[other.key]) for other in others]
 
 
-def _metadata(others: list[Other], size: int, unread: set[str]) -> list[dict[str, Any]]:
+def _metadata(others: list[Other], size: int, unread_keys: set[str]) -> list[dict[str, Any]]:
     metas: list[dict[str, Any]] = [{} for _ in range(size)]
     for key, name, values in others:
         for row in rows_where(present(values)):
@@ -118,11 +134,11 @@ def _metadata(others: list[Other], size: int, unread: set[str]) -> list[dict[str
                     str(inner): item for inner, item in value.items() if isinstance(item, _SCALARS)
                 }
                 if any(isinstance(item, list | dict) for item in value.values()):
-                    unread.add("lists and objects under meta")
+                    unread_keys.add("lists and objects under meta")
             elif hasattr(value, "isoformat"):
                 metas[row][str(key)] = value.isoformat()
             elif value:
-                unread.add(name)
+                unread_keys.add(name)
     return metas
 
 
@@ -130,6 +146,9 @@ def read_tags(row: Any, reading: Reading) -> list[str | None]:
     """A document's tags as strings, with None where a position is masked."""
     if not is_list(row):
         raise InputError(f"the tags are {brief(row)}, not a list.", "Give one tag a token.")
+    if reading.tag_map:
+        labels = (item if str(item) in reading.tag_map else _tag(item, reading) for item in row)
+        return [None if label is None else reading.label(str(label)) for label in labels]
     if set(map(type, row)) <= {str} and not (reading.tag_names and all(map(is_number, row))):
         return list(map(str.strip, row))
     return [_tag(item, reading) for item in row]

@@ -9,7 +9,8 @@ import orjson
 from nereval.files import json_stream
 from nereval.files.source import Parsed, Source
 from nereval.formats.format import Batch, Format, Writer
-from nereval.formats.records.layout import ON_DOCUMENT, ON_SPAN, SPAN_LISTS, TAG_LISTS, normal
+from nereval.formats.records import prodigy
+from nereval.formats.records.layout import ON_DOCUMENT, ON_SPAN, SPAN_LISTS, TAG_LISTS, FieldNames, normal
 from nereval.formats.records.reader import read_records
 from nereval.model.annotations import Annotations
 from nereval.model.document import Document
@@ -29,17 +30,28 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    if not json_stream.is_line_based(source) and is_one_texts_output(json_stream.first_records(source)):
+    if not json_stream.is_line_based(source) and is_one_texts_output(
+        json_stream.first_records(source), reading
+    ):
         batches = list(json_stream.records(source))
         spans = [record for batch in batches for record in batch.records]
         return read_records([Parsed([1], [spans], [e for batch in batches for e in batch.errors])], reading)
+    if any(
+        isinstance(record, dict) and prodigy.KEY in record for record in json_stream.first_records(source)
+    ):
+        return prodigy.read(json_stream.records(source), source, reading)
     return read_records(json_stream.records(source), reading)
 
 
-def is_one_texts_output(records: Sequence[Any]) -> bool:
-    """Whether a list is what a Hugging Face pipeline returns for a single text."""
+def is_one_texts_output(records: Sequence[Any], reading: Reading) -> bool:
+    """Whether a list is what a Hugging Face pipeline, or GLiNER, returns for a single text."""
     first = records[0] if records else None
-    return isinstance(first, dict) and "entity_group" in first and not {*ON_SPAN["docid"]} & {*first}
+    if not isinstance(first, dict) or FieldNames.of(reading).own_path("docid", first):
+        return False
+    is_gliner = (
+        {"start", "end", "text", "label"} <= first.keys() <= {"start", "end", "text", "label", "score"}
+    )
+    return is_gliner or ("entity_group" in first and first.keys().isdisjoint(ON_SPAN["docid"]))
 
 
 def _document_record(given: Annotations, document: Document, spans: list[dict[str, Any]]) -> dict[str, Any]:

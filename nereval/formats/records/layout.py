@@ -105,6 +105,10 @@ class Layout:
                     f"Choose one with --field {name}=KEY.",
                 )
 
+    def names(self) -> dict[str, str]:
+        """Each field's key or dotted path, as a result shows it."""
+        return {name: ".".join(map(str, paths[0])) for name, paths in self.paths.items()}
+
     def column(self, name: str) -> Any:
         """The one top-level key that holds a field, or None."""
         paths = self.paths.get(name, ())
@@ -160,7 +164,8 @@ class FieldNames:
 
     def _lay_out(self, keys: tuple[Any, ...], on_span: bool) -> Layout:
         names = [(key, normal(key)) for key in keys]
-        own = {name: path for name in self._given if (path := self.own_path(name, keys))}
+        level = ON_SPAN if on_span else (*ON_DOCUMENT, "spans", "tags")
+        own = {name: path for name in level if (path := self.own_path(name, keys))}
         taken = {path[0] for path in own.values() if len(path) == 1}
         paths: dict[str, list[KeyPath]] = {}
         for name, synonyms in (ON_SPAN if on_span else ON_DOCUMENT).items():

@@ -1,5 +1,6 @@
 """Which of a document record's lists holds its spans or its tags."""
 
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from operator import itemgetter
@@ -9,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from nereval.formats.records.layout import ON_SPAN, SPAN_LISTS, TAG_LISTS, normal
 from nereval.model.columns import take
 from nereval.model.problems import InputError, brief
+from nereval.options.settings import Reading
 from nereval.tags import is_tag
 
 _ALSO_CLASSES = frozenset(("label", "labels", "tags"))
@@ -69,7 +71,7 @@ def is_annotation_list(name: str, value: Any) -> bool:
     return name in ONLY_ANNOTATIONS and isinstance(value, list | tuple | dict)
 
 
-def _holds_spans(value: Any) -> bool:
+def holds_spans(value: Any) -> bool:
     if not holds_records(value):
         return False
     first = value[0]
@@ -128,19 +130,22 @@ def candidates(key: Any, name: str, value: Any, length: int | None, at: str = ""
         return tuple(found for k, v in inner for found in candidates(k, normal(k), v, length, f"{key}."))
     elif _holds_tags(value) and length in (None, len(value)) and not are_chunks(value):
         kind = "tags"
-    elif "pred" in name or _holds_spans(value):
+    elif "pred" in name or holds_spans(value):
         kind = "tags" if value and len(value) == length and not holds_records(value) else "spans"
     else:
         return ()
     return (Candidate(f"{at}{key}", kind, bool(value), False),)
 
 
-def choose(found: list[Candidate], flag: str) -> Candidate | None:
+def choose(found: list[Candidate], reading: Reading) -> Candidate | None:
     """The one list to read. Two are an error, since a run often carries a copy of gold."""
     if len(found) > 1 and any(item.filled or not item.known for item in found):
+        # A run's answer is more likely under the unusual name, and gold under the usual one.
+        likely = max(reversed(found), key=lambda item: item.known == (reading.role == "gold"))
+        choice = shlex.quote(f"{likely.kind}={likely.key}")
         raise InputError(
             f"the record holds several lists of annotations: {', '.join(brief(i.key) for i in found)}.",
-            f"Choose one, as in --field {found[-1].kind}={found[-1].key} ({flag} for this input alone).",
+            f"Choose one, as in {reading.flag('field')} {choice}; --field {choice} is for every input.",
         )
     if found and not found[0].known and found[0].filled:
         raise unnamed_list(found[0].key, found[0].kind)
@@ -187,7 +192,7 @@ def _other_list(items: Iterable[tuple[Any, Any]], length: int | None) -> tuple[s
         elif is_list(value) and holds_records(value):
             first = value[0]
             inner = _other_list(first.items(), length) if isinstance(first, Mapping) else None
-            return (f"{key}.{inner[0]}", inner[1]) if inner and not _holds_spans(value) else (key, "spans")
+            return (f"{key}.{inner[0]}", inner[1]) if inner and not holds_spans(value) else (key, "spans")
         elif is_list(value) and value and len(value) == length:
             return key, "tags"
     return None

@@ -3,7 +3,10 @@
 A batch is sorted by the records' form and keys. Each shape gets its layout once, and is read by column.
 """
 
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
 from operator import not_, or_
 from typing import Any
 
@@ -40,6 +43,8 @@ def read_records(
                 # Only a record that is read alone can be blamed for an error.
                 yield from (reader.read_one(*pair) for pair in zip(parsed.lines, parsed.records, strict=True))
                 batch = Batch.of(parsed)
+            if error := reader.changed_midway(batch):
+                raise error
         yield batch
     if reader and (error := reader.overlooked()):
         yield Batch(errors=[error])
@@ -54,12 +59,38 @@ class _Reader:
         self._has_lists = any(
             any(self._name_a_list(shape)) for shape in by_shape(range(len(objects)), objects)
         )
+        self._has_lists |= names.replaces("spans")
         self._doubt: InputError | None = None
+        self._usual: set[str] = set()
+        self._had_string_lines = False
 
     def overlooked(self) -> InputError | None:
         """The error for a file that is empty only because its annotations have another name."""
         named = self._names.replaces("spans") or self._names.replaces("tags")
         return None if self._has_lists or named else self._doubt
+
+    def changed_midway(self, batch: Batch) -> InputError | None:
+        """The error for a record that shows, too late, that those before it were read in the wrong way."""
+        flag = self._reading.flag("field")
+        self._usual |= {
+            name for name in batch.fields if name in self._reading.fields and name not in batch.fields_found
+        }
+        for name in sorted(batch.fields_found & self._usual - {"text"}):
+            if not self._names.replaces(name):
+                key = self._reading.fields[name]
+                cause = (
+                    f"{brief(key)} first comes late in the file, where another key was read as the {name}."
+                )
+                return InputError(
+                    cause, f"Pass {flag} {shlex.quote(f'{name}={key}')}, which holds for the whole file."
+                )
+        self._had_string_lines |= bool(batch.strings) and "owner" not in batch.strings
+        if self._had_string_lines and self._has_lists and (listed := batch.fields.get("spans")):
+            cause = (
+                "the first records were read as strings, and a later one is a document with a list of spans."
+            )
+            return InputError(cause, f"If all are documents, pass {flag} {shlex.quote(f'spans={listed}')}.")
+        return None
 
     def read_one(self, line: int, record: Any) -> Batch:
         """One record as a batch, or its error."""
@@ -89,15 +120,19 @@ class _Reader:
                     mixed = any(is_span) and not all(is_span)
                     if any(is_span):
                         own = shape.take(rows_where(is_span)) if mixed else shape
-                        span_parts.append(spans.of_objects(own, self._names, batch.unread))
+                        span_parts.append(spans.of_objects(own, self._names, batch))
                     if not all(is_span):
                         own = shape.take(rows_where(map(not_, is_span))) if mixed else shape
                         document_parts.append(self._documents(own, lines, batch))
         if listed := in_record_order(document_parts):
             positions = listed.pop(POSITION)
-            if inner := spans.of_documents(
-                listed.pop("spans", []), self._names, batch.unread, batch.fields_found
-            ):
+            row_of = dict(zip(positions, count())) if batch.suspects else {}
+            batch.suspects = [
+                replace(one, said={row_of[p]: v for p, v in one.said.items()}) for one in batch.suspects
+            ]
+            # A key that the user names as the documents' id may mean something else on their spans.
+            own_ids = not (self._names.replaces("docid") and "docid" in listed)
+            if inner := spans.of_documents(listed.pop("spans", []), self._names, batch, own_ids=own_ids):
                 span_parts.append(inner | {POSITION: take(positions, inner["owner"])})
             _add_documents(listed | {"line": take(lines, positions)}, batch)
         if found := in_record_order(span_parts):
@@ -105,7 +140,7 @@ class _Reader:
             _add_spans(found, batch)
 
     def _documents(self, shape: Shape, lines: Sequence[int], batch: Batch) -> Columns:
-        columns = documents.of_objects(shape, self._names, self._reading, batch.unread)
+        columns = documents.of_objects(shape, self._names, self._reading, batch)
         self._has_lists |= "spans" in columns or "tags" in columns
         settled = self._has_lists or self._doubt or self._reading.role == "texts"
         if not settled and (doubt := documents.overlooked(shape, self._names)):

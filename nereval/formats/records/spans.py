@@ -5,7 +5,9 @@ from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any
 
-from nereval.formats.records.layout import FieldNames
+from nereval.formats.format import Batch
+from nereval.formats.records import unread
+from nereval.formats.records.layout import ON_DOCUMENT, FieldNames
 from nereval.formats.records.lists import is_list, is_number
 from nereval.formats.records.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
 from nereval.model.columns import Columns, coalesce, size_of, take, take_rows
@@ -28,13 +30,19 @@ def of_spans(positions: Sequence[int], spans: Sequence[Span]) -> Columns:
     }
 
 
-def of_objects(shape: Shape, names: FieldNames, unread: set[str]) -> Columns:
+def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, nested: bool = False) -> Columns:
     """The columns of span objects that have one set of keys."""
     layout = names.layout(tuple(shape.columns), on_span=True)
     spans = {POSITION: shape.positions, **layout.values(shape.columns)}
+    # Inside a document, `text` and `docid` name the document's keys.
+    keys = {name: key for name, key in layout.names().items() if not (nested and name in ON_DOCUMENT)}
+    batch.fields |= keys
     nothing = [None] * len(shape.positions)
     for key, name in layout.rest:
-        unread.add(name)
+        batch.unread.add(name)
+        batch.suspects += (
+            one for one in unread.in_spans(key, shape.columns[key], spans) if not names.replaces(one.field)
+        )
         if name == "answer":
             spans[REJECTED] = [answer in NOT_DONE for answer in shape.columns[key]]
         if name == "entity" and "index" in shape.columns:
@@ -90,8 +98,11 @@ def _typed_items(value: Any) -> Iterator[tuple[Any, Any]]:
         )
 
 
-def of_documents(lists: Sequence[Any], names: FieldNames, unread: set[str], found: set[str]) -> Columns:
-    """The spans in documents' lists. `owner` says which list each is from."""
+def of_documents(lists: Sequence[Any], names: FieldNames, batch: Batch, *, own_ids: bool) -> Columns:
+    """The spans in documents' lists.
+
+    `owner` says which list each is from, and `own_ids` keeps their docids.
+    """
     types = None
     if not set(map(type, lists)) <= {list, tuple}:
         typed = [list(_typed_items(value)) for value in lists]
@@ -101,8 +112,8 @@ def of_documents(lists: Sequence[Any], names: FieldNames, unread: set[str], foun
     for form, positions, items in by_form(list(chain.from_iterable(lists)), _form_of):
         if form == "object":
             for shape in by_shape(positions, items):
-                found |= names.found_in(shape.columns)
-                parts.append(of_objects(shape, names, unread))
+                batch.fields_found |= names.found_in(shape.columns)
+                parts.append(of_objects(shape, names, batch, nested=True))
         elif form == "span":
             parts.append(of_spans(positions, items))
         elif form in ("string", "pair"):
@@ -113,7 +124,8 @@ def of_documents(lists: Sequence[Any], names: FieldNames, unread: set[str], foun
     spans = in_record_order(parts)
     if not size_of(spans):
         return {}
-    spans.pop("docid", None)
+    if not own_ids:
+        spans.pop("docid", None)
     positions = spans.pop(POSITION)
     if types:
         spans["type"] = coalesce(spans.get("type"), take(types, positions))

@@ -5,18 +5,28 @@ from collections.abc import Sequence
 from itertools import chain
 
 from nereval.formats.records.lists import are_chunks
+from nereval.formats.records.unread import holds_links
 from nereval.model.problems import InputError
+from nereval.model.unread import Unread
 from nereval.options.settings import Reading
-from nereval.tags import OUTSIDE, is_tag
+from nereval.tags import OUTSIDE, is_tag, map_flag, no_outside
 
 Column = list[list[str]]
 """A column's cells, by sentence."""
 
 
-def _counted(column: Column) -> Counter[str]:
+def spelling(cell: str, reading: Reading) -> str | None:
+    """The tag that a cell stands for, after `--tag-names` and `--map-tag`. None masks the position."""
+    label, names = cell.strip(), reading.tag_names or ()
+    is_number = label.isascii() and label.isdecimal() and len(label) < 10 and label not in reading.tag_map
+    return reading.label(names[int(label)] if is_number and int(label) < len(names) else label)
+
+
+def _counted(column: Column, reading: Reading) -> Counter[str]:
     labels: Counter[str] = Counter()
-    for label, size in Counter(chain.from_iterable(column)).items():
-        labels[label.strip()] += size
+    for cell, size in Counter(chain.from_iterable(column)).items():
+        if (label := reading.label(cell.strip())) is not None:
+            labels[label] += size
     return labels
 
 
@@ -34,46 +44,73 @@ def _is_bare(labels: Counter[str]) -> bool:
 
 def tag_column(
     columns: Sequence[Column], token: int | None, line: int, reading: Reading, found_fields: set[str]
-) -> int:
-    """The index of the column to read, or an error that says how to choose."""
+) -> tuple[int, list[Unread]]:
+    """The index of the column to read, and the others that could hold annotations; or an error."""
+    later = range(0 if token is None else token + 1, len(columns))
+    labels = {index: _counted(columns[index], reading) for index in later}
+    links = [
+        Unread(f"column {i + 1}", "links", own.total() - own["_"] - own["-"] - own[""])
+        for i, own in labels.items()
+        if holds_links("", list(own))
+    ]
     given = reading.fields.get("tags", "")
     if given.isdecimal() and (int(given) <= len(columns) or "tags" in reading.own_fields):
         if not 1 <= int(given) <= len(columns):
             raise InputError(f"there is no column {given}.", f"Count from 1 to {len(columns)}.", line=line)
         found_fields.add("tags")
-        return int(given) - 1
-    later = range(0 if token is None else token + 1, len(columns))
-    labels = {index: _counted(columns[index]) for index in later}
+        return int(given) - 1, [one for one in links if one.key != f"column {given}"]
     found = _candidates(labels, two=reading.column is not None)
     if not found and reading.tag_names and labels:
         found = [later[-1]]
-    numbers = ", ".join(str(index + 1) for index in found)
+    if len(found) != (1 if reading.column is None else 2):
+        raise _no_choice(found, labels, reading).at(None, line)
+    index = found[reading.column or 0]
+    # A column of bare labels, or of nothing but O, may be another system's answer.
+    rivals = [
+        i
+        for i, own in labels.items()
+        if i not in found and OUTSIDE in own and _shares_types(own, labels[index], reading)
+    ]
+    sizes = {i: labels[i].total() for i in rivals}
+    return index, links + [
+        Unread(f"column {i + 1}", "tags", size, columns[i] != columns[index]) for i, size in sizes.items()
+    ]
+
+
+def _shares_types(other: Counter[str], read: Counter[str], reading: Reading) -> bool:
+    if other.keys() == {OUTSIDE}:
+        return reading.role == "pred" and len(read) > 1
+    types = {label[2:] if is_tag(label) else label for label in read} - {""}
+    return not types.isdisjoint(label[2:] if is_tag(label) else label for label in other)
+
+
+def _no_choice(found: list[int], labels: dict[int, Counter[str]], reading: Reading) -> InputError:
+    tagged = [own for own in labels.values() if any("-" in label and is_tag(label) for label in own)]
+    strays = sorted({label for own in tagged for label in own if not is_tag(label)})
+    mapping = f"Say what other labels are, as in {' '.join(map(map_flag, strays[:5]))}." if strays else ""
     if reading.column is not None:
-        if len(found) != 2:
-            raise InputError(
-                f"a single file must have two tag columns, gold and prediction; this has {len(found)}.",
-                "Pass the prediction as a second file, "
-                "or choose with --gold-field tags=N --pred-field tags=N.",
-            )
-        return found[reading.column]
-    if len(found) > 1:
-        raise InputError(
-            f"columns {numbers} could each be the entity tags.",
-            f"Choose one with --field tags=N, or {reading.flag('field')} tags=N for this file alone.",
-            line=line,
+        return InputError(
+            f"a single file must have two tag columns, gold and prediction; this has {len(found)}.",
+            mapping
+            or "Pass the prediction as a second file, "
+            "or choose with --gold-field tags=N --pred-field tags=N.",
         )
-    if not found:
-        numeric = labels and all(label.lstrip("-").isdecimal() for label in labels[later[-1]])
-        raise InputError(
-            "this is no known format: it is not JSON, has no header that names a start and an end, "
-            "and has no column of tags.",
-            "Name integer tags with --tag-names O,B-PER,I-PER."
-            if numeric
-            else "Name the format with --input-format, a table's columns with --field start=NAME, "
-            "or the tag column with --field tags=N.",
-            line=line,
+    if found:
+        return InputError(
+            f"columns {', '.join(str(index + 1) for index in found)} could each be the entity tags.",
+            f"Choose one with {reading.flag('field')} tags=N, or with --field tags=N for every file.",
         )
-    return found[0]
+    last = labels[max(labels)] if labels else Counter()
+    if last and all(label.lstrip("-").isdecimal() for label in last):
+        return InputError(
+            "unknown format: the last column holds numbers.",
+            "Name integer tags with --tag-names O,B-PER,I-PER.",
+        )
+    remedy = "Name a table's columns with --field start=NAME, or its tag column with --field tags=N."
+    return InputError(
+        "unknown format: this looks like columns, with no header that names a start and an end, and no tags.",
+        mapping or (f"{no_outside(last).remedy} Or: {remedy}" if 1 < len(last) <= 30 else remedy),
+    )
 
 
 def _candidates(labels: dict[int, Counter[str]], *, two: bool) -> list[int]:

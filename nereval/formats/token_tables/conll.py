@@ -3,14 +3,14 @@
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from typing import Any
 
 import orjson
 
 from nereval.files.source import Source
 from nereval.formats.format import Batch, Format, Writer
-from nereval.formats.token_tables.columns import Column, tag_column
+from nereval.formats.token_tables.columns import Column, spelling, tag_column
 from nereval.formats.token_tables.rows import DOCSTART, NOTE, Remark, Stretch, TokenRows, is_header, joined
 from nereval.model.annotations import Annotations
 from nereval.model.columns import Columns, columns_of
@@ -20,7 +20,18 @@ from nereval.tags import MASKED, OUTSIDE, PLAIN, is_tag
 
 
 def sniff(source: Source, reading: Reading) -> bool:
-    return True
+    """Most lines have a tag; or all have as many cells, so that an option may make tags of some."""
+    rows = [line.split() for _, line in source.sample if not line.startswith(("#", DOCSTART))]
+    if reading.plain_labels or "tags" in reading.fields or reading.tag_map:
+        return True
+    tagged = sum(
+        any(cell == OUTSIDE or (is_tag(cell) and (len(cell) > 1 or cell == cells[-1])) for cell in cells)
+        for cells in rows
+    )
+    is_markup = source.opening.startswith("<") and source.sample[0][1].rstrip().endswith(">")
+    return 2 * tagged >= len(rows) or (
+        len(set(map(len, rows))) == 1 and len(rows[0]) in range(1, 5) and not is_markup
+    )
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
@@ -92,18 +103,41 @@ def _sentences(rows: TokenRows, batch: Batch, most_errors: int) -> tuple[list[Co
 
 
 def _documents(columns: list[Column], sentences: Columns, reading: Reading) -> Batch:
-    batch = Batch(documents=sentences)
+    batch = Batch()
     token = _token_column(columns, reading, batch.fields_found)
-    tags = columns[tag_column(columns, token, sentences["line"][0], reading, batch.fields_found)]
+    if token == 1 and _numbers_sentences(columns[0]):
+        columns, sentences = _split_by_number(columns, sentences)
+    index, batch.suspects = tag_column(columns, token, sentences["line"][0], reading, batch.fields_found)
     if len(columns) > 2 + (token == 1):
         batch.unread.add("other columns")
-    names = {str(MASKED): None} | {str(number): name for number, name in enumerate(reading.tag_names or ())}
-    spelt = {label: names.get(label.strip(), label.strip()) for label in set().union(*tags)}
+    tags = columns[index]
+    spelt = {label: spelling(label, reading) for label in set().union(*tags)}
     unchanged = list(spelt) == list(spelt.values())
-    batch.documents["tags"] = tags if unchanged else [list(map(spelt.get, sentence)) for sentence in tags]
+    batch.documents = sentences | {
+        "tags": tags if unchanged else [list(map(spelt.get, sentence)) for sentence in tags]
+    }
+    batch.fields["tags"] = str(index + 1)
     if token is not None:
-        batch.documents["tokens"] = columns[token]
+        batch.documents["tokens"], batch.fields["tokens"] = columns[token], str(token + 1)
     return batch
+
+
+def _numbers_sentences(column: Column) -> bool:
+    """Whether a leading column is a sentence's number: it repeats, and never comes back."""
+    runs = [number for number, _ in groupby(chain(*column))]
+    return len(column) < len(runs) == len(set(runs)) < sum(map(len, column)) * 0.8
+
+
+def _split_by_number(columns: list[Column], sentences: Columns) -> tuple[list[Column], Columns]:
+    """The sentences cut wherever the leading number changes."""
+    cuts = []
+    for row, numbers in enumerate(columns[0]):
+        edges = accumulate((len(list(run)) for _, run in groupby(numbers)), initial=0)
+        cuts += [(row, slice(start, end)) for start, end in pairwise(edges)]
+    lines = [sentences["token_lines"][row][cut] for row, cut in cuts]
+    metas = [dict(sentences["meta"][row]) for row, _ in cuts]
+    split = {"token_lines": lines, "line": [own[0] for own in lines], "meta": metas}
+    return [[column[row][cut] for row, cut in cuts] for column in columns], split
 
 
 def _are_plain_labels(lines: list[str]) -> bool:

@@ -19,6 +19,7 @@ NOTE = "# nereval = "
 """A comment that carries what tag columns cannot: a sentence's id, text and metadata."""
 
 _HEADERS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "gold", "pred", "prediction"}
+_TOKEN_HEADERS = {"token", "tokens", "word", "words", "form", "text"}
 _BLANK_OR_MARKED = re.compile(rf"\n(?=[\n#-])((?:#|{DOCSTART})[^\n]*|\n*)(?=\n)")
 _NOTES = (DOCSTART, NOTE, NOTE.replace(" ", "\t"))
 _NOT_SEPARATORS = bytes(set(range(256)) - set(b"\t\n"))
@@ -155,4 +156,9 @@ class TokenRows:
 
 def is_header(cells: list[str]) -> bool:
     """Whether a file's first row names its columns."""
-    return not _HEADERS.isdisjoint(map(normal, cells[1:])) and not any(map(is_tag, cells[1:]))
+    names = list(map(normal, cells))
+    # The word "token" with a bare label is a row like any other, so the other names must not be types.
+    names_tokens = names[0] in _TOKEN_HEADERS and any(
+        re.match(r"ne\b|ner|bio|iob|entity", name) for name in names[1:]
+    )
+    return (names_tokens or not _HEADERS.isdisjoint(names[1:])) and not any(map(is_tag, cells[1:]))

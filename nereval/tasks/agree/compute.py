@@ -64,7 +64,7 @@ def agree(
         )
     docids, disagreements = find_disagreements(people, measure, examples if summary_only else None)
     return Agreement(
-        signature=people.signature(measures=name),
+        **people.heading(measures=name),
         notices=notices,
         measure=name,
         mean_f1=_mean(pair.f1 for pair in pairs),

@@ -2,10 +2,13 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import Unpack
 
 from nereval.diagnosis.diagnose import diagnose
+from nereval.inputs.accounting import unused_throughout
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.signature import Setting, Signature, digest_of
@@ -33,7 +36,8 @@ def benchmark(
     draw = Resampler(trials, seed)
     file = BenchmarkFile(path, {name: value for name, value in options.items() if value is not None})
     cells: list[Cell] = []
-    notices, digests = list(file.notices), {}
+    notices, digests, inputs = list(file.notices), {}, []
+    unused: defaultdict[str, list[Sequence[Notice]]] = defaultdict(list)
     tasks_with: defaultdict[Setting, dict[str, None]] = defaultdict(dict)
     for split in file.plan.splits:
         golds: dict[str, Gold] = {}
@@ -46,6 +50,9 @@ def benchmark(
             for setting in Signature.of(gold.context, []).settings:
                 tasks_with[setting][name] = None
             runs = _runs(file, name, task, split, gold)
+            if runs:
+                inputs += [one for one in gold.heading(runs.values())["inputs"] if one not in inputs]
+                unused[key].append(next(iter(runs.values())).notices)
             measures = common_measures(runs.values(), task.measures) if runs else {}
             units = UnitList.of(runs.values(), resample_by) if runs else None
             for system in task.systems:
@@ -68,7 +75,9 @@ def benchmark(
                         )
                     )
                 found += [*runs[system].notices, *diagnose(runs[system], counts, settings)]
-        notices = _with_split(notices, reported(found))
+        notices = _with_split(notices, reported(one for one in found if one.code != "unused-option"))
+    notices += chain.from_iterable(map(unused_throughout, unused.values()))
+    inputs.sort(key=lambda one: ("gold", "pred", "texts").index(one.role))
     order = list(file.plan.tasks)
     parts = [Setting("trials", str(trials)), Setting("seed", str(seed))]
     parts += [Setting("unit", ascii(resample_by))] if resample_by else []
@@ -76,7 +85,9 @@ def benchmark(
         s if len(tasks) == len(order) else s._replace(tasks=tuple(tasks)) for s, tasks in tasks_with.items()
     ]
     cells.sort(key=lambda cell: order.index(cell.task))
-    return Benchmark(signature=str(Signature(parts, list(digests.values()))), notices=notices, cells=cells)
+    return Benchmark(
+        signature=str(Signature(parts, list(digests.values()))), notices=notices, inputs=inputs, cells=cells
+    )
 
 
 def _with_split(notices: list[Notice], found: list[Notice]) -> list[Notice]:

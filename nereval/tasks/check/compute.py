@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
+from nereval.diagnosis.excerpts import Excerpts, marked
 from nereval.formats.load import load
+from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.gold import Gold, require_documents
 from nereval.inputs.naming import named_inputs
@@ -31,6 +33,7 @@ from nereval.tasks.check.suspects import find_suspects
 
 FAULTS = ("text-mismatch", "out-of-range", "repaired-tag")
 MOST_ERRORS = 50
+FIRST_SPANS = 3
 _FOR_RUNS = dict.fromkeys(name for name in OPTIONS if name.startswith("pred_") or name == "min_score")
 
 
@@ -51,6 +54,13 @@ def _read(
     given = require_documents(load(data, reading, name))
     chosen = given if context.settings.annotator is None else single_view(given, context.settings.annotator)
     return given, [align_peers([decoded(view, reading)], context) for view in views(chosen).values()]
+
+
+def _first_spans(aligned: AlignedCorpora) -> list[str]:
+    """The first spans in their context, in which a misreading shows at a glance."""
+    spans = aligned.gold.spans.take(range(min(FIRST_SPANS, len(aligned.gold.spans))))
+    excerpts = Excerpts(aligned, spans)
+    return [marked(*excerpts.around([row])) for row in range(len(spans))]
 
 
 @entry_point
@@ -87,28 +97,34 @@ def check(
     notices, counts, types = [], [], Counter[str]()
     for whole, parts in files:
         for part in parts:
-            notices += [*part.notices, *lint.span_notices(part)]
+            notices += [*part.notices, *lint.span_notices(part), *lint.likely_unit(part)]
             types.update(kind or UNTYPED for kind in part.gold.spans.type)
         documents, spans = (
             len(set().union(*(part.docids for part in parts))),
             sum(len(p.gold.spans) for p in parts),
         )
-        counts.append(FileCounts(file=whole.name, documents=documents, spans=spans))
+        counts.append(
+            FileCounts(file=whole.name, documents=documents, spans=spans, first_spans=_first_spans(parts[0]))
+        )
     loaded = [whole for whole, _ in files]
     notices += lint.similar_types(types, loaded[0].name if len(files) == 1 else None)
     notices += summed(lint.leaks(files) if len(files) > 1 else ())
     faults = sum(notice.count for notice in reported(notices) if notice.code in FAULTS)
-    suspects = []
+    suspects, sides = [], [part.gold for _, parts in files for part in parts]
+    described = [side.described("gold" if runs else "input") for side in sides]
     if runs:
         aligned = Gold.of(loaded[0], context).read_runs(runs)
         names = list(common_measures(aligned.values(), names))
+        described += [run.pred.described("pred") for run in aligned.values()]
         suspects = find_suspects(aligned, MEASURES[names[0]])
         notices += reported(notice for run in aligned.values() for notice in run.notices)
     else:
         require_names_used(context, loaded)
+        notices += unused_in(context.settings, [side.whole for side in sides])
     return Check(
         signature=str(Signature.of(context, map(digest_of, loaded), measures=names[:1])),
         notices=notices,
+        inputs=context.with_texts(described),
         documents=sum(found.documents for found in counts),
         spans=sum(found.spans for found in counts),
         types={kind: types[kind] for kind in sorted(types, key=natural)},

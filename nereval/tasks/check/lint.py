@@ -6,16 +6,18 @@ from heapq import nsmallest
 from itertools import chain, compress
 
 from nereval.measures.crossing import crossed_from_the_left, overlapping_runs
-from nereval.model.annotations import Annotations
-from nereval.model.columns import rows_where, take
+from nereval.model.annotations import Annotations, Unit
+from nereval.model.columns import group_rows, rows_where, take
 from nereval.model.document import Document, text_of
 from nereval.model.notice import KEPT_PLACES, Notice, notice
-from nereval.model.problems import brief, listed
+from nereval.model.problems import InputError, brief, listed
 from nereval.model.span_table import Key, SpanTable
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.locate import cuts_word
-from nereval.prepare.offsets import without_whitespace
+from nereval.prepare.offsets import OffsetMap, to_code_points, without_whitespace
+from nereval.prepare.units import UNIT_NAMES
 
+_MOST_DOCUMENTS, _LEAST_OFF_EDGES = 1000, 3
 LONGEST_STRING = 1000
 """A longer span is a passage and not a name, so its labels are not held against others'."""
 
@@ -43,6 +45,44 @@ def span_notices(aligned: AlignedCorpora) -> list[Notice]:
     return notices + _inconsistent(
         aligned, spans.where(short), aligned.surfaces_in_chars(in_chars.where(short))
     )
+
+
+def likely_unit(aligned: AlignedCorpora) -> list[Notice]:
+    """Another unit, if the spans cut words or take in spaces, and under that unit hardly any does."""
+    source = aligned.gold.source
+    if source.unit == "token" or not aligned.documents:
+        return []
+    # Under code points and the wider units alike, a text of ASCII has the same offsets.
+    wide = nsmallest(
+        _MOST_DOCUMENTS, (d.docid for d in aligned.documents.values() if d.text and not d.text.isascii())
+    )
+    spans = source.spans.located().in_documents(set(wide))
+    rows = group_rows(spans.docid)
+
+    def off_edges(unit: Unit) -> int:
+        size = 0
+        for docid, members in rows.items():
+            move = to_code_points(text := aligned.texts[docid], unit)
+            size += sum(not _is_on_edges(text, move, spans.start[row], spans.end[row]) for row in members)
+        return size
+
+    own = off_edges(source.unit or "char")
+    others: list[Unit] = ["char", "utf16", "byte"]
+    size, unit = min((off_edges(unit), unit) for unit in others) if own >= _LEAST_OFF_EDGES else (own, "char")
+    message = (
+        f"The offsets seem to count {UNIT_NAMES[unit]}: so read, they fall on word edges. "
+        f"Pass --gold-offsets {unit}."
+    )
+    return notice("likely-offset-unit", source.name, message, count=own - size if 5 * size <= own else 0)
+
+
+def _is_on_edges(text: str, move: OffsetMap, start: int, end: int) -> bool:
+    try:
+        start, end = move(start, end)
+    except InputError:
+        return False
+    is_whole = end <= len(text) and not (cuts_word(text, start) or cuts_word(text, end))
+    return is_whole and not (text[start].isspace() or text[end - 1].isspace())
 
 
 def _crossing(spans: SpanTable, row: int, earlier: range) -> Iterator[int]:

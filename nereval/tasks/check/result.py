@@ -30,6 +30,7 @@ class FileCounts(Model):
     file: str
     documents: int
     spans: int
+    first_spans: list[str] = []
 
 
 class Check(Result):
@@ -66,6 +67,9 @@ class Check(Result):
             tables.append(
                 Table("Types", ("Type", "Spans"), [[kind, count] for kind, count in self.types.items()])
             )
+        rows = [[found.file, "\n".join(found.first_spans)] for found in self.files if found.first_spans]
+        if rows:
+            tables.append(Table("First spans", ("File", "Context"), rows, prose=True))
         if self.runs:
             rows = [
                 [

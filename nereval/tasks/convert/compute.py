@@ -1,13 +1,17 @@
 """Write a corpus in another format, or say what that format cannot hold."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Any, Unpack
 
 from nereval import tags
 from nereval.files.output import plain_name, refuse_overwrite, write_files
+from nereval.formats.format import Writer
 from nereval.formats.registry import FORMATS
+from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context
 from nereval.inputs.signature import Signature, digest_of
 from nereval.inputs.single import read_single
@@ -15,17 +19,20 @@ from nereval.model.annotations import Annotations, Unit
 from nereval.model.document import text_of
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief, choice
+from nereval.model.result import Input
 from nereval.model.runtime import entry_point
 from nereval.model.values import many
 from nereval.options.schema import Options
 from nereval.prepare.aligned import NO_TEXT
 from nereval.prepare.filters import require_thresholds
+from nereval.prepare.ids import IdRules
 from nereval.prepare.offsets import from_code_points
 from nereval.prepare.pairing import paired
 from nereval.prepare.placing import moves_by_document
 from nereval.prepare.steps import prepare
 from nereval.prepare.target import Context, Target
 from nereval.prepare.texts import shared_documents
+from nereval.prepare.units import shown_unit
 from nereval.tasks.convert.losses import DROPPABLE, fitted
 from nereval.tasks.convert.result import Converted
 from nereval.tasks.convert.tagging import tagged
@@ -64,9 +71,11 @@ def convert(
     dropped = {name for name in many(drop) if choice("thing to drop", name, DROPPABLE)}
     refuse_overwrite([target], [source, options.get("texts"), options.get("map_ids")])
     context = open_context(options, source)
-    as_read, given = read_single(source, context)
+    as_read, whole = read_single(source, context)
+    given = whole.noting(unused_in(context.settings, [whole]))
     try:
-        given = fitted(_prepared(given, context, writer.unit), writer, to, dropped)
+        given, unit = _prepared(given, context, writer.unit)
+        given = fitted(_with_nil_of(writer, given, context), writer, to, dropped)
         if writer.unit == "token" or (given.from_tags and "tokens" in writer.holds):
             given = tagged(given, scheme)
         content = "".join(line + "\n" for line in writer.lines(given))
@@ -77,6 +86,7 @@ def convert(
     return Converted(
         signature=str(Signature.of(context, [digest_of(as_read)], to=to, drop=sorted(dropped))),
         notices=[*context.notices, *given.notices],
+        inputs=context.with_texts([Input.of("input", whole, unit)]),
         format=to,
         documents=len(given.docids),
         spans=len(given.spans.located()),
@@ -84,11 +94,14 @@ def convert(
     )
 
 
-def _prepared(given: Annotations, context: Context, unit: Unit | None) -> Annotations:
-    """The input after the steps that scoring takes too, and in `unit` where the format demands one."""
+def _prepared(given: Annotations, context: Context, unit: Unit | None) -> tuple[Annotations, Unit | None]:
+    """The input after the steps of scoring, in `unit` where the format demands one; and its own unit."""
     settings, spans = context.settings, given.spans
     if context.texts is not None:
         given = _with_texts(given, paired(given, context.texts))
+    if given.unit is None and (shown := shown_unit(given, given.by_docid))[0] not in (None, "char"):
+        message = f"The input does not say what its offsets count, {shown[1]}. --gold-offsets sets it."
+        given = replace(given, unit=shown[0]).noting(notice("assumed-unit", given.name, message))
     locate = bool(spans.unlocated) and any(map(text_of, given.documents))
     if given.unit is None and not given.has_text and unit and spans.has("end"):
         message = f"The offsets were taken to count in {unit} already. --gold-offsets sets their unit."
@@ -115,7 +128,24 @@ def _prepared(given: Annotations, context: Context, unit: Unit | None) -> Annota
             )
         )
     final = "utf16" if unit == "utf16" else "char" if to_char else given.unit or (own if unit else None)
-    return replace(given, spans=spans, unit=final).noting(notices)
+    return replace(given, spans=spans, unit=final).noting(notices), own
+
+
+def _with_nil_of(writer: Writer, given: Annotations, context: Context) -> Annotations:
+    """Every spelling of NIL that the format's own tools would take for an entity, as the format spells it."""
+    if writer.nil is None or context.settings.no_default_nil:
+        return given
+    spelling, pattern = writer.nil
+    spans = given.spans
+    rankings = set(filter(None, spans.candidates))
+    changes = IdRules().changes(chain(spans.entity_id, *rankings))
+    new = {
+        old: spelling for old, found in changes.items() if found is None and not re.fullmatch(pattern, old)
+    }
+    spans = spans.renamed("entity_id", new).renamed(
+        "candidates", {old: tuple(map(new.get, old, old)) for old in rankings}
+    )
+    return replace(given, spans=spans)
 
 
 def _with_texts(given: Annotations, texts: Annotations) -> Annotations:

@@ -13,7 +13,7 @@ from nereval.measures.table import align, common_measures, one_name
 from nereval.model.columns import group_rows, rows_where, take
 from nereval.model.problems import choice
 from nereval.model.runtime import entry_point
-from nereval.model.values import many, to_id, to_type
+from nereval.model.values import many, to_docid, to_type
 from nereval.options.schema import Options
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.tasks.errors.result import ErrorItem, Errors
@@ -42,7 +42,7 @@ def errors(
     """
     names = one_name(measures, "errors are classed")
     kinds = {kind for kind in many(classes) if choice("class", kind, MEANINGS)}
-    wanted_types, wanted_ids = set(map(to_type, many(types))), set(map(to_id, many(docids)))
+    wanted_types, wanted_ids = set(map(to_type, many(types))), set(map(to_docid, many(docids)))
     context = open_context(options, gold, pred)
     reference, run = read_pair(gold, pred, context)
     [name], min_iou = common_measures([run], names), context.settings.min_iou
@@ -67,7 +67,7 @@ def errors(
             sorted(item for found in group_rows(items.kinds).values() for item in found[:examples])
         )
     return Errors(
-        signature=reference.signature(measures=name),
+        **reference.heading([run], measures=name),
         notices=[*run.notices, *diagnose(run, {name: breakdown.micro.counts}, context.settings)],
         items=_listed(run, items),
         omitted=listed - len(items.kinds),

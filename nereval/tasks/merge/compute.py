@@ -85,7 +85,7 @@ def merge(
     documents = [_as_gold(aligned.documents.get(docid) or Document(docid)) for docid in people.by_document]
     declared = aligned.unit != "char" or not all(side.follows for side in aligned.sides)
     return Merged(
-        signature=people.signature(min_votes=min_votes or "majority"),
+        **people.heading(min_votes=min_votes or "majority"),
         notices=notices,
         annotators=list(people.spans),
         documents=len(documents),

@@ -1,10 +1,11 @@
 """Scores that build up over batches and workers."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Self, Unpack
 
 from nereval.formats.load import load
+from nereval.inputs.accounting import unused_throughout
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.signature import Signature
@@ -52,19 +53,26 @@ class Accumulator:
         self._counts: defaultdict[tuple[str, str | None], Counts] = defaultdict(Counts)
         self._fields: list[frozenset[str] | None] = [None, None]
         self._notices: list[Notice] = []
+        self._unused: list[Notice] | None = None
 
     def _add(
         self,
         counts: Iterable[tuple[Any, Counts]],
         fields: Iterable[frozenset[str] | None],
         notices: Iterable[Notice],
+        unused: Sequence[Notice] | None,
     ) -> None:
         for key, count in list(counts):
             self._counts[key] += count
         self._fields = [b if a is None else a | (b or a) for a, b in zip(self._fields, fields, strict=True)]
-        # Whether gold has a type is only known at the end.
+        parts = [part for part in (self._unused, unused) if part is not None]
+        self._unused = list(unused_throughout(parts)) if parts else None
+        # Whether gold has a type, and whether an option changed anything, is only known at the end.
         self._notices = summed(
-            [*self._notices, *(found for found in notices if found.code != "unknown-type")]
+            [
+                *self._notices,
+                *(found for found in notices if found.code not in ("unknown-type", "unused-option")),
+            ]
         )
 
     @entry_point
@@ -78,7 +86,7 @@ class Accumulator:
             alignment = align(run, name, settings.min_iou)
             rows = alignment.by_type() if measure.typed else {None: alignment.counts}
             counts += [((name, kind), found) for kind, found in rows.items()]
-        self._add(counts, (side.fields for side in run.sides), reported(run.notices))
+        self._add(counts, (side.fields for side in run.sides), reported(run.notices), run.notices)
 
     def merge(self, *others: "Accumulator") -> Self:
         """Add the batches of other accumulators, such as those of other workers."""
@@ -87,7 +95,7 @@ class Accumulator:
                 raise InputError(
                     "these accumulators have different settings.", "Create them with the same arguments."
                 )
-            self._add(other._counts.items(), other._fields, other._notices)
+            self._add(other._counts.items(), other._fields, other._notices, other._unused)
         return self
 
     def _signature(self) -> str:
@@ -97,7 +105,7 @@ class Accumulator:
     def compute(self) -> Report:
         """The report over all batches so far."""
         choose(self._measures, list(zip(("<gold>", "<prediction>"), self._fields, strict=True)))
-        results, notices = {}, list(self._notices)
+        results, notices = {}, [*self._notices, *(self._unused or ())]
         for name, measure in self._measures.items():
             rows = {kind: counts for (own, kind), counts in self._counts.items() if own == name}
             results[name] = MeasureReport.of(

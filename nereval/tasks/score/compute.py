@@ -79,9 +79,7 @@ def score(
     notices += diagnose(run, {name: results[name].micro.counts for name in chosen}, context.settings)
     digest = training and training.digest[:HASH_LENGTH]
     return Report(
-        signature=reference.signature(
-            measures=list(chosen), train=digest, zero_division=zero_division or None
-        ),
+        **reference.heading([run], measures=list(chosen), train=digest, zero_division=zero_division or None),
         notices=[*run.notices, *notices],
         measures={name: results[name] for name in chosen},
         linking=Linking.of(

@@ -16,7 +16,7 @@ from nereval.measures.scores import MeasureReport
 from nereval.measures.table import choose, named
 from nereval.model.annotations import Annotations
 from nereval.model.counts import total
-from nereval.model.problems import choice
+from nereval.model.problems import brief, choice
 from nereval.model.values import is_path
 from nereval.options.settings import Reading
 from nereval.prepare.aligned import AlignedCorpora, Side
@@ -82,6 +82,11 @@ def _report(
     sample: bool,
 ) -> Report:
     gold, pred = sides
+    for given in sides:
+        for unread in given.provenance.suspects:
+            raise UnsupportedError(
+                f"the unread key {brief(unread.key)}, which could hold annotations", given.name
+            )
     scorer = Scorer(backend, context, (gold.name, pred.name))
     if scorer.fields[0] is None:
         raise empty_gold(gold.name)
@@ -99,11 +104,19 @@ def _report(
     counts = {name: result.micro.counts for name, result in results.items()}
     if sample and any(found.correct < found.predicted for found in counts.values()):
         spans = scorer.first_spans(2 * SAMPLE)
-        some = AlignedCorpora(list(map(Side, sides, spans, scorer.fields, (True, True))), {}, "char", [])
+        some = AlignedCorpora(
+            list(map(Side, sides, spans, scorer.fields, (True, True), sides)), {}, "char", []
+        )
         shared = any(found.correct for found in counts.values()) or scorer.share_a_document()
         notices += diagnose(
             some, counts, context.settings, shared=shared, whole=sum(map(len, spans)) < 2 * SAMPLE
         )
     own = {"measures": list(measures), "zero_division": zero_division or None}
     signature = Signature.of(context, [gold.provenance.digest or ""], **own)
-    return Report(signature=str(signature), notices=notices, measures=results, linking=linking)
+    return Report(
+        signature=str(signature),
+        notices=notices,
+        inputs=scorer.described(sides),
+        measures=results,
+        linking=linking,
+    )

@@ -44,8 +44,8 @@ def score_tokens(
     order = sorted(matrix, key=lambda label: label == OUTSIDE)
     dense = len(order) <= 5 * MOST_COLUMNS
     return TokenReport(
-        signature=reference.signature(
-            measures="tags" if tags else "tokens", zero_division=zero_division or None
+        **reference.heading(
+            [run], measures="tags" if tags else "tokens", zero_division=zero_division or None
         ),
         notices=list(run.notices),
         accuracy=report.accuracy,

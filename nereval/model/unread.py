@@ -1,0 +1,50 @@
+"""A key or column that could hold annotations and was not read."""
+
+import dataclasses
+import shlex
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+_REMEDIES = {
+    "response": "To score it, parse it into a list of spans or tags first.",
+    "types": 'To score lists by type, put them under one key, as in "entities": {"PER": [...]}.',
+    "links": "To score links, give the spans with their ids as JSON lines.",
+}
+"""What to do about the kinds that no flag reads."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Unread:
+    """What was passed over, and what it says."""
+
+    key: str
+    field: str
+    """What it could be read as: a name for `--field`, or a kind that no flag reads."""
+    count: int = 1
+    differs: bool = False
+    """It is known to say something other than what was read."""
+    said: dict[Any, Any] = dataclasses.field(default_factory=dict, compare=False)
+    """Its value in each document, for holding against what was read."""
+
+    def remedy(self, flag: str) -> str:
+        """How to read it, given the input's own `--field` flag."""
+        value = shlex.quote(f"{self.field}={self.key.removeprefix('column ')}")
+        return _REMEDIES.get(self.field) or f"To read it, pass {flag} {value}."
+
+
+def by_key(found: Iterable[Unread]) -> tuple[Unread, ...]:
+    """One for each key, with the counts added up."""
+    groups = defaultdict(list)
+    for one in found:
+        groups[one.key].append(one)
+    return tuple(
+        Unread(
+            key,
+            min((one.field for one in group), key=_REMEDIES.__contains__),
+            sum(one.count for one in group),
+            any(one.differs for one in group),
+            {docid: value for one in group for docid, value in one.said.items()},
+        )
+        for key, group in groups.items()
+    )
