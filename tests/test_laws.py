@@ -1,5 +1,7 @@
 """The laws that every measure obeys."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +10,7 @@ import nereval
 from nereval.measures.table import MEASURES
 from nereval.model.counts import total
 from nereval.tags import encode
+from nereval.tasks.report.compute import explore
 from tests.helpers import counts, entities, spans
 
 TEXTS = {"a": "abcabcabcabca", "b": "xyzabcxyzabcx", "c": "aaaaaaaaaaaaa"}
@@ -119,3 +122,70 @@ def test_file_format_changes_nothing(tmp_path, gold, pred, form):
     for name, side in (("gold", gold), ("pred", pred)):
         nereval.convert(side, tmp_path / name, to=form)
     assert nereval.score(tmp_path / "gold", tmp_path / "pred").measures == nereval.score(gold, pred).measures
+
+
+@every_measure
+@settings(max_examples=8)
+@given(sides.filter(bool), sides)
+def test_every_command_gives_the_same_counts(name, gold, pred):
+    files, measure = (listing(gold), listing(pred)), MEASURES[name]
+    expected, found = result(name, gold, pred).micro, nereval.errors(*files, measures=name)
+    assert found.micro == expected
+    halves = found.classes["boundary"].count / 2 if measure == MEASURES["partial"] else 0
+    assert found.classes["correct"].count + halves == expected.tp
+    if measure.additive:
+        page = explore(files[0], {"run": files[1]}, measures=name, trials=2)
+        compared = nereval.compare(files[0], {"run": files[1]}, measures=name, trials=2)
+        assert (
+            compared.runs[0].micro
+            == page.scores["run"][name].micro
+            == page.breakdowns["run"].micro
+            == expected
+        )
+        drawn = [item[0] for passage in page.passages for item in passage["runs"][0]]
+        assert drawn.count("correct") == found.classes["correct"].count
+
+
+WORDS = ["Ada", "left", "New", "York", "for", "old", "Rome", "today"]
+SHAPES = {
+    "tuples": lambda found: [list(entity) for entity in found],
+    "objects": lambda found: [{"start": a, "end": b, "label": kind} for a, b, kind in found],
+    "strings": lambda found: [" ".join(WORDS[a:b]) for a, b, _ in found],
+    "pairs": lambda found: [[" ".join(WORDS[a:b]), kind] for a, b, kind in found],
+    "by type": lambda found: {
+        kind: [" ".join(WORDS[a:b]) for a, b, k in found if k == kind] for _, _, kind in found
+    },
+    "tags": lambda found: encode(found, 8, "BIO"),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@quick
+@given(
+    entities().filter(bool),
+    entities().filter(bool),
+    st.sampled_from(["x", "Found", "llm_output", "result"]),
+    st.booleans(),
+)
+def test_moved_annotations_are_named(shape, gold, pred, key, with_copy):
+    truth = {"tokens": WORDS, "spans": list(map(list, gold))}
+    run = (truth if with_copy else {"tokens": WORDS}) | {key: SHAPES[shape](pred)}
+    try:
+        said = " ".join(notice.message for notice in nereval.score([truth], [run]).notices)
+    except nereval.InputError as error:
+        said = str(error)
+    assert key in said
+
+
+@settings(max_examples=20)
+@given(
+    st.lists(
+        st.tuples(sides.filter(bool), st.integers(1, 2), st.sampled_from([None, 2])), min_size=2, max_size=3
+    ),
+    sides,
+)
+def test_one_signature_is_one_result(golds, pred):
+    results = {}
+    for marked, votes, least in [*golds, *((marked, 3 - votes, least) for marked, votes, least in golds)]:
+        report = nereval.score([replace(span, votes=votes) for span in marked], pred, min_votes=least)
+        assert results.setdefault(report.signature, report.measures) == report.measures

@@ -2,6 +2,7 @@ import os
 import random
 import shutil
 import sys
+from decimal import Decimal
 
 import pytest
 
@@ -79,3 +80,43 @@ def test_refusals(spark):
     for other, options in ((good, {"measures": "overlap"}), ([("1", 0, 2, "A")], {})):
         with pytest.raises(InputError, match="cannot handle"):
             nereval.score(good, other, **options)
+
+
+COLUMNS = [
+    ("string", "string", [(" 7", "0", "3.0", "Q1"), ("8", "4", "9", None)], True),
+    ("bigint", "int", [(7, 0, 3, 70), (8, 4, 9, None)], True),
+    ("decimal(10,2)", "decimal(10,2)", [tuple(map(Decimal, (7, 0, 3, 70)))], True),
+    ("decimal(10,2)", "int", [(Decimal("7.5"), 0, 3, None)], False),
+    ("double", "int", [(7.0, 0, 3, float("nan"))], False),
+    ("string", "float", [("7", 0.0, float("nan"), None)], False),
+    ("string", "string", [("7", "0", "3d", None)], False),
+    ("string", "int", [("7", None, 3, None)], False),
+]
+
+
+@pytest.mark.parametrize(
+    ("ansi", "case_sensitive"), [(True, True), (True, False), (False, True), (False, False)]
+)
+def test_settings_and_column_types_give_pythons_counts_or_a_refusal(spark, ansi, case_sensitive):
+    settings = {"spark.sql.ansi.enabled": ansi, "spark.sql.caseSensitive": case_sensitive}
+    gold = [("7", 0, 3, "70"), ("8", 4, 9, "Q1")]
+    frame = spark.createDataFrame(gold, "docid string, start int, end int, entity_id string")
+    try:
+        for name, value in settings.items():
+            spark.conf.set(name, value)
+        for ids, offsets, given, is_valid in COLUMNS:
+            run = spark.createDataFrame(
+                given, f"DocId {ids}, Start {offsets}, End {offsets}, Entity_Id {ids}"
+            )
+            if not is_valid:
+                with pytest.raises(InputError):
+                    nereval.score(frame, run, measures="link")
+                continue
+            in_python = ([row.asDict() for row in side.collect()] for side in (frame, run))
+            assert (
+                nereval.score(frame, run, measures="link").measures
+                == nereval.score(*in_python, measures="link").measures
+            )
+    finally:
+        for name in settings:
+            spark.conf.unset(name)

@@ -58,7 +58,8 @@ def test_label_studio_predictions_and_the_old_export(write):
     }
     path = write("f", json.dumps([task]))
     assert counts(nereval.score(path, path, pred_field="spans=predictions")) == (0, 1, 1)
-    assert "skipped-record" in notices(nereval.score(path, path))
+    with pytest.raises(InputError, match="'predictions' says something else"):
+        nereval.score(path, path)
 
 
 def test_label_studio_finds_the_field_that_was_annotated(write):

@@ -34,7 +34,8 @@ def test_a_baseline_keeps_its_own_pairs():
 
 
 def test_the_order_of_runs_changes_nothing():
-    assert nereval.compare(GOLD, RUNS) == nereval.compare(GOLD, dict(reversed(RUNS.items())))
+    one, other = (nereval.compare(GOLD, runs) for runs in (RUNS, dict(reversed(RUNS.items()))))
+    assert one.model_dump(exclude={"inputs"}) == other.model_dump(exclude={"inputs"})
 
 
 def test_units(write):

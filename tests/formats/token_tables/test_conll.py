@@ -49,9 +49,9 @@ def test_a_run_that_found_nothing_beside_chunks(write):
         ("a B-X\nb O\nc 0\n", "line 3: '0' is not a tag"),
         ("a\tO\nb\tB-X\n#c\tBX\n", "line 3"),
         ("a B-X B-Y\n", "columns 2, 3"),
-        ("a NN\nb VB\n", "no known format"),
+        ("a NN\nb VB\n", "unknown format"),
         ("a 0\nb 1\n", "--tag-names"),
-        ("1\ta\tname=B-X|Space=No\n2\tb\tO\n", "no known format"),
+        ("1\ta\tname=B-X|Space=No\n2\tb\tO\n", "unknown format"),
     ],
 )
 def test_errors(write, text, cause):

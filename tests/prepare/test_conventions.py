@@ -1,0 +1,91 @@
+"""Units, ids and tags as real files have them."""
+
+import pytest
+
+import nereval
+from nereval import InputError
+from tests.helpers import counts, notices
+
+TOKENS = ["🎉", "Ada", "Byron", "left"]
+GOLD = [{"tokens": TOKENS, "tags": ["O", "B-PER", "I-PER", "O"]}]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "unit"), [(2, 11, "char"), (3, 12, "utf16"), (5, 14, "byte"), (1, 3, "token")]
+)
+def test_the_unit_is_that_under_which_the_texts_are_found(start, end, unit):
+    result = nereval.score(
+        GOLD, [{"docid": 0, "start": start, "end": end, "type": "PER", "text": "Ada Byron"}]
+    )
+    assert (counts(result), result.inputs[1].unit) == ((1, 0, 0), unit)
+    assert ("assumed-unit" in notices(result)) == (unit != "char")
+
+
+def test_offsets_beside_tokens_count_tokens_unless_they_are_whole_tokens_as_characters():
+    for spans, unit in (([[1, 3, "PER"]], "token"), ([[0, 1, "PER"]], "char"), ([[2, 5, "PER"]], "char")):
+        run = [{"text": " ".join(TOKENS), "tokens": TOKENS, "spans": spans}]
+        assert nereval.score(GOLD, run).inputs[1].unit == unit
+
+
+def test_check_names_the_unit_that_fits_the_words():
+    documents = [{"id": n, "text": "🎉 Ada left", "spans": [[3, 6, "PER"]]} for n in range(3)]
+    assert notices(nereval.check(documents))["likely-offset-unit"] == 3
+    assert "likely-offset-unit" not in notices(nereval.check(documents, gold_offsets="utf16"))
+
+
+def test_document_ids_are_trimmed_and_normalised():
+    assert counts(nereval.score([("é", 0, 3, "X")], [(" e\u0301 ", 0, 3, "X")])) == (1, 0, 0)
+
+
+@pytest.mark.parametrize("swap", [False, True])
+def test_ids_from_a_float_column(swap):
+    sides = [("7", 0, 3, "X", "70")], [("7.0", 0, 3, "X", "70.0")]
+    result = nereval.score(*(sides[::-1] if swap else sides), measures="link")
+    assert (counts(result), notices(result)) == ((1, 0, 0), {"realigned": 2})
+
+
+def test_codes_that_really_end_in_point_zero():
+    gold = [(1, 0, 3, "X", "250.0"), (2, 0, 3, "X", "250")]
+    assert counts(nereval.score(gold, [(1, 0, 3, "X", "250"), gold[1]], measures="link")) == (1, 1, 1)
+
+
+def test_a_spans_own_document_wins():
+    spans = [{"docid": "a", "span": [0, 3], "type": "X"}, {"docid": "b", "span": [5, 9], "type": "X"}]
+    for container in ({"entities": spans}, {"id": "batch", "entities": spans}):
+        assert [span.docid for span in nereval.read([container])] == ["a", "b"]
+
+
+def test_a_field_is_taken_only_at_its_level():
+    [span] = nereval.read([{"id": 1, "spans": [{"span": [0, 4], "id": "Q90"}]}], field="entity_id=id")
+    assert (span.docid, span.entity_id) == ("1", "Q90")
+    [span] = nereval.read([{"id": 1, "spans": [{"span": [0, 4], "id": 55}]}], field="docid=id")
+    assert span.docid == "1"
+
+
+def test_labels_without_an_outside_are_not_tags():
+    with pytest.raises(InputError, match="--map-tag 0=O"):
+        nereval.score([["PER", "0"]], [["PER", "0"]])
+    with pytest.raises(InputError, match="no O"):
+        nereval.compute_metrics(["LABEL_0", "LABEL_1"])(([[0, 0]], [[0, 1]]))
+    assert nereval.score_tokens(["cat", "dog"], ["cat", "cat"]).accuracy == 0.5
+
+
+def test_a_prefixed_tag_never_becomes_a_type():
+    with pytest.raises(InputError, match="is not a tag"):
+        nereval.read([["B-PER", "X", "O"]], scheme="IO")
+
+
+def test_only_inside_tags_take_golds_scheme_under_discard():
+    assert counts(nereval.score([["B-X", "O"]], [["I-X", "O"]], repair="discard")) == (0, 0, 1)
+    assert counts(nereval.score([["I-X", "O"]], [["I-X", "O"]], repair="discard")) == (1, 0, 0)
+
+
+def test_a_header_and_a_sentence_number(write):
+    corpus = nereval.read(write("f", "0\tin\tO\n0\tParis\tI-LOC\n1\tRome\tI-LOC\n1\tfell\tO\n"))
+    assert [(span.docid, span.start) for span in corpus] == [("0", 1), ("1", 0)]
+    assert nereval.read(write("g", "TOKEN\tNE\nAda\tB-pers\n")).documents[0].tokens == ["Ada"]
+
+
+def test_a_word_index_that_repeats_is_no_sentence_number(write):
+    sentence = "1\tA\tB-X\n1\t##da\tI-X\n2\tKing\tI-X\n2\t##s\tI-X\n\n"
+    assert [(span.start, span.end) for span in nereval.read(write("f", sentence * 2))] == [(0, 4)] * 2
