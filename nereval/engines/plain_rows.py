@@ -71,18 +71,26 @@ class Proof:
     parameters: dict[str, str]
 
 
-def _may_hide_links(keys: dict[str, str], written: Iterable[str]) -> bool:
-    """Whether spans without ids have an unknown key, whose values only the Python reader looks at."""
-    return "entity_id" not in keys and not all(key in keys.values() or is_harmless(key) for key in written)
+def _has_unknown_strings(keys: dict[str, str], holding_strings: Iterable[str]) -> bool:
+    """Whether an unknown key could hold labels or links, which only the Python reader looks for."""
+    return not all(key in keys.values() or is_harmless(key) for key in holding_strings)
 
 
 def for_lines(records: Sequence[Any], first_line: str, names: FieldNames) -> Proof | None:
     """The proof for JSON lines that are laid out like the first ones."""
     shapes, known = [], dict[str, str]()
+    with_strings = {
+        key for r in records if isinstance(r, dict) for key, value in r.items() if isinstance(value, str)
+    }
     for order in list(dict.fromkeys(tuple(r) for r in records if isinstance(r, dict)))[:_MOST_LAYOUTS]:
         keys = _keys(names.layout(order, on_span=True))
         simple = all(re.fullmatch(r"[\w -]+", key, re.ASCII) for key in order)
-        if keys and simple and not _may_hide_links(keys, order) and (keys | known) == (known | keys):
+        if (
+            keys
+            and simple
+            and not _has_unknown_strings(keys, with_strings.intersection(order))
+            and (keys | known) == (known | keys)
+        ):
             known |= keys
             values = {key: _VALUES[name] for name, key in keys.items()}
             shapes.append(" ?, ?".join(f'"{key}" ?: ?(?:{values.get(key, _OTHER)})' for key in order))
@@ -126,7 +134,7 @@ def for_parquet(kinds: dict[str, str], names: FieldNames) -> Proof | None:
     keys = _keys(names.layout(tuple(kinds), on_span=True))
     if (
         not keys
-        or _may_hide_links(keys, kinds)
+        or _has_unknown_strings(keys, (key for key in kinds if kinds[key] == "VARCHAR"))
         or not all(re.fullmatch(_PARQUET[name], kinds[key]) for name, key in keys.items())
     ):
         return None

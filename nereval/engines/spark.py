@@ -12,7 +12,7 @@ from nereval.engines.sql import COLUMNS, UnsupportedError
 from nereval.formats.collect import unknown_field
 from nereval.formats.records.layout import FieldNames
 from nereval.formats.records.lists import USUAL
-from nereval.formats.records.unread import names_an_answer
+from nereval.formats.records.unread import in_spans, names_an_answer
 from nereval.formats.validation import valid_spans
 from nereval.model.annotations import Annotations, Provenance
 from nereval.model.columns import columns_of
@@ -21,6 +21,8 @@ from nereval.model.values import MAX_OFFSET, ROUNDED_ID
 from nereval.options.settings import Reading
 
 _SPACE = r"[\s\x1c-\x1f\x85\p{Z}]"
+_SAMPLE = 1000
+"""How many rows are looked at for a column that could hold annotations."""
 _IDS = ("docid", "entity_id", "type")
 _WHOLE = r"^[+-]?[0-9]{1,15}(?:\.0{0,2})?$"
 _NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
@@ -92,6 +94,11 @@ def _checked(frame: Any, reading: Reading, names: FieldNames, side: int) -> Any:
     for key, name in layout.rest:
         if names_an_answer(key) or name == "answer" or name in USUAL:
             raise UnsupportedError(f"the column {key!r}, which could change what the rows mean")
+    if layout.rest and (rows := frame.take(_SAMPLE)):
+        sample = columns_of([row.asDict() for row in rows])
+        for key, _ in layout.rest:
+            if any(in_spans(key, sample[key], layout.values(sample))):
+                raise UnsupportedError(f"the column {key!r}, which could hold annotations")
     if len(kinds) < len(frame.columns):
         raise InputError("two columns have one name.", "Rename one.")
     # Under plain names, no column can be mistaken for another, whether or not Spark tells cases apart.

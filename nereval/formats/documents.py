@@ -1,5 +1,6 @@
 """An input's documents: each once for an annotator, and numbered where they have no ids."""
 
+import shlex
 from collections import Counter
 from dataclasses import fields
 from itertools import repeat
@@ -10,6 +11,7 @@ from nereval.formats.validation import Errors, valid_column
 from nereval.model.columns import Columns, present, rows_where, size_of
 from nereval.model.document import Document
 from nereval.model.problems import InputError, brief
+from nereval.model.unread import SYSTEM_KEYS
 
 
 class DocumentList:
@@ -79,4 +81,11 @@ def _merge(known: Document, document: Document) -> None:
         raise InputError(
             f"document {brief(known.docid)} is both accepted and rejected.", "Keep one of its records."
         )
+    for key in SYSTEM_KEYS.intersection(known.meta, document.meta):
+        if known.meta[key] != document.meta[key]:
+            raise InputError(
+                f"document {brief(known.docid)} comes again with another {key}, "
+                "so the file holds several runs.",
+                f"Choose one, as in --field annotator={key} --annotator {shlex.quote(str(known.meta[key]))}.",
+            )
     known.meta = document.meta | known.meta

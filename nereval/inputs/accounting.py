@@ -20,7 +20,7 @@ from nereval.prepare.aligned import AlignedCorpora
 def refuse_unread_run(aligned: AlignedCorpora) -> None:
     """Refuse a run with an unread answer if nothing else was read, or if what was read is a copy of gold."""
     run = aligned.pred.whole
-    unread = [found for found in run.provenance.suspects if found.field != "links"]
+    unread = [found for found in run.provenance.suspects if found.is_answer]
     if not unread:
         return
     if not run.spans:

@@ -10,8 +10,11 @@ _REMEDIES = {
     "response": "To score it, parse it into a list of spans or tags first.",
     "types": 'To score lists by type, put them under one key, as in "entities": {"PER": [...]}.',
     "links": "To score links, give the spans with their ids as JSON lines.",
+    "sentences": "Offsets seem to count within it. If so, give each sentence a docid of its own.",
 }
 """What to do about the kinds that no flag reads."""
+SYSTEM_KEYS = frozenset(("model", "model_name", "system", "seed", "run", "checkpoint"))
+"""Keys that tell several systems' answers in one file apart."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,6 +29,11 @@ class Unread:
     """It is known to say something other than what was read."""
     said: dict[Any, Any] = dataclasses.field(default_factory=dict, compare=False)
     """Its value in each document, for holding against what was read."""
+
+    @property
+    def is_answer(self) -> bool:
+        """Whether it could be the whole of a run's answer."""
+        return self.field not in ("links", "sentences", "annotator")
 
     def remedy(self, flag: str) -> str:
         """How to read it, given the input's own `--field` flag."""

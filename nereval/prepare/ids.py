@@ -14,8 +14,22 @@ WIKIDATA_PATTERN = (
     r"(?:wd:|[Ww]iki[Dd]ata:|<?(?:https?://)?(?:www\.|m\.)?wikidata\.org/(?:wiki|entity)/)(Q[0-9]+)/?>?"
 )
 
-MISSING_VALUES = ("NA", "N/A", "#N/A", "<NA>", "nan", "NaN", "None", "none", "null", "NULL")
-"""What R, pandas and spreadsheets write for no value. Each may also be an entity."""
+MISSING_VALUES = (
+    "NA",
+    "N/A",
+    "#N/A",
+    "<NA>",
+    "nan",
+    "NaN",
+    "None",
+    "none",
+    "null",
+    "NULL",
+    "-1",
+    "nil",
+    "[NIL]",
+)
+"""What R, pandas, spreadsheets and other tools write for no value. Each may also be an entity."""
 
 _SEPARATOR = re.compile("[|,;]")
 # A sequence variant's parts, as in c|SUB|A|12|G, are positional.

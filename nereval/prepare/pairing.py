@@ -1,9 +1,10 @@
 """Which document of one input is which of another's."""
 
 import re
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, product, zip_longest
 from typing import Any
 
 from nereval.model.annotations import Annotations
@@ -19,6 +20,7 @@ def paired(anchor: Annotations, other: Annotations) -> Annotations:
     """`other`, with the ids, sentence breaks and masked positions of `anchor`."""
     other = _without_float_ids(anchor, other)
     if (other.documents or other.spans) and _by_position(anchor, other):
+        _require_same_order(anchor, other)
         other = _by_order(anchor, _with_breaks_of(anchor, other))
     return _masked(anchor, other)
 
@@ -65,6 +67,30 @@ def _by_position(anchor: Annotations, other: Annotations) -> bool:
         return anchor.provenance.numbered
     numbered, named = (anchor, other) if anchor.provenance.numbered else (other, anchor)
     return bool(named.documents) and not named.docids.keys() <= numbered.docids.keys()
+
+
+def _require_same_order(anchor: Annotations, other: Annotations) -> None:
+    """Refuse to pair by position where a metadata key names the same documents in another order."""
+    if len(anchor.documents) != len(other.documents) or len(other.documents) < 2:
+        return
+
+    def names(given: Annotations) -> dict[str, list[str]]:
+        found = {key: [str(d.meta.get(key)) for d in given.documents] for key in given.documents[0].meta}
+        return found if given.provenance.numbered else found | {"": list(given.by_docid)}
+
+    for (key, expected), (own_key, found) in product(names(anchor).items(), names(other).items()):
+        is_shuffled = found != expected and len(set(found)) == len(found) and set(found) == set(expected)
+        if is_shuffled and (key == own_key or "" in (key, own_key)):
+            row = first_difference(expected, found)
+            texts = [text_of(side.documents[row]) for side in (anchor, other)]
+            if None in texts or texts[0] != texts[1]:
+                raise InputError(
+                    "the documents would pair by position, "
+                    f"but {brief(own_key or key)} shows them in another order than in {anchor.name}.",
+                    f"If that is their id, pass --field {shlex.quote(f'docid={own_key or key}')}.",
+                    other.name,
+                    other.documents[row].line,
+                )
 
 
 def _flat(given: Annotations, name: str) -> list[Any] | None:

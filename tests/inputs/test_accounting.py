@@ -186,3 +186,69 @@ def test_a_run_that_was_read_keeps_its_repair_unless_one_is_asked_for():
     kept, asked = nereval.score(gold, run), nereval.score(gold, run, repair="conlleval")
     assert (counts(kept), counts(asked)) == ((1, 0, 1), (2, 0, 0))
     assert kept.signature != asked.signature
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "field"),
+    [("pred_kb_id", "x", "entity_id"), ("linked_id", "Q5", "entity_id"), ("gpt4", "LOC", "type")],
+)
+def test_a_second_answer_on_each_span(key, value, field):
+    gold = [{"docid": "a", "span": [a, b], "type": kind, "entity_id": "Q1"} for a, b, kind in SPANS]
+    with pytest.raises(InputError, match=f"--pred-field {field}={key}"):
+        nereval.score(gold, [span | {key: value} for span in gold])
+    quiet = {
+        "gold_label": "LOC",
+        "wiki_url": "https://en.wikipedia.org/wiki/Ada",
+        "subtype": "CITY",
+        "model": "m",
+    }
+    assert nereval.score(gold, [span | quiet for span in gold]).notices == []
+
+
+@pytest.mark.parametrize("answer", [("0", "0", "3"), ("LABEL_0", "LABEL_1", "LABEL_0"), ("b-org", "O", "O")])
+def test_a_prediction_column_in_another_spelling(write, answer):
+    rows = ["Ada B-PER", "left O", "London B-LOC"]
+    run = write("run", "".join(f"{row} {label}\n" for row, label in zip(rows, answer, strict=True)))
+    with pytest.raises(InputError, match="'column 3' says something else"):
+        nereval.score(write("gold", "\n".join(rows)), run)
+
+
+def test_a_header_says_which_column_is_the_prediction(write):
+    assert counts(nereval.score(write("f", "token pred gold\nAda B-PER B-PER\nx O B-PER\n"))) == (1, 0, 1)
+
+
+def test_documents_in_another_order_under_an_unknown_id():
+    gold = [{"pmid": "a", "spans": SPANS}, {"pmid": "b", "spans": []}]
+    with pytest.raises(InputError, match="--field docid=pmid"):
+        nereval.score(gold, gold[::-1])
+    assert (
+        counts(nereval.score(gold, gold[::-1], field="docid=pmid"))
+        == counts(nereval.score(gold, gold))
+        == (2, 0, 0)
+    )
+
+
+def test_two_models_in_one_file():
+    with pytest.raises(InputError, match="--field annotator=model --annotator m0"):
+        nereval.score(GOLD, [TEXT | {"model": f"m{n}", "spans": [span]} for n, span in enumerate(SPANS)])
+    lines = [
+        {"docid": "a", "span": span[:2], "type": span[2], "model": f"m{n}"} for n, span in enumerate(SPANS)
+    ]
+    assert nereval.score(GOLD, lines).inputs[1].unread == ["model"]
+
+
+def test_offsets_that_count_within_sentences():
+    def lines(*starts):
+        return [{"docid": "a", "sent_id": n, "span": [start, start + 3]} for n, start in enumerate(starts)]
+
+    assert (notices(nereval.read(lines(5, 0))), notices(nereval.read(lines(0, 5)))) == (
+        {"unread-field": 2},
+        {},
+    )
+
+
+def test_a_chat_reply_gets_no_flag_that_cannot_read_it():
+    choices = [{"index": 0, "message": {"role": "assistant", "content": '{"PER": ["Ada"]}'}}]
+    with pytest.raises(InputError, match="parse it") as caught:
+        nereval.score(GOLD, [TEXT | {"choices": choices}])
+    assert "spans=choices" not in caught.value.remedy

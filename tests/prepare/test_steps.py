@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import nereval
 from nereval.prepare import aligning, locate
-from tests.helpers import FIXTURES, counts
+from tests.helpers import FIXTURES, counts, notices
 
 GOLD = [{"id": "d", "text": "🎉 Ada left", "spans": [[3, 6, "PER"]]}]
 
@@ -57,3 +57,47 @@ def test_progress_is_told_of_every_file():
     path = FIXTURES / "gold.jsonl"
     nereval.read(path, progress=lambda *call: calls.append(call))
     assert calls[-1] == (str(path), path.stat().st_size, path.stat().st_size)
+
+
+def test_a_span_that_ends_just_past_the_tags():
+    assert notices(nereval.score([["B-X", "O"]], [(0, 0, 3, "X")], pred_offsets="token")) == {
+        "out-of-range": 1
+    }
+
+
+def test_offsets_follow_a_text_with_other_white_space():
+    run = [{"id": "d", "text": "🎉   Ada left", "spans": [[4, 7, "PER"]]}]
+    assert counts(nereval.score(GOLD, run, gold_offsets="utf16")) == (1, 0, 0)
+
+
+def test_a_wide_character_inside_a_span_moves_its_end_when_written():
+    content = nereval.convert([{"id": 1, "text": "a🎉b", "spans": [[0, 3]]}], to="tweetnerd").content
+    assert content.splitlines()[1].split("\t")[2:4] == ["0", "4"]
+
+
+def test_a_string_does_not_take_the_place_of_a_span_with_offsets():
+    gold = [{"id": "d", "text": "Ada Ada", "spans": [[0, 3, "X"], [4, 7, "X"]]}]
+    assert counts(nereval.score(gold, [{"id": "d", "spans": [[0, 3, "X"], ["Ada", "X"]]}])) == (2, 0, 0)
+
+
+def test_a_document_that_the_run_skipped_is_not_common():
+    gold = [{"id": name, "spans": [[0, 3, "X"]]} for name in "ab"]
+    assert counts(nereval.score(gold, [gold[0], gold[1] | {"answer": "ignore"}], documents="common")) == (
+        1,
+        0,
+        0,
+    )
+
+
+def test_gold_is_prepared_again_for_a_run_that_brings_another_text():
+    runs = {
+        text: [{"id": "d", "text": text, "spans": [[len(text) - 3, len(text), "X"]]}]
+        for text in ("🎉 Ada", "ab Ada")
+    }
+    result = nereval.compare([("d", 3, 6, "X")], runs, gold_offsets="utf16", trials=9)
+    assert [counts(run) for run in result.runs] == [(1, 0, 0)] * 2
+
+
+def test_a_token_belongs_to_the_longest_span():
+    gold = [{"text": "New York Times", "spans": [[0, 14, "ORG"], [0, 8, "LOC"]]}]
+    assert list(nereval.score_tokens(gold, gold).per_type) == ["ORG"]

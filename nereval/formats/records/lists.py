@@ -154,6 +154,13 @@ def choose(found: list[Candidate], reading: Reading) -> Candidate | None:
 
 def unnamed_list(key: str, kind: str) -> InputError:
     """The error for annotations under a key that is none of the usual ones."""
+    if kind == "response":
+        cause = (
+            f"no list of spans or tags has a known name, and {brief(key)} holds records that are no spans."
+        )
+        return InputError(
+            cause, 'If they hold a reply, parse it into spans first. If there are none, add "spans": [].'
+        )
     return InputError(
         f"no list of spans or tags has a known name, but {brief(key)} holds a list.",
         f'If those are the annotations, pass --field {kind}={key}. If there are none, add "spans": [].',
@@ -192,7 +199,11 @@ def _other_list(items: Iterable[tuple[Any, Any]], length: int | None) -> tuple[s
         elif is_list(value) and holds_records(value):
             first = value[0]
             inner = _other_list(first.items(), length) if isinstance(first, Mapping) else None
-            return (f"{key}.{inner[0]}", inner[1]) if inner and not holds_spans(value) else (key, "spans")
+            if inner and not holds_spans(value):
+                return f"{key}.{inner[0]}", inner[1]
+            has_offsets = not isinstance(first, Mapping) or sum(map(is_number, first.values())) > 1
+            is_string = isinstance(first, Mapping) and not {*ON_SPAN["text"]}.isdisjoint(map(normal, first))
+            return key, "spans" if has_offsets or is_string or holds_spans(value) else "response"
         elif is_list(value) and value and len(value) == length:
             return key, "tags"
     return None

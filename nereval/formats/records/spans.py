@@ -40,9 +40,6 @@ def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, nested: bool = 
     nothing = [None] * len(shape.positions)
     for key, name in layout.rest:
         batch.unread.add(name)
-        batch.suspects += (
-            one for one in unread.in_spans(key, shape.columns[key], spans) if not names.replaces(one.field)
-        )
         if name == "answer":
             spans[REJECTED] = [answer in NOT_DONE for answer in shape.columns[key]]
         if name == "entity" and "index" in shape.columns:
@@ -60,6 +57,10 @@ def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, nested: bool = 
             elif starts[row] is None and texts[row] is None:
                 texts[row] = extent
         spans |= {"start": starts, "end": ends, "text": texts}
+    for key, _ in layout.rest:
+        batch.suspects += (
+            one for one in unread.in_spans(key, shape.columns[key], spans) if not names.replaces(one.field)
+        )
     if not all(spans.get("end", nothing)):
         offsets = zip(*(spans.get(name, nothing) for name in ("start", "end", "fragments")), strict=True)
         pairs = zip(offsets, spans.get("text", nothing), strict=True)

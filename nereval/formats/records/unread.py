@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise, repeat
 from types import NoneType
 from typing import Any
 
@@ -13,7 +13,7 @@ from nereval.formats.records.lists import Other
 from nereval.formats.replies import named_strings, parse_reply
 from nereval.model.columns import Columns, present, rows_where
 from nereval.model.span import IDENTITY
-from nereval.model.unread import Unread
+from nereval.model.unread import SYSTEM_KEYS, Unread
 from nereval.tags import is_tag
 
 
@@ -24,7 +24,8 @@ def _words_in(text: str) -> frozenset[str]:
 _ANSWER_WORDS = _words_in(
     "pred preds predict predicted prediction predictions output outputs response responses completion "
     "completions reply replies generated generation generations extracted extraction extractions "
-    "hypothesis hyp guess"
+    "hypothesis hyp guess "
+    "answer resp resps"
 )
 _MEASUREMENT_WORDS = _words_in(
     "time ms seconds latency at date id count tokens len length size score scores prob probs confidence "
@@ -53,7 +54,16 @@ def _words(key: object) -> list[str]:
 def names_an_answer(key: object) -> bool:
     """Whether a key is one under which a system's answer is usually kept."""
     words = _words(key)
-    return not _ANSWER_WORDS.isdisjoint(words) and words[-1] not in _MEASUREMENT_WORDS
+    if words[-1] == "id":
+        return words[0] in ("pred", "predicted")
+    is_other_list = (
+        len(words) > 1 and words[-1] in ("entities", "ents", "spans", "mentions") and not _names_gold(key)
+    )
+    return is_other_list or (not _ANSWER_WORDS.isdisjoint(words) and words[-1] not in _MEASUREMENT_WORDS)
+
+
+def _names_gold(key: object) -> bool:
+    return not {"gold", "true", "truth", "reference", "expected", "num", "n"}.isdisjoint(_words(key))
 
 
 def is_harmless(key: object) -> bool:
@@ -88,14 +98,17 @@ def _could_hold(key: Any, value: Any, text: str | None, length: int | None, dept
         typed = (
             s for s, kind in named_strings(value) if kind and kind.isupper() and (text is None or s in text)
         )
-        return "spans" if depth < 5 and (any(inner) or (text is not None and any(typed))) else None
+        if depth < 5 and any(inner):
+            return "spans" if all(map(lists.is_list, value.values())) else "response"
+        return "response" if text is not None and any(typed) else None
     if not lists.is_list(value) or not value:
         return None
     if _are_tags(value) or (len(value) == length and length > 1 and set(map(type, value)) == {int}):
         return "tags"
     if lists.holds_records(value):
         nested = depth < 5 and any(_could_hold(key, item, text, None, depth + 1) for item in value)
-        return "spans" if nested or lists.holds_spans(value) else None
+        is_readable = lists.holds_spans(value) or (nested and lists.is_list(value[0]) and len(value[0]) == 2)
+        return "spans" if is_readable else "response" if nested else None
     if set(map(type, value)) != {str} or normal(key) in _CLASS_KEYS or len(value) == length != 1:
         return None
     return (
@@ -116,7 +129,7 @@ def in_documents(others: list[Other], texts: Sequence[str | None], tokens: Seque
                 replace(found, key=f"{key}.{found.key}") for found in in_documents(nested, texts, tokens)
             )
             continue
-        is_answer = names_an_answer(key)
+        is_answer = names_an_answer(key) and not _are_prodigy_answers(values)
         if not is_answer and (is_harmless(key) or _are_plain(values)):
             continue
         field, said = None, {}
@@ -127,7 +140,7 @@ def in_documents(others: list[Other], texts: Sequence[str | None], tokens: Seque
             field = field or found
             said[row] = values[row]
         if field or (is_answer and said):
-            is_list = any(isinstance(value, list | tuple | dict) for value in said.values())
+            is_list = all(value in ([], {}) for value in said.values())
             is_type = str(key).isupper() and not is_answer
             yield Unread(
                 str(key),
@@ -135,6 +148,10 @@ def in_documents(others: list[Other], texts: Sequence[str | None], tokens: Seque
                 len(said),
                 said=said,
             )
+
+
+def _are_prodigy_answers(values: Sequence[Any]) -> bool:
+    return all(value in (None, "accept", "reject", "ignore") for value in values)
 
 
 def _are_plain(values: Sequence[Any]) -> bool:
@@ -151,17 +168,40 @@ def _are_plain(values: Sequence[Any]) -> bool:
 
 
 def in_spans(key: Any, values: Sequence[Any], spans: Columns) -> Iterator[Unread]:
-    """A span's key, if it could be another answer or a link."""
+    """A span's key, if it could be another answer or a link, or tells sentences or systems apart."""
     size = sum(value is not None and value != "" for value in values)
-    if size and names_an_answer(key):
-        is_text = set(map(type, values)) <= {str, NoneType}
-        words = _words(key)
-        field = (
-            "entity_id"
-            if holds_links(key, values)
-            else next((n for n in ("start", "end") if n in words), "type")
-        )
-        same = any(list(values) == list(spans.get(name, ())) for name in IDENTITY)
-        yield Unread(str(key), field if is_text or field != "type" else "response", size, differs=not same)
-    elif size and "entity_id" not in spans and not is_harmless(key) and holds_links(key, values):
-        yield Unread(str(key), "entity_id", size)
+    words, is_answer = _words(key), names_an_answer(key) and not _are_prodigy_answers(values)
+    if not size or _names_gold(key) or (is_harmless(key) and not is_answer):
+        return
+    strings = {value for value in values if isinstance(value, str) and value}
+    types, ids = ({v for v in spans.get(name, ()) if isinstance(v, str)} for name in ("type", "entity_id"))
+    differs = not any(list(values) == list(spans.get(name, ())) for name in IDENTITY)
+    if holds_links(key, values) or (is_answer and words[-1] == "id"):
+        # An id from another knowledge base, beside the one that was read, contradicts nothing.
+        is_rival = is_answer or not _kinds_of(ids).isdisjoint(_kinds_of(strings))
+        if is_rival or not ids:
+            yield Unread(str(key), "entity_id", size, differs=is_rival and differs)
+    elif is_answer:
+        field = next((name for name in ("start", "end") if name in words), "type" if strings else "response")
+        yield Unread(str(key), field, size, differs)
+    elif differs and strings and 2 * len(strings & types) >= len(strings):
+        yield Unread(str(key), "type", size, differs)
+    elif normal(key) in SYSTEM_KEYS and len(set(map(str, values))) > 1:
+        yield Unread(str(key), "annotator", size)
+    elif words[0] in ("sent", "sentence") and _restart_offsets(values, spans):
+        yield Unread(str(key), "sentences", size)
+
+
+def _kinds_of(ids: set[str]) -> set[str]:
+    return {re.sub(r"[0-9]+", "0", entity_id) for entity_id in ids}
+
+
+def _restart_offsets(numbers: Sequence[Any], spans: Columns) -> bool:
+    """Whether a span of a later sentence starts before one of an earlier sentence of its document."""
+    rows = zip(spans.get("docid") or repeat(""), numbers, spans.get("start", ()), strict=False)
+    ordered = sorted(
+        (str(docid), int(n), int(start))
+        for docid, n, start in rows
+        if re.fullmatch(r"[0-9]{1,9} [0-9]{1,15}", f"{n} {start}")
+    )
+    return any(d == e and m < n and later <= earlier for (d, m, earlier), (e, n, later) in pairwise(ordered))

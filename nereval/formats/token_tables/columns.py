@@ -1,15 +1,18 @@
 """Which column of a tag file holds the entities."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
 from nereval.formats.records.lists import are_chunks
-from nereval.formats.records.unread import holds_links
+from nereval.formats.records.unread import holds_links, names_an_answer
 from nereval.model.problems import InputError
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE, is_tag, map_flag, no_outside
+
+_MOST_LABELS = 500
 
 Column = list[list[str]]
 """A column's cells, by sentence."""
@@ -43,7 +46,12 @@ def _is_bare(labels: Counter[str]) -> bool:
 
 
 def tag_column(
-    columns: Sequence[Column], token: int | None, line: int, reading: Reading, found_fields: set[str]
+    columns: Sequence[Column],
+    header: list[str],
+    token: int | None,
+    line: int,
+    reading: Reading,
+    found_fields: set[str],
 ) -> tuple[int, list[Unread]]:
     """The index of the column to read, and the others that could hold annotations; or an error."""
     later = range(0 if token is None else token + 1, len(columns))
@@ -64,12 +72,13 @@ def tag_column(
         found = [later[-1]]
     if len(found) != (1 if reading.column is None else 2):
         raise _no_choice(found, labels, reading).at(None, line)
-    index = found[reading.column or 0]
-    # A column of bare labels, or of nothing but O, may be another system's answer.
+    answers = {index for index, name in enumerate(header) if names_an_answer(name)}
+    # Gold comes first, unless the header says that the prediction does.
+    index = sorted(found, key=answers.__contains__)[reading.column or 0]
     rivals = [
         i
         for i, own in labels.items()
-        if i not in found and OUTSIDE in own and _shares_types(own, labels[index], reading)
+        if i not in found and (i in answers or _is_rival(own, labels[index], reading))
     ]
     sizes = {i: labels[i].total() for i in rivals}
     return index, links + [
@@ -77,7 +86,20 @@ def tag_column(
     ]
 
 
-def _shares_types(other: Counter[str], read: Counter[str], reading: Reading) -> bool:
+def _is_rival(other: Counter[str], read: Counter[str], reading: Reading) -> bool:
+    """Whether a column could be another answer: tags in any spelling, numbers, types, or only `O`."""
+    if all(label.isdecimal() for label in other):
+        return bool(reading.tag_names) or (2 * other["0"] > other.total() and len(other) > 1)
+    if (
+        any(re.match(r"LABEL_[0-9]+$|[bi]-\w|[BI]_\w", label) for label in other)
+        and len(other) <= _MOST_LABELS
+    ):
+        return (
+            2 * sum(n for label, n in other.items() if re.match(r"O$|LABEL_|[bBiI][-_]", label))
+            > other.total()
+        )
+    if OUTSIDE not in other:
+        return False
     if other.keys() == {OUTSIDE}:
         return reading.role == "pred" and len(read) > 1
     types = {label[2:] if is_tag(label) else label for label in read} - {""}

@@ -46,16 +46,18 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
             }
             yield Batch(documents=columns_of([document]), scheme=PLAIN)
             return
-    batch = Batch()
-    columns, sentences = _sentences(TokenRows(text), batch, reading.most_errors)
+    batch, header = Batch(), list[str]()
+    columns, sentences = _sentences(TokenRows(text), batch, header, reading.most_errors)
     del text
     yield batch
     if sentences["line"]:
-        yield _documents(columns, sentences, reading)
+        yield _documents(columns, header, sentences, reading)
 
 
-def _sentences(rows: TokenRows, batch: Batch, most_errors: int) -> tuple[list[Column], Columns]:
-    """The file's columns; and each sentence's lines, with what the comments before it say."""
+def _sentences(
+    rows: TokenRows, batch: Batch, header: list[str], most_errors: int
+) -> tuple[list[Column], Columns]:
+    """The file's columns; and each sentence's lines, with what the comments before it say. Fills `header`."""
     columns: list[Column] = [[] for _ in range(rows.width)]
     token_lines: list[Sequence[int]] = []
     notes: list[dict[str, Any]] = []
@@ -67,6 +69,7 @@ def _sentences(rows: TokenRows, batch: Batch, most_errors: int) -> tuple[list[Co
         if isinstance(found, Stretch):
             if at_first_row and is_header(found.cells[: rows.width]):
                 batch.skipped.append(("A header row was left out.", found.lines[0]))
+                header += found.cells[: rows.width]
                 found = Stretch(found.lines[1:], found.cells[rows.width :])
             stretches += [found] if found.lines else []
             at_first_row = False
@@ -102,12 +105,14 @@ def _sentences(rows: TokenRows, batch: Batch, most_errors: int) -> tuple[list[Co
     }
 
 
-def _documents(columns: list[Column], sentences: Columns, reading: Reading) -> Batch:
+def _documents(columns: list[Column], header: list[str], sentences: Columns, reading: Reading) -> Batch:
     batch = Batch()
     token = _token_column(columns, reading, batch.fields_found)
     if token == 1 and _numbers_sentences(columns[0]):
         columns, sentences = _split_by_number(columns, sentences)
-    index, batch.suspects = tag_column(columns, token, sentences["line"][0], reading, batch.fields_found)
+    index, batch.suspects = tag_column(
+        columns, header, token, sentences["line"][0], reading, batch.fields_found
+    )
     if len(columns) > 2 + (token == 1):
         batch.unread.add("other columns")
     tags = columns[index]
