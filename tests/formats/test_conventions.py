@@ -118,3 +118,24 @@ def test_prodigy_asks_and_corrects(write):
     assert extents(nereval.read(write("f", asked), field="docid=_input_hash")) == [(0, 3, "X")]
     assert extents(nereval.read(write("f", corrected), field="docid=_input_hash")) == [(4, 8, "X")]
     assert notices(nereval.read(write("f", asked)))["duplicate-document"] == 2
+
+
+def test_fragments_follow_the_options_for_ends_and_shifts():
+    [span] = nereval.read([{"docid": 1, "fragments": [[1, 2], [6, 8]]}], pred_end="inclusive", pred_shift=-1)
+    assert span.fragments == ((0, 2), (5, 8))
+
+
+def test_a_key_of_one_part_replaces_the_synonyms_in_the_others(write):
+    write("run/1", [{"id": 1, "found": [[0, 3, "X"]]}])
+    run = write("run/2", [{"id": 2, "spans": [[0, 3, "X"]]}]).parent
+    assert [span.docid for span in nereval.read(run, field="spans=found")] == ["1"]
+
+
+def test_records_of_several_shapes_keep_their_order():
+    records = [{"text": "a"} | ({"year": 1} if n % 2 else {}) | {"spans": [[0, n + 1]]} for n in range(4)]
+    assert [(span.docid, span.end) for span in nereval.read(records)] == [(str(n), n + 1) for n in range(4)]
+
+
+def test_a_document_that_comes_again_with_another_text():
+    with pytest.raises(InputError, match="comes again with other text"):
+        nereval.read([{"id": 1, "text": "a"}, {"id": 1, "text": "b"}])

@@ -131,3 +131,18 @@ def test_the_file_is_checked_before_any_scoring(plan, old, new, cause):
     (plan.parent / "gold" / "OOD.tsv").write_text("broken")
     with pytest.raises(InputError, match=cause):
         nereval.benchmark(plan)
+
+
+def test_resampling_keeps_partial_credit():
+    gold, run = ([(d, 0, end) for d in range(5)] for end in (4, 2))
+    assert nereval.compare(gold, {"run": run}, measures="partial", trials=20).runs[0].interval == (0.5, 0.5)
+
+
+def test_what_only_one_run_found_is_counted_across_units():
+    gold = [{"id": "d", "text": "🎉 Ada", "offsets": "utf16", "spans": [[3, 6, "X"]]}]
+    runs = {
+        unit: [{"id": "d", "offsets": unit, "spans": [[a, a + 3, "X"]]}]
+        for unit, a in (("utf16", 3), ("byte", 5))
+    }
+    [pair] = nereval.compare(gold, runs, trials=20).pairs
+    assert (pair.only_a, pair.only_b) == (0, 0)

@@ -197,3 +197,11 @@ def test_the_qa_script(tmp_path, least, status):
     ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (done.returncode, (tmp_path / "gold").exists()) == (status, not status), done.stderr
+
+
+def test_kappa_is_over_the_documents_that_both_had():
+    def work(*docids):
+        return [{"id": docid, "text": "Ada left", "spans": [[0, 3, "PER"]]} for docid in docids]
+
+    found = nereval.agree({"a": work(1, 2), "b": work(1, 2), "c": work(1)})
+    assert [pair.token_kappa for pair in found.pairs] == [1, 1, 1]

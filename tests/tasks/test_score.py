@@ -161,3 +161,8 @@ def test_plain_tuples():
         2 / 3,
     ]
     assert (nereval.f1_ner([], []), nereval.f1_ner([], [], zero_division=1)) == (0, 1)
+
+
+def test_a_mention_with_two_right_ids_is_linked_once():
+    gold = [("d", 0, 3, "X", "Q1"), ("d", 0, 3, "X", "Q2")]
+    assert nereval.score(gold, gold).linking.correct == 1
