@@ -139,3 +139,11 @@ def test_records_of_several_shapes_keep_their_order():
 def test_a_document_that_comes_again_with_another_text():
     with pytest.raises(InputError, match="comes again with other text"):
         nereval.read([{"id": 1, "text": "a"}, {"id": 1, "text": "b"}])
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_rows_without_a_header_are_not_offered_as_tags(write, separator):
+    rows = "".join(separator.join(["d", str(n), str(n + 2), "NIL", "1.0", "PER"]) + "\n" for n in range(3))
+    with pytest.raises(InputError, match="unknown format") as refusal:
+        nereval.read(write("run.txt", rows))
+    assert "--map-tag" not in str(refusal.value)

@@ -146,3 +146,9 @@ def test_what_only_one_run_found_is_counted_across_units():
     }
     [pair] = nereval.compare(gold, runs, trials=20).pairs
     assert (pair.only_a, pair.only_b) == (0, 0)
+
+
+def test_a_notice_about_gold_counts_once_however_many_runs():
+    gold = [(0, 0, 3, "X"), (0, 0, 3, "X"), (1, 0, 3, "X")]
+    result = nereval.compare(gold, dict.fromkeys("abc", gold[1:]))
+    assert [(notice.code, notice.count) for notice in result.notices] == [("duplicate-span", 1)]

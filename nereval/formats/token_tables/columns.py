@@ -129,9 +129,10 @@ def _no_choice(found: list[int], labels: dict[int, Counter[str]], reading: Readi
             "Name integer tags with --tag-names O,B-PER,I-PER.",
         )
     remedy = "Name a table's columns with --field start=NAME, or its tag column with --field tags=N."
+    could_be_types = 1 < len(last) <= 30 and not any("," in label or ";" in label for label in last)
     return InputError(
         "unknown format: this looks like columns, with no header that names a start and an end, and no tags.",
-        mapping or (f"{no_outside(last).remedy} Or: {remedy}" if 1 < len(last) <= 30 else remedy),
+        mapping or (f"{no_outside(last).remedy} Or: {remedy}" if could_be_types else remedy),
     )
 
 
