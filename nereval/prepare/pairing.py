@@ -48,16 +48,17 @@ def _without_float_ids(anchor: Annotations, other: Annotations) -> Annotations:
 
 def _float_spellings(anchor: Iterable[str | None], other: Iterable[str | None]) -> dict[str, str]:
     """Each of `other`'s ids that is the anchor's with or without `.0`, if none meet as they are."""
-    texts = ["\n".join([*filter(None, ids), ""]) for ids in (anchor, other)]
-    if (".0\n" in texts[0]) == (".0\n" in texts[1]):
+    anchor_text, other_text = ("\n".join([*filter(None, ids), ""]) for ids in (anchor, other))
+    if (".0\n" in anchor_text) == (".0\n" in other_text):
         return {}
-    known, own = (
-        {found.removesuffix(".0"): found for found in text.split("\n") if _WHOLE_NUMBER(found)}
-        for text in texts
+    anchor_numbers, other_numbers = (
+        list(filter(_WHOLE_NUMBER, text.split("\n"))) for text in (anchor_text, other_text)
     )
-    if known.keys().isdisjoint(own) or set(filter(_WHOLE_NUMBER, texts[0].split("\n"))) & set(
-        texts[1].split("\n")
-    ):
+    known, own = (
+        {found.removesuffix(".0"): found for found in numbers} for numbers in (anchor_numbers, other_numbers)
+    )
+    meet_as_written = not set(anchor_numbers).isdisjoint(other_numbers)
+    if meet_as_written or known.keys().isdisjoint(own):
         return {}
     return {found: new for bare, found in own.items() if (new := known.get(bare, bare)) != found}
 

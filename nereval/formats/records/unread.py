@@ -204,4 +204,7 @@ def _restart_offsets(numbers: Sequence[Any], spans: Columns) -> bool:
         for docid, n, start in rows
         if re.fullmatch(r"[0-9]{1,9} [0-9]{1,15}", f"{n} {start}")
     )
-    return any(d == e and m < n and later <= earlier for (d, m, earlier), (e, n, later) in pairwise(ordered))
+    return any(
+        docid == next_docid and sentence < next_sentence and next_start <= start
+        for (docid, sentence, start), (next_docid, next_sentence, next_start) in pairwise(ordered)
+    )
