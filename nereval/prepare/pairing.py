@@ -28,9 +28,10 @@ def paired(anchor: Annotations, other: Annotations) -> Annotations:
 def _without_float_ids(anchor: Annotations, other: Annotations) -> Annotations:
     """`other` with the anchor's spelling of ids, where a float column has put `.0` after one side's."""
     docids = _float_spellings(anchor.docids, other.docids)
+    ranked = chain.from_iterable(filter(None, other.spans.candidates))
     ids = (
-        _float_spellings(anchor.spans.entity_id, other.spans.entity_id)
-        if other.spans.has("entity_id")
+        _float_spellings(anchor.spans.entity_id, chain(other.spans.entity_id, ranked))
+        if other.spans.has("entity_id") or other.spans.has("candidates")
         else {}
     )
     if not (docids or ids):
@@ -43,7 +44,8 @@ def _without_float_ids(anchor: Annotations, other: Annotations) -> Annotations:
         _renamed(other, docids),
         notices=[*other.notices, *notice("realigned", other.name, message, places, len(docids | ids))],
     )
-    return replace(other, spans=other.spans.renamed("entity_id", ids))
+    rankings = {old: tuple(ids.get(c, c) for c in old) for old in filter(None, other.spans.candidates)}
+    return replace(other, spans=other.spans.renamed("entity_id", ids).renamed("candidates", rankings))
 
 
 def _float_spellings(anchor: Iterable[str | None], other: Iterable[str | None]) -> dict[str, str]:

@@ -166,3 +166,16 @@ def test_plain_tuples():
 def test_a_mention_with_two_right_ids_is_linked_once():
     gold = [("d", 0, 3, "X", "Q1"), ("d", 0, 3, "X", "Q2")]
     assert nereval.score(gold, gold).linking.correct == 1
+
+
+@pytest.mark.parametrize("own_id", [{"entity_id": "8.0"}, {}])
+def test_candidates_from_a_float_column_meet_gold(own_id):
+    place = {"docid": "d", "start": 0, "end": 3}
+    result = nereval.score(
+        [place | {"entity_id": "7"}],
+        [place | own_id | {"candidates": ["8.0", "7.0"]}],
+        at=[1, 2],
+        measures="mention",
+    )
+    assert result.candidates.recall_at == {1: 0.0, 2: 1.0}
+    assert "realigned" in [notice.code for notice in result.notices]
