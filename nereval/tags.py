@@ -26,6 +26,11 @@ PLAIN = "plain"
 
 _TAG = re.compile(r"([BIESLUM])(?:-([^=|]*[^=|\s][^=|]*))?")
 _MISSPELT = re.compile(r"[bi]-|[BIbi]_|[BIESLU]-\s*$|.+[-_][BI]$|.*[=|]")
+_OTHER_SPELLINGS = (
+    re.compile(r"(?P<type>[^=|\s]+)[-_](?P<prefix>[BIESLUM])"),
+    re.compile(r"(?P<prefix>[BIESLUM])_(?P<type>[^=|\s]+)"),
+    re.compile(r"(?P<prefix>[bieslum])[-_](?P<type>[^=|\s]+)"),
+)
 _SAME_AS = {"L": "E", "U": "S", "M": "I"}
 _PREFIXES = {
     "IO": "I",
@@ -93,6 +98,30 @@ def no_outside(labels: Counter[str]) -> InputError:
 def is_tag(label: str) -> bool:
     """Whether a label is `O` or has a scheme's prefix."""
     return label == OUTSIDE or _TAG.fullmatch(label) is not None
+
+
+def looks_like_tag(label: str) -> bool:
+    """Whether a label is a tag in any of the spellings that `usual_spellings` knows."""
+    return is_tag(label) or any(pattern.fullmatch(label) for pattern in _OTHER_SPELLINGS)
+
+
+def usual_spellings(labels: Collection[str | None]) -> dict[str | None, str]:
+    """Each label as the usual tag, if all are spelt `PER-B`, all `B_PER` or all `b-PER`. Otherwise nothing.
+
+    >>> usual_spellings(["PER-B", "O"]), usual_spellings(["PER-B", "B-LOC"])
+    ({'PER-B': 'B-PER'}, {})
+    """
+    inside = {label for label in labels if label and label not in (OUTSIDE, "o")}
+    for pattern in () if all(map(is_tag, inside)) else _OTHER_SPELLINGS:
+        parts = {label: found for label in inside if (found := pattern.fullmatch(label))}
+        # Without a B or an I among them, `ORG-U` and `ORG-S` may be types.
+        if len(parts) == len(inside) and any(found["prefix"] in "BIbi" for found in parts.values()):
+            usual: dict[str | None, str] = {"o": OUTSIDE} if "o" in labels else {}
+            usual.update(
+                (label, f"{found['prefix'].upper()}-{found['type']}") for label, found in parts.items()
+            )
+            return usual
+    return {}
 
 
 @lru_cache(maxsize=4096)

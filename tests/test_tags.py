@@ -64,7 +64,7 @@ def test_a_broken_tag_is_an_error(label):
 @pytest.mark.parametrize("label", ["b-per", "B_PER", "PER-B"])
 def test_misspelt_prefixes_are_not_bare_labels(label):
     with pytest.raises(InputError, match="not a tag"):
-        nereval.read([[label, "O"]])
+        nereval.read([[label, "O", "LOC"]])
 
 
 pairs = st.lists(

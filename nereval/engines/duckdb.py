@@ -18,6 +18,7 @@ import orjson
 from nereval.engines import plain_rows
 from nereval.engines.sql import COLUMNS, UnsupportedError
 from nereval.files import json_stream
+from nereval.files.archive import is_zip
 from nereval.files.delimited import BATCH
 from nereval.files.source import Source
 from nereval.formats.collect import Collector
@@ -72,7 +73,7 @@ class Database:
         if not is_path(path):
             raise UnsupportedError("data in memory")
         name = os.fspath(path)
-        if os.path.isfile(path):
+        if os.path.isfile(path) and not reading.encoding and not is_zip(name):
             try:
                 if loaded := self._load_plain(Path(path), name, reading, side):
                     return loaded

@@ -9,7 +9,7 @@ from typing import Any
 from nereval.engines.sql import COLUMNS
 from nereval.files import json_stream
 from nereval.files.source import Source
-from nereval.formats.records.layout import FieldNames, Layout
+from nereval.formats.records.layout import FieldNames, Layout, normal
 from nereval.formats.records.lists import USUAL
 from nereval.formats.records.unread import is_harmless, names_an_answer
 from nereval.formats.registry import format_of
@@ -55,7 +55,8 @@ _PARQUET = dict.fromkeys(("start", "end", "votes"), _INTEGER) | {
 
 def _keys(layout: Layout) -> dict[str, str] | None:
     """The key of each field, if the layout is that of a plain span, and no other key names an answer."""
-    if any(names_an_answer(key) for key, _ in layout.rest):
+    # Only its values tell whether a key `entity` holds types or links.
+    if any(names_an_answer(key) for key, _ in layout.rest) or normal(layout.column("type")) == "entity":
         return None
     keys = {name: layout.column(name) for name in layout.paths}
     plain = {"docid", "start", "end"} <= keys.keys() <= _VALUES.keys() and None not in keys.values()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, chain, compress, islice, repeat
 from operator import add
+from typing import Literal
 
 from nereval.files.source import MAX_LINE, Parsed, Source
 from nereval.model.columns import rows_where
@@ -14,6 +15,7 @@ from nereval.model.runtime import TemporarySetting
 from nereval.tags import is_tag
 
 BATCH = 4096
+RowKind = Literal["spans", "texts", "documents", "tokens"]
 _long_cells = TemporarySetting(csv.field_size_limit, MAX_LINE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -47,12 +49,14 @@ class Header:
     quoted: bool
 
 
-def find_header(source: Source, accept: Callable[[tuple[str, ...]], bool]) -> Header | None:
+def find_header(
+    source: Source, accept: Callable[[tuple[str, ...]], bool], *, spaces: bool = True
+) -> Header | None:
     """The first of the opening lines whose cells, under some delimiter, are accepted as names."""
     for number, line in source.sample:
         if len(line) > 10_000 or line.startswith("# ") or is_tag(line.split()[-1]):
             continue
-        for delimiter in dict.fromkeys([*re.findall(r"[^\w\"' ]", line), " "]):
+        for delimiter in dict.fromkeys([*re.findall(r"[^\w\"' ]", line), " "] if spaces else "\t,;|"):
             try:
                 names = tuple(
                     map(str.strip, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
@@ -64,7 +68,7 @@ def find_header(source: Source, accept: Callable[[tuple[str, ...]], bool]) -> He
     return None
 
 
-def _split(source: Source, header: Header, quoted: bool, texts: bool) -> Iterator[Parsed]:
+def _split(source: Source, header: Header, quoted: bool, of: RowKind) -> Iterator[Parsed]:
     """Batches of the rows under the header, each a list of cells."""
     lines = islice(chain.from_iterable(lines for _, lines in source.batches()), header.line, None)
     reader = csv.reader(
@@ -72,7 +76,7 @@ def _split(source: Source, header: Header, quoted: bool, texts: bool) -> Iterato
         delimiter=header.delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         # A space at the start of a document is part of its text, and offsets count it.
-        skipinitialspace=not texts,
+        skipinitialspace=of not in ("texts", "documents"),
         strict=True,
     )
     while True:
@@ -88,7 +92,7 @@ def _split(source: Source, header: Header, quoted: bool, texts: bool) -> Iterato
             heights = ["".join(cells).count("\n") + 1 for cells in rows]
         numbers = list(accumulate(heights, initial=header.line + before + 1))
         for row in rows_where(height > 1 for height in heights):
-            if any(_holds_rows(cell, header) for cell in rows[row]):
+            if of != "documents" and any(_holds_rows(cell, header) for cell in rows[row]):
                 rows, broken = rows[:row], "a quoted cell holds what look like other rows"
                 break
         if rows:
@@ -111,14 +115,14 @@ def _holds_rows(cell: str, header: Header) -> bool:
     return any(part.count(header.delimiter) >= needed for part in cell.split("\n")[1:-1] or [cell])
 
 
-def rows(source: Source, header: Header, *, quoted: bool, texts: bool = False) -> Iterator[Parsed]:
+def rows(source: Source, header: Header, *, quoted: bool, of: RowKind = "spans") -> Iterator[Parsed]:
     """Batches of the rows that hold anything, each as wide as the header."""
     above = [n for n, line in source.sample if n < header.line and line.strip(header.delimiter + " ")]
     yield Parsed((), (), skipped=[("Rows above the header were left out.", number) for number in above])
     width, first_name = len(header.names), header.names[0]
     needed = max(index for index, name in enumerate(header.names, 1) if name)
     last_line, last_cell = 0, ""
-    for numbers, table, _, _ in _split(source, header, quoted, texts):
+    for numbers, table, _, _ in _split(source, header, quoted, of):
         errors, skipped, kept = [], [], [True] * len(table)
         for row in rows_where(len(cells) != width or cells[0].strip() in ("", first_name) for cells in table):
             cells, kept[row] = table[row], False
@@ -136,7 +140,7 @@ def rows(source: Source, header: Header, *, quoted: bool, texts: bool = False) -
         if batch.records:
             last_line, last_cell = batch.lines[-1], batch.records[-1][0]
         yield batch
-    if last_cell.strip(" :").lower() in ("total", "totals", "grand total", "sum"):
+    if of != "tokens" and last_cell.strip(" :").lower() in ("total", "totals", "grand total", "sum"):
         yield Parsed(
             (), (), [InputError("the last row is a total, not a span.", "Remove it.", line=last_line)]
         )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from nereval.model.problems import InputError
 
-SAVE_AS_UTF8 = "Save the file as UTF-8 text."
+NAME_IT = "Save the file as UTF-8 text, or name its encoding with --encoding NAME."
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -20,22 +20,24 @@ def marked_encoding(opening: bytes) -> str | None:
     return next((name for mark, name in _MARKS.items() if opening.startswith(mark)), None)
 
 
-def decode(blocks: Iterable[bytes], marked: str | None, on_guess: Callable[[int], None]) -> Iterator[str]:
-    """The text of each block. `on_guess` gets the line from which Windows-1252 is assumed."""
-    encoding = marked or "utf-8"
+def decode(blocks: Iterable[bytes], known: str | None, on_guess: Callable[[int], None]) -> Iterator[str]:
+    """The text of each block. Without a `known` encoding, `on_guess` gets the line where UTF-8 failed."""
+    encoding = known or "utf-8"
     decoder = codecs.getincrementaldecoder(encoding)()
-    line, ascii_so_far = 1, not marked
+    line, ascii_so_far = 1, not known
     for block in blocks:
         try:
             text = decoder.decode(block)
         except UnicodeDecodeError as error:
-            _refuse_binary("" if marked else block.decode("latin-1"), line)
+            _refuse_binary("" if known else block.decode("latin-1"), line)
             at = line + error.object[: error.start].count(b"\n")
             if not (ascii_so_far and _could_be_cp1252(error.object)):
-                raise InputError(f"the text is not valid {encoding}.", SAVE_AS_UTF8, line=at) from None
+                raise InputError(f"the text is not valid {encoding}.", NAME_IT, line=at) from None
             on_guess(at)
             encoding, decoder = "Windows-1252", codecs.getincrementaldecoder("cp1252")()
             text = decoder.decode(error.object)
+        except UnicodeError as error:
+            raise InputError(f"the text is not valid {encoding} ({error}).", NAME_IT, line=line) from None
         _refuse_binary(text, line)
         line += text.count("\n")
         ascii_so_far = ascii_so_far and text.isascii()
@@ -58,9 +60,8 @@ def _could_be_cp1252(data: bytes) -> bool:
 def _refuse_binary(text: str, line: int) -> None:
     if "\0" in text:
         raise InputError(
-            "unknown format: this is not a text file. It holds zero bytes, as archives, workbooks, "
-            "images and UTF-16 "
-            "without a byte-order mark do.",
-            SAVE_AS_UTF8,
+            "unknown format: this is not a text file. It holds zero bytes, as images, tar archives, "
+            "old .xls workbooks and UTF-16 without a byte-order mark do.",
+            NAME_IT,
             line=line + text.count("\n", 0, text.index("\0")),
         )

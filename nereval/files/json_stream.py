@@ -22,6 +22,8 @@ _DIGITS = bytes.maketrans(b"-123456789", b"0000000000")
 _BRACKETS, _NOT_BRACKETS = bytes.maketrans(b"{", b"["), bytes(set(range(256)) - set(b"[{\0"))
 _STRING_OR_LONG_INTEGER = re.compile(r'"(?:[^"\\]++|\\.)*+"|(?<![\w.+-])(-?[1-9][0-9]{18,}+)(?![.eE])')
 _ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]|(ud[89a-f]))", re.IGNORECASE)
+_OPENS_WITH_A_MARK = re.compile(r'\[[A-Z]+\]|\[+[^\[\]{"\n]+\]\(').match
+"""`[CLS]` in a tag file, or `[Ada](PER)` in a text."""
 _SPACE = re.compile(r"[ \t\r\n]*")
 _TOO_DEEP = re.compile(rf'\s*(?:\[\s*|\{{\s*"[^"]*"\s*:\s*){{{MAX_DEPTH + 1}}}').match
 _SCANNER = json.JSONDecoder(parse_int=len, parse_float=len, object_pairs_hook=len)
@@ -29,7 +31,7 @@ _SCANNER = json.JSONDecoder(parse_int=len, parse_float=len, object_pairs_hook=le
 
 def is_json(source: Source) -> bool:
     """Whether the text opens with a bracket that is not a tag file's first token."""
-    if not source.opening.startswith(("{", "[")) or re.match(r"\[[A-Z]+\]", source.opening):
+    if not source.opening.startswith(("{", "[")) or _OPENS_WITH_A_MARK(source.opening):
         return False
     first = re.split(r"[\r\n]", source.opening[:1000], maxsplit=1)[0]
     cells = first.split()
@@ -49,9 +51,14 @@ def first_records(source: Source) -> Sequence[Any]:
 
 def records(source: Source, *, peek: bool = False) -> Iterator[Parsed]:
     """The records of a JSON file in any of its layouts."""
+    return starmap(parse, texts_of_records(source, peek=peek))
+
+
+def texts_of_records(source: Source, *, peek: bool = False) -> Iterator[tuple[Sequence[int], list[str]]]:
+    """Batches of the records as they are written, with the lines on which they start."""
     if is_line_based(source):
-        return starmap(parse, source.filled_batches(peek=peek))
-    return starmap(parse, _Splitter(source.chunks(peek=peek)).batches())
+        return source.filled_batches(peek=peek)
+    return _Splitter(source.chunks(peek=peek)).batches()
 
 
 def is_line_based(source: Source) -> bool:
@@ -59,7 +66,9 @@ def is_line_based(source: Source) -> bool:
     first, *rest = re.split(r"[\r\n]", source.opening, maxsplit=1)
     if re.match(r"\[\s*(?:[\[\]{]|$)", source.opening):
         return bool(rest and rest[0].strip()) and first.rstrip().endswith("]") and _is_whole(first)
-    return not (rest and first.rstrip().endswith(("{", "[", ",")) and re.match(r'\s*["\d]|\s+[{\[]', rest[0]))
+    # A first line that stops at a comma may also be a record that was cut off, with others to follow.
+    follows = r"\s*\S" if first.rstrip().endswith("[") else r'\s*["\d]|\s+[{\[]'
+    return not (rest and first.rstrip().endswith(("{", "[", ",")) and re.match(follows, rest[0]))
 
 
 def _is_whole(text: str) -> bool:

@@ -44,6 +44,8 @@ def _is_read(output: Any, given: Any) -> bool:
     if os.path.isdir(given):
         folder = Path(os.path.realpath(given))
         return real.parent == folder or (real.is_relative_to(folder) and real.suffix in (".ann", ".txt"))
+    if real in map(Path, map(os.path.realpath, Path(given).parents)):
+        return True  # the path leads into an archive
     files = [given] if os.path.exists(given) else glob.glob(os.fspath(given), recursive=True)
     return any(os.path.samefile(real, file) for file in files if os.path.exists(file))
 

@@ -2,10 +2,10 @@
 
 import hashlib
 import io
+import math
 import os
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
@@ -14,7 +14,7 @@ from itertools import compress, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from nereval.files import encoding
+from nereval.files import archive, encoding
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError
 from nereval.options.schema import Progress
@@ -54,11 +54,13 @@ def too_long(line: int | None = None) -> InputError:
 
 
 class Replay(os.PathLike[str]):
-    """A pipe's content, held so that it can be read twice."""
+    """Content that is held under a file's name: a pipe's, so that it can be read twice, or a sheet's."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, data: bytes | None = None) -> None:
         self._path = path
-        self.data = sys.stdin.buffer.read() if path == STDIN else Path(path).read_bytes()
+        if data is None:
+            data = sys.stdin.buffer.read() if path == STDIN else Path(path).read_bytes()
+        self.data = data
 
     def __fspath__(self) -> str:
         return self._path
@@ -84,8 +86,18 @@ class Source:
     """One input, read once from front to back. What a sniffer looked at is replayed to the reader."""
 
     def __init__(
-        self, path: str | os.PathLike[str], progress: Progress | None = None, *, hashed: bool = True
+        self,
+        path: str | os.PathLike[str],
+        progress: Progress | None = None,
+        *,
+        hashed: bool = True,
+        named_encoding: str | None = None,
+        in_folder: bool = False,
     ) -> None:
+        self.in_folder = in_folder
+        """The file is one of a folder's or a pattern's, so its name may say which document it is."""
+        self._member = path if isinstance(path, archive.Member) else None
+        self._named_encoding = named_encoding
         self.path = None if os.fspath(path) == STDIN else Path(path)
         self.name = STDIN_NAME if self.path is None else name_of(path)
         self._held = io.BytesIO(path.data) if isinstance(path, Replay) else None
@@ -107,6 +119,14 @@ class Source:
         if isinstance(error, InputError):
             error.at(self.name)
 
+    def sibling(self, suffix: str) -> os.PathLike[str] | None:
+        """The file of the same name with another suffix, if there is one."""
+        if self._member:
+            name = os.path.splitext(self._member.info.filename)[0] + suffix
+            info = self._member.archive.NameToInfo.get(name)
+            return archive.Member(self._member.archive, info) if info else None
+        return path if self.path and (path := self.path.with_suffix(suffix)).is_file() else None
+
     @property
     def digest(self) -> str:
         """The hash of the stored bytes, once they have all been read."""
@@ -127,42 +147,60 @@ class Source:
             yield self.magic
         yield from self._blocks
 
+    def _open(self) -> tuple[IO[bytes], int]:
+        """The stored bytes, and their number where that is known."""
+        if self._held:
+            return self._held, 0
+        if self._member:
+            info = self._member.info
+            return self._files.enter_context(self._member.archive.open(info)), info.file_size
+        if self.path:
+            return self._files.enter_context(self.path.open("rb")), self.path.stat().st_size
+        return sys.stdin.buffer, 0
+
     def _read_blocks(self) -> Iterator[bytes]:
-        from lzma import LZMAError
+        stored_in = self._member.container if self._member else os.fspath(self.path or self.name)
+
+        def on_read(data: bytes) -> None:
+            self._hash.update(data if self._hashed else b"")
+            self._read += len(data)
+            if self._progress:
+                self._progress(stored_in, self._read, size or None)
 
         try:
-            raw = self._held or (
-                self._files.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
-            )
-            size = self.path.stat().st_size if self.path else 0
-
-            def on_read(data: bytes) -> None:
-                self._hash.update(data if self._hashed else b"")
-                self._read += len(data)
-                if self._progress:
-                    self._progress(os.fspath(self.path or self.name), self._read, size or None)
-
+            raw, size = self._open()
             stream: Any = io.BufferedReader(_Watched(raw, on_read), CHUNK)
             head = stream.peek(8)
-        except (OSError, ValueError) as error:
+        except archive.read_errors() as error:
+            if self._member:
+                raise archive.damaged(error) from None
             cause = getattr(error, "strerror", None) or str(error)
             raise InputError(f"cannot be read: {cause.lower()}.", "Check the path.") from None
+        # A compressed file in an archive would otherwise multiply the archive's own ratio.
+        left = (
+            max(size, archive.unpacked_limit(self._member.info.compress_size)) if self._member else math.inf
+        )
         try:
             for mark, module in _COMPRESSED.items():
                 if head.startswith(mark):
                     stream = self._files.enter_context(import_module(module).open(stream))
             while block := stream.read(CHUNK):
+                if (left := left - len(block)) < 0:
+                    raise archive.too_compressed()
                 yield block
-        except (OSError, EOFError, zlib.error, LZMAError) as error:
-            raise InputError(f"the file is cut off or damaged ({error}).", "Copy it again.") from None
+        except InputError:
+            raise
+        except archive.read_errors() as error:
+            raise archive.damaged(error) from None
 
     def _note_guess(self, line: int) -> None:
-        message = f"The file is not UTF-8 and was read as Windows-1252. {encoding.SAVE_AS_UTF8}"
+        message = f"The file is not UTF-8 and was read as Windows-1252. {encoding.NAME_IT}"
         self.notices += notice("assumed-encoding", self.name, message, [f"line {line}"])
 
     @cached_property
     def _texts(self) -> Iterator[str]:
-        return encoding.decode(self.blocks(), encoding.marked_encoding(self.magic), self._note_guess)
+        known = self._named_encoding or encoding.marked_encoding(self.magic)
+        return encoding.decode(self.blocks(), known, self._note_guess)
 
     def chunks(self, *, peek: bool = False) -> Iterator[str]:
         """The text in pieces, with its line ends as they are. With `peek`, it can be read again."""

@@ -1,6 +1,5 @@
 """brat's standoff files: an `.ann` beside each `.txt`."""
 
-import os
 import re
 import shlex
 from collections import defaultdict
@@ -10,8 +9,9 @@ from typing import Any
 
 from nereval.files import json_stream
 from nereval.files.encoding import marked_encoding
-from nereval.files.source import Source
-from nereval.formats.format import Batch, Format
+from nereval.files.folders import Folder
+from nereval.files.source import Source, name_of
+from nereval.formats.format import Batch, Format, open_source
 from nereval.model.columns import columns_of
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
@@ -31,43 +31,37 @@ def sniff(source: Source, reading: Reading) -> bool:
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
     """One `.ann` file."""
     path = source.path or Path("stdin.ann")
-    yield _document(path.stem, source, path.with_suffix(".txt"), source.name, reading)
+    yield _document(path.stem, source, source.sibling(".txt"), source.name, reading)
 
 
-def is_brat_folder(folder: Path, reading: Reading) -> bool:
-    """Whether a path is a folder of annotation files, or of the texts for `--texts`."""
-    if not os.path.isdir(folder):
-        return False
+def is_brat_folder(folder: Folder, reading: Reading) -> bool:
+    """Whether a folder is one of annotation files, or of the texts for `--texts`."""
     if reading.format:
         return reading.format.lower() == "brat"
-    return bool(_visible(folder, ".ann")) or (reading.role == "texts" and any(folder.glob("*.txt")))
+    has_texts = reading.role == "texts" and any(name.endswith(".txt") and "/" not in name for name in folder)
+    return has_texts or any(name.endswith(".ann") for name in folder)
 
 
-def _visible(folder: Path, suffix: str) -> list[Path]:
-    found = (path.relative_to(folder) for path in folder.rglob(f"*{suffix}"))
-    return [path for path in found if not any(part.startswith(".") for part in path.parts)]
-
-
-def read_folder(folder: Path, name: str, reading: Reading) -> Iterator[tuple[str, Batch, str]]:
+def read_folder(folder: Folder, name: str, reading: Reading) -> Iterator[tuple[str, Batch, str]]:
     """Every document of a folder and its subfolders: its file, its batch, and what it adds to the hash."""
-    for stem in sorted({p.as_posix()[:-4] for s in (".ann", ".txt") for p in _visible(folder, s)}):
-        annotations, text = folder / f"{stem}.ann", folder / f"{stem}.txt"
-        if annotations.exists():
-            with Source(annotations, reading.progress) as source:
+    for stem in sorted({path[:-4] for path in folder if path.endswith((".ann", ".txt"))}):
+        annotations, text = folder.get(f"{stem}.ann"), folder.get(f"{stem}.txt")
+        if annotations:
+            with open_source(annotations, reading) as source:
                 batch = _document(stem, source, text, name, reading)
             batch.notices += source.notices
             yield source.name, batch, f"{stem}\0{source.digest}"
         else:
             batch = _with_text(stem, text, [], reading)
             batch.documents["skipped"] = [reading.role != "texts"]
-            yield str(text), batch, ""
+            yield name_of(folder[f"{stem}.txt"]), batch, ""
 
 
-def _with_text(docid: str, path: Path, spans: list[dict[str, Any]], reading: Reading) -> Batch:
+def _with_text(docid: str, file: Any, spans: list[dict[str, Any]], reading: Reading) -> Batch:
     batch = Batch(documents={"line": [None], "docid": [docid]}, spans=columns_of(spans))
-    if not path.is_file():
+    if file is None:
         return batch
-    with Source(path, reading.progress) as source:
+    with open_source(file, reading) as source:
         text = source.text()
 
     def quoted(candidate: str) -> int:
@@ -81,7 +75,7 @@ def _with_text(docid: str, path: Path, spans: list[dict[str, Any]], reading: Rea
     return batch
 
 
-def _document(docid: str, source: Source, text: Path, name: str, reading: Reading) -> Batch:
+def _document(docid: str, source: Source, text: Any, name: str, reading: Reading) -> Batch:
     spans: dict[str, dict[str, Any]] = {}
     links: defaultdict[str, dict[str, int]] = defaultdict(dict)
     others, errors, triggers = [], list[InputError](), set()

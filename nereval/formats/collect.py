@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
 from nereval.formats.documents import DocumentList
 from nereval.formats.format import UNANNOTATED, Batch, Format
 from nereval.formats.several_runs import FileContents
-from nereval.formats.validation import Errors, valid_spans
+from nereval.formats.validation import Errors, valid_column, valid_spans
 from nereval.model.annotations import Annotations, Provenance, Tagging, Unit
 from nereval.model.columns import Columns, coalesce, size_of, take
 from nereval.model.document import Document, text_of
@@ -18,6 +19,7 @@ from nereval.model.problems import InputError, brief, listed, name_place, raise_
 from nereval.model.span_table import SpanTable
 from nereval.model.unread import Unread, by_key
 from nereval.options.settings import Reading
+from nereval.tags import OUTSIDE, is_tag, usual_spellings
 
 
 class Collector:
@@ -34,7 +36,8 @@ class Collector:
         self._documents = DocumentList()
         self._errors: list[InputError] = []
         self._unit: Unit | None = None
-        self._scheme: str | None = None
+        self._tagging = Tagging()
+        self._empty: list[Document] = []
         self._files: dict[str, str] = {}
         self._unread: set[str] = set()
         self._suspects: list[Unread] = []
@@ -71,7 +74,9 @@ class Collector:
         self.fields_found |= batch.fields_found
         self._unread |= batch.unread
         self._fields = batch.fields | self._fields
-        self._scheme = batch.scheme or self._scheme
+        self._tagging = batch.tagging or self._tagging
+        if batch.has_tag_columns:
+            self._provenance = replace(self._provenance, has_tag_columns=True)
         notices = [found if found.file else replace(found, file=file) for found in batch.notices]
         for what, line in batch.skipped:
             notices += notice(
@@ -83,6 +88,7 @@ class Collector:
                 cause = f"these offsets count in {unit}, and earlier ones in {self._unit}."
                 errors.append(InputError(cause, "Use one unit throughout.", line=line))
             self._unit = self._unit or unit
+        errors += self._add_empty(batch.empty, file, notices)
         owners: Columns = {"docid": []}
         if size_of(batch.documents):
             owners, again, bad = self._documents.add(batch.documents)
@@ -110,7 +116,7 @@ class Collector:
             spans, bad = valid_spans(
                 _with_owners(raw, owners, ("annotator",) if all_owned else ("docid", "annotator")),
                 self._reading,
-                inclusive=self._provenance.inclusive,
+                inclusive=self._provenance.inclusive and not self._tagging.decoded,
                 located=raw is batch.spans,
                 docids=inherited,
             )
@@ -132,6 +138,24 @@ class Collector:
             self._tables.clear()
         return errors
 
+    def _add_empty(self, rows: Columns, file: str, notices: list[Notice]) -> list[InputError]:
+        if not size_of(rows):
+            return []
+        if self._sink:
+            places = (f"line {line}" for line in rows["line"])
+            notices += notice(
+                "skipped-record", file, "Rows that hold no span were left out.", places, size_of(rows)
+            )
+            return []
+        errors: Errors = {}
+        docids, names = (
+            valid_column(n, rows.get(n) or [None] * size_of(rows), errors) for n in ("docid", "annotator")
+        )
+        self._empty += (
+            Document(d, annotator=n, line=at) for d, n, at in zip(docids, names, rows["line"], strict=True)
+        )
+        return _placed(errors, rows)
+
     def _raise_errors(self) -> None:
         ordered = sorted(self._errors, key=lambda error: (error.file or "", error.line or 0))
         raise_all(ordered[: self._reading.most_errors])
@@ -143,11 +167,15 @@ class Collector:
         numbered = self._documents.has_ids is False
         if numbered and any(ids != {number} for number, ids in self._own_ids.items()):
             documents, numbered = _named_by_spans(documents, self._own_ids, spans, name), False
-        unit = self._reading.unit or self._unit
+        if self._empty:
+            documents = _all_listed([*documents, *self._empty], spans)
+        unit = "token" if self._tagging.decoded else self._reading.unit or self._unit
         if any(document.tags is not None for document in documents):
             if spans:
                 raise InputError("some records have tags and some have spans.", "Use one kind.", name)
             unit = "token"
+            if self._tagging.scheme is None:
+                _respell_tags(documents)
             for document in documents:
                 if document.tags is None and document.tokens is None and document.text is None:
                     document.tags = ()
@@ -173,9 +201,26 @@ class Collector:
             fields_found=frozenset(self.fields_found),
             unread=frozenset(self._unread),
         )
-        return Annotations(
-            name, spans, documents, unit, summed(self.notices), provenance, Tagging(self._scheme)
-        )
+        return Annotations(name, spans, documents, unit, summed(self.notices), provenance, self._tagging)
+
+
+def _all_listed(documents: list[Document], spans: SpanTable) -> list[Document]:
+    """A table with a row for each empty document names all of its documents. They keep the file's order."""
+    listed = {(document.docid, document.annotator): document for document in reversed(documents)}
+    for docid, annotator, line in spans.keys(("docid", "annotator", "line")):
+        if (docid, annotator) not in listed:
+            listed[docid, annotator] = Document(docid, annotator=annotator, line=line)
+    return sorted(listed.values(), key=lambda document: document.line or 0)
+
+
+def _respell_tags(documents: list[Document]) -> None:
+    """Tags in the usual spelling, where a whole input has another. One usual tag shows that it has not."""
+    labels = chain.from_iterable(document.tags or () for document in documents)
+    if not is_tag(first := next(filter(OUTSIDE.__ne__, filter(None, labels)), OUTSIDE)) and (
+        usual := usual_spellings({first, *labels})
+    ):
+        for document in documents:
+            document.tags = document.tags and [usual.get(tag, tag) for tag in document.tags]
 
 
 def _named_by_spans(

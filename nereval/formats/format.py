@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from nereval.files.source import Parsed, Source
-from nereval.model.annotations import Annotations, Unit
+from nereval.model.annotations import Annotations, Tagging, Unit
 from nereval.model.columns import Columns
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError
@@ -13,6 +14,12 @@ from nereval.options.settings import Reading
 
 UNANNOTATED = "nereval:unannotated"
 """A further column of documents: the stretches, in code points, of which the annotation is missing."""
+
+
+def open_source(file: Any, reading: Reading, *, in_folder: bool = False) -> Source:
+    """One of an input's files. A run is no part of a signature, so it needs no hash."""
+    hashed = reading.role != "pred"
+    return Source(file, reading.progress, hashed=hashed, named_encoding=reading.encoding, in_folder=in_folder)
 
 
 @dataclass(slots=True)
@@ -41,7 +48,11 @@ class Batch:
     """Which key or column each field came from."""
     units: list[tuple[Unit, int]] = field(default_factory=list)
     """The units that lines declare."""
-    scheme: str | None = None
+    tagging: Tagging | None = None
+    """For labels that are no tags, and for spans that the reader itself decoded from tags."""
+    has_tag_columns: bool = False
+    empty: Columns = field(default_factory=dict)
+    """The `line`, `docid` and `annotator` of rows that stand for a document without spans."""
 
     @classmethod
     def of(cls, parsed: Parsed) -> "Batch":

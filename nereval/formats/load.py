@@ -1,19 +1,18 @@
 """Any input to `Annotations`: a file, a folder, a pattern, standard input or data in memory."""
 
-import glob
 import hashlib
 import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from nereval.files.source import STDIN, Replay, Source, name_of
+from nereval.files import folders
+from nereval.files.source import name_of
 from nereval.formats import brat, memory
 from nereval.formats.collect import Collector
+from nereval.formats.format import open_source
 from nereval.formats.registry import format_of
 from nereval.model.annotations import Annotations
 from nereval.model.corpus import Corpus, from_corpus
-from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError
 from nereval.model.values import check_extent, is_path
 from nereval.options.settings import Reading
@@ -57,44 +56,25 @@ def _overridden(given: Annotations, reading: Reading) -> Annotations:
     return replace(given, spans=spans, unit=reading.unit or given.unit, provenance=provenance)
 
 
-def _files(path: Any) -> tuple[list[Any], list[Notice]]:
-    """The files that a path, a folder or a pattern stands for."""
-    if isinstance(path, Replay):
-        return [path], []
-    path, left_out = os.fspath(path), []
-    if os.path.isdir(path):
-        entries = [entry for entry in sorted(Path(path).iterdir()) if not entry.name.startswith((".", "_"))]
-        left_out = [
-            e.name for e in entries if not e.is_file() or e.name.lower().startswith(("readme", "license"))
-        ]
-        found = [str(entry) for entry in entries if entry.name not in left_out]
-    elif os.path.exists(path) or path == STDIN or glob.escape(path) == path:
-        found = [path]
-    else:
-        found = sorted(filter(os.path.isfile, glob.glob(path, recursive=True)))
-    if not found:
-        raise InputError("there are no files here.", "Check the folder or the pattern.", path)
-    return found, notice(
-        "skipped-record", path, "Subfolders and READMEs were left out.", left_out, len(left_out)
-    )
-
-
 def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collector) -> Annotations:
-    """Read files, folders and patterns as one input."""
+    """Read files, folders, archives and patterns as one input."""
     digests, files, texts = [], [], []
-    if len(paths) == 1 and brat.is_brat_folder(Path(paths[0]), reading):
-        collector.adopt(brat.FORMAT)
-        for file, batch, digest in brat.read_folder(Path(paths[0]), name, reading):
-            collector.add([batch], file, one_of_several=True)
-            digests.append(digest)
-            texts.append((batch.documents["docid"], batch.documents.get("text")))
-    else:
-        for found, notices in map(_files, paths):
-            files += found
+    in_folder = len(paths) > 1 or folders.is_pattern(paths[0])
+    for path in paths:
+        if (folder := folders.folder_at(path)) is None:
+            files += folders.matching_files(path)
+        elif len(paths) == 1 and brat.is_brat_folder(folder, reading):
+            collector.adopt(brat.FORMAT)
+            for file, batch, digest in brat.read_folder(folder, name, reading):
+                collector.add([batch], file, one_of_several=True)
+                digests.append(digest)
+                texts.append((batch.documents["docid"], batch.documents.get("text")))
+        else:
+            found, notices = folders.top_files(folder, os.fspath(path))
+            files, in_folder = files + found, True
             collector.notices += notices
     for file in files:
-        # A run is no part of a signature, so it needs no hash.
-        with Source(file, reading.progress, hashed=reading.role != "pred") as source:
+        with open_source(file, reading, in_folder=in_folder) as source:
             found_format = format_of(source, reading)
             if found_format.name != "jsonl" or source.opening:
                 collector.adopt(found_format)

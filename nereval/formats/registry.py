@@ -1,18 +1,20 @@
 """The formats, in the order in which they are tried on a file's content."""
 
 from nereval.files.source import Source
-from nereval.formats import brat, label_studio, neleval, pubtator, tweetnerd
+from nereval.formats import bioc, brat, inline, label_studio, neleval, pubtator, tweetnerd, webanno
 from nereval.formats.format import Format
-from nereval.formats.records import csv_table, gliner, jsonl, parquet
-from nereval.formats.token_tables import conll
+from nereval.formats.records import cluener, csv_table, dygie, gliner, jsonl, parquet, spacy_docs, xlsx
+from nereval.formats.token_tables import conll, conllu
 from nereval.formats.unknown import unknown_format
 from nereval.model.problems import choice
 from nereval.options.settings import Reading
 
-FORMATS: dict[str, Format] = {
-    module.FORMAT.name: module.FORMAT
-    for module in (parquet, label_studio, gliner, brat, jsonl, pubtator, tweetnerd, neleval, csv_table, conll)
-}
+_MODULES = (
+    *(parquet, xlsx, spacy_docs),
+    *(bioc, label_studio, gliner, dygie, cluener, brat, jsonl),
+    *(webanno, conllu, pubtator, tweetnerd, neleval, inline, csv_table, conll),
+)
+FORMATS: dict[str, Format] = {module.FORMAT.name: module.FORMAT for module in _MODULES}
 
 
 def format_of(source: Source, reading: Reading) -> Format:
@@ -22,4 +24,4 @@ def format_of(source: Source, reading: Reading) -> Format:
     for found in FORMATS.values():
         if found.sniff(source, reading):
             return found
-    raise unknown_format(source)
+    raise unknown_format(source, reading)

@@ -32,7 +32,10 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     if header is None:
         if not source.opening:
             return
-        raise InputError("TweetNERD's header is missing.", f"Start the file with: {' '.join(COLUMNS)}")
+        if (width := source.sample[0][1].rstrip().count("\t") + 1) not in (5, 6):
+            cause = f"TweetNERD's header is missing, and the first row has {width} columns."
+            raise InputError(cause, f"Write these, with tabs: {' '.join(COLUMNS)}", line=source.sample[0][0])
+        header = delimited.Header(0, "\t", COLUMNS[:width], quoted=False)
     names = FieldNames.of(reading)
     layout, found = names.layout(header.names, on_span=True), names.found_in(dict.fromkeys(header.names, ()))
     yield Batch(fields_found=found, unread={name for _, name in layout.rest if name})

@@ -4,18 +4,22 @@ import re
 
 from nereval.files.source import Source
 from nereval.model.problems import InputError
+from nereval.options.settings import Reading
 
 
-def unknown_format(source: Source) -> InputError:
+def unknown_format(source: Source, reading: Reading) -> InputError:
     """Says what the file looks like."""
     lines = [line for _, line in source.sample if not line.startswith("#")] or [""]
-    remedy = "If it is one of ours, name it with --input-format. Otherwise, write the spans as JSON lines."
+    flag = "--input-format" if reading.role == "texts" else reading.flag("format")
+    remedy = f"If it is one of ours, name it with {flag}. Otherwise, write the spans as JSON lines."
     if source.opening.startswith("<"):
-        kind = "XML or HTML"
+        kind = "XML or HTML that is not BioC, and has no marks such as <PER>Ada</PER> in lines of text"
     elif source.opening.startswith("%PDF"):
         kind = "a PDF"
     elif re.match(r"@prefix|@base", source.opening):
         kind = "Turtle"
+    elif all(re.fullmatch(r"[0-9]+\t[^\t]*(?:\t-?[0-9]+){2}\t[^\t]+(?:\t[-0-9.]+)?", line) for line in lines):
+        kind, remedy = "TweetNERD's columns without their header", f"If so, pass {flag} tweetnerd."
     elif any(len({line.count(mark) for line in lines}) == 1 and mark in lines[0] for mark in "\t,;"):
         kind = "a table with no column of tags, and no header that names a start and an end"
         remedy = "Name its columns with --field docid=NAME --field start=NAME --field end=NAME."

@@ -31,7 +31,7 @@ def open_context(options: Mapping[str, Any], *inputs: Any) -> Context:
         )
     notices, digests, redirects, texts = [], {}, [], None
     if is_path(settings.map_ids):
-        with Source(settings.map_ids, settings.progress) as source:
+        with Source(settings.map_ids, settings.progress, named_encoding=settings.encoding) as source:
             redirects = read_redirects(source)
         digests["map_ids"], notices = source.digest, source.notices
     elif settings.map_ids is not None:

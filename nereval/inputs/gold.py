@@ -115,7 +115,7 @@ def _both_columns(data: Any, readings: list[Reading]) -> list[Annotations]:
     require_documents(gold)
     chosen = [[reading.fields.get(name) for name in ("spans", "tags")] for reading in readings]
     both_named = all(map(any, chosen)) and chosen[0] != chosen[1]
-    two_columns = gold.provenance.format == "conll" and not gold.from_tags and not any(map(any, chosen))
+    two_columns = gold.provenance.has_tag_columns and not gold.from_tags and not any(map(any, chosen))
     if not (both_named or two_columns):
         raise InputError(
             "there is no prediction to score.",

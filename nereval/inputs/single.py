@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, Unpack
 
+from nereval.decoding import decoded
 from nereval.formats.load import load
 from nereval.inputs.context import require_names_used
 from nereval.inputs.signature import hash_of
@@ -13,7 +14,6 @@ from nereval.model.runtime import entry_point
 from nereval.options.schema import ReadingOptions
 from nereval.options.settings import Settings
 from nereval.prepare.annotators import single_view
-from nereval.prepare.decoding import decoded
 from nereval.prepare.target import Context
 
 

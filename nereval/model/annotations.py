@@ -33,6 +33,8 @@ class Provenance:
     """The input's ends were inclusive. Those in the table never are."""
     nil_pattern: str | None = None
     """Further ids that mean NIL in this format."""
+    has_tag_columns: bool = False
+    """The input is a token table, of which two columns may be gold and a prediction."""
     composite_ids: bool = False
     """An id such as `D1|D2` is a set."""
     digest: str | None = None

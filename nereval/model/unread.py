@@ -9,7 +9,6 @@ from typing import Any
 _REMEDIES = {
     "response": "To score it, parse it into a list of spans or tags first.",
     "types": 'To score lists by type, put them under one key, as in "entities": {"PER": [...]}.',
-    "links": "To score links, give the spans with their ids as JSON lines.",
     "sentences": "Offsets seem to count within it. If so, give each sentence a docid of its own.",
 }
 """What to do about the kinds that no flag reads."""
@@ -31,9 +30,13 @@ class Unread:
     """Its value in each document, for holding against what was read."""
 
     @property
+    def is_column_of_links(self) -> bool:
+        return self.field == "entity_id" and self.key.startswith("column ")
+
+    @property
     def is_answer(self) -> bool:
         """Whether it could be the whole of a run's answer."""
-        return self.field not in ("links", "sentences", "annotator")
+        return self.field not in ("sentences", "annotator") and not self.is_column_of_links
 
     def remedy(self, flag: str) -> str:
         """How to read it, given the input's own `--field` flag."""

@@ -1,5 +1,6 @@
 """Options' values, as they are typed in a shell or passed from Python, to one form each."""
 
+import codecs
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from nereval.tags import MASKED, is_tag
 
 FIELD_NAMES = (
     *("docid", "start", "end", "span", "type", "entity_id", "spans", "tokens", "tags"),
-    *("text", "score", "votes", "annotator", "candidates", "fragments"),
+    *("text", "score", "votes", "annotator", "candidates", "fragments", "length", "documents"),
 )
 
 
@@ -54,6 +55,16 @@ def types(value: Any) -> tuple[str, ...]:
 
 def ids(value: Any) -> tuple[str, ...]:
     return tuple(to_id(name, "id") for name in many(value))
+
+
+def encoding(value: Any) -> str:
+    """A codec's own name. Under `utf-8`, a byte-order mark is not a part of the text."""
+    try:
+        "".encode(str(value))
+    except LookupError:
+        raise ValueError(f"there is no text encoding {brief(value)}") from None
+    name = codecs.lookup(str(value)).name
+    return "utf-8-sig" if name == "utf-8" else name
 
 
 def annotator(value: Any) -> str:

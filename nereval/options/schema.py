@@ -41,7 +41,11 @@ def _parsed(group: str, metavar: str, help: str, parse: Callable[[Any], Any], em
     return Option(group, metavar, help, empty, Annotated[Any, BeforeValidator(parse)], empty is not None)
 
 
-_FORMATS = "jsonl, conll, tweetnerd, neleval, csv, parquet, label-studio, brat, pubtator or gliner."
+_FORMATS = (
+    "jsonl, conll, conllu, csv, xlsx, parquet, tweetnerd, neleval, label-studio, brat, webanno, pubtator, "
+    "bioc, inline, gliner, dygie, cluener or spacy."
+)
+_ENCODING = "The text files' encoding, such as gb18030. UTF-8 if not given."
 _SCHEMES = "IOB1, BIO, IOE1, IOE2, BIOES, BILOU, BMES or IO."
 _FIELD = "Your key or column for a field, as in type=ent_type or tags=3. Repeatable."
 _GOLD, _PRED = "The same, for gold alone.", "The same, for runs alone."
@@ -59,6 +63,9 @@ class ReadingOptions(TypedDict, total=False):
     input_format: Annotated[str | None, Option("Reading", "NAME", f"{_FORMATS} Detected if not given.")]
     gold_format: Annotated[str | None, Option("Reading", "NAME", _GOLD)]
     pred_format: Annotated[str | None, Option("Reading", "NAME", _PRED)]
+    encoding: Annotated[str | None, _parsed("Reading", "NAME", _ENCODING, parsing.encoding)]
+    gold_encoding: Annotated[str | None, _parsed("Reading", "NAME", _GOLD, parsing.encoding)]
+    pred_encoding: Annotated[str | None, _parsed("Reading", "NAME", _PRED, parsing.encoding)]
     field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _FIELD, parsing.fields, {})]
     gold_field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _GOLD, parsing.fields, {})]
     pred_field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _PRED, parsing.fields, {})]

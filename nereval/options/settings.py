@@ -22,6 +22,7 @@ class Reading:
 
     role: Role
     format: str | None
+    encoding: str | None
     fields: Mapping[str, str]
     own_fields: frozenset[str]
     """Fields named for this input alone, which it therefore must have."""
@@ -109,6 +110,7 @@ class Settings:
         return Reading(
             role=role,
             format=own("format") or (self.input_format if sides else None),
+            encoding=own("encoding") or self.encoding,
             fields=self.field | fields,
             own_fields=frozenset(fields),
             scheme=own("scheme") or self.scheme,

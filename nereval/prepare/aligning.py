@@ -8,6 +8,7 @@ from itertools import chain, filterfalse
 from operator import not_
 from typing import Any
 
+from nereval.decoding import decoded
 from nereval.model.annotations import Annotations, Unit
 from nereval.model.columns import rows_where
 from nereval.model.document import Document, text_of
@@ -18,7 +19,6 @@ from nereval.options.settings import Reading, Role
 from nereval.prepare import filters
 from nereval.prepare.aligned import NO_TEXT, AlignedCorpora, Side
 from nereval.prepare.annotators import single_view
-from nereval.prepare.decoding import decoded
 from nereval.prepare.ids import MISSING_VALUES
 from nereval.prepare.pairing import paired
 from nereval.prepare.selection import restricted, select, without_skipped_spans

@@ -67,9 +67,18 @@ def _float_spellings(anchor: Iterable[str | None], other: Iterable[str | None]) 
 
 def _by_position(anchor: Annotations, other: Annotations) -> bool:
     if anchor.provenance.numbered == other.provenance.numbered:
-        return anchor.provenance.numbered
+        return anchor.provenance.numbered or _counts_its_own_sentences(anchor, other)
     numbered, named = (anchor, other) if anchor.provenance.numbered else (other, anchor)
     return bool(named.documents) and not named.docids.keys() <= numbered.docids.keys()
+
+
+def _counts_its_own_sentences(anchor: Annotations, other: Annotations) -> bool:
+    """Whether a token table's sentence column has none of the other side's ids, and both have texts."""
+    if not (anchor.provenance.has_tag_columns or other.provenance.has_tag_columns):
+        return False
+    if len(anchor.documents) != len(other.documents) or not anchor.docids.keys().isdisjoint(other.docids):
+        return False
+    return all(text_of(document) is not None for document in (*anchor.documents, *other.documents))
 
 
 def _require_same_order(anchor: Annotations, other: Annotations) -> None:

@@ -63,7 +63,8 @@ def test_windows_1252_gets_a_notice_even_late_in_the_file(write):
         (lzma.compress(LINE.encode() * 99)[:-9], "cut off"),
         (bz2.compress(LINE.encode() * 99)[:-9], "cut off"),
         (LINE.encode("utf-16-le"), "byte-order mark"),
-        (b"PK\x03\x04\x14\x00\x00\x00", "not a text file"),
+        (b"PK\x03\x04\x14\x00\x00\x00", "cut off"),
+        (b"\x89PNG\r\n\x1a\n\x00\x00", "not a text file"),
         (f"[{LINE},".encode(), "not valid JSON"),
         (f"[{LINE}".encode(), "never closed"),
         (f"```json\n{LINE}```".encode(), "line 1: this is not valid JSON"),
@@ -74,7 +75,7 @@ def test_windows_1252_gets_a_notice_even_late_in_the_file(write):
             "nested",
         ),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_damage_is_an_error(write, content, cause):
     with pytest.raises(InputError, match=cause):

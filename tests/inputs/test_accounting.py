@@ -133,7 +133,11 @@ def test_a_named_key_that_first_comes_late(write):
 
 @pytest.mark.parametrize(
     ("content", "kind"),
-    [("<a>\n<b/>\n</a>\n", "XML"), ("We met at noon\nand left.\n", "prose"), (b"PK\x03\x04\x00", "archives")],
+    [
+        ("<a>\n<b/>\n</a>\n", "XML"),
+        ("We met at noon\nand left.\n", "prose"),
+        (b"\xd0\xcf\x11\xe0\x00", "xls"),
+    ],
 )
 def test_an_unknown_format_is_described(write, content, kind):
     with pytest.raises(InputError, match=f"unknown format.*{kind}"):
@@ -209,7 +213,7 @@ def test_a_second_answer_on_each_span(key, value, field):
 def test_a_prediction_column_in_another_spelling(write, answer):
     rows = ["Ada B-PER", "left O", "London B-LOC"]
     run = write("run", "".join(f"{row} {label}\n" for row, label in zip(rows, answer, strict=True)))
-    with pytest.raises(InputError, match="'column 3' says something else"):
+    with pytest.raises(InputError, match=r"'column 3' says something else|columns 2, 3 could each"):
         nereval.score(write("gold", "\n".join(rows)), run)
 
 

@@ -1,8 +1,8 @@
-"""A span a row, under a header, with any delimiter."""
+"""A span or a document a row, under a header, with any delimiter."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
-from operator import not_
 from typing import Any
 
 import orjson
@@ -10,63 +10,141 @@ import orjson
 from nereval.files import delimited, json_stream
 from nereval.files.source import Parsed, Source
 from nereval.formats.format import Batch, Format, Writer
+from nereval.formats.records import lists
+from nereval.formats.records.cells import parse_cell
 from nereval.formats.records.layout import FieldNames, normal
 from nereval.formats.records.reader import read_records
+from nereval.formats.records.unread import names_an_answer
+from nereval.formats.token_tables.headed import are_token_rows, find_table
 from nereval.model.annotations import Annotations
+from nereval.model.columns import rows_where
 from nereval.model.problems import InputError, brief
 from nereval.model.span import EXTENT, FIELDS
+from nereval.model.values import many
 from nereval.options.settings import Reading
 
 _LISTS = ("span", "fragments", "candidates")
-_NUMBERS = ("start", "end", "score", "votes")
+_SPAN_LISTS = ("spans", "entities", "ents", "mentions", "annotations")
+_NUMBERS = ("start", "end", "length", "score", "votes")
 
 
-def _header(source: Source, reading: Reading) -> delimited.Header | None:
+def _has_spans(names: tuple[str, ...], fields: FieldNames) -> bool:
+    """Whether a header is that of a span a row."""
+    found = fields.layout(names, on_span=True).paths.keys()
+    placed = len(found & {"docid", "start", "end"}) >= 2 or found >= {"docid", "span"}
+    return placed or (found >= {"docid", "text"} and bool(found & {"type", "entity_id"}))
+
+
+def _has_documents(names: tuple[str, ...], fields: FieldNames) -> bool:
+    """Whether a header could be that of a document a row."""
+    layout = fields.layout(names, on_span=False)
+    is_named = any(fields.own_path(kind, names) for kind in ("spans", "tags"))
+    has_lists = any(name in lists.USUAL or names_an_answer(key) for key, name in layout.rest)
+    return is_named or (has_lists and bool(layout.paths))
+
+
+def _header(source: Source, reading: Reading) -> tuple[delimited.Header, delimited.RowKind] | None:
+    """The header, and what each row under it is."""
     fields = FieldNames.of(reading)
+    if reading.role == "texts":
+        needed = {"docid", "text"}
+        header = delimited.find_header(
+            source, lambda n: fields.layout(n, on_span=False).paths.keys() >= needed
+        )
+        return (header, "texts") if header else None
+    of_spans = delimited.find_header(source, lambda names: _has_spans(names, fields))
+    if of_spans and "start" in fields.layout(of_spans.names, on_span=True).paths:
+        return of_spans, "spans"
+    header = delimited.find_header(source, lambda names: _has_documents(names, fields), spaces=False)
+    if header and _has_lists(source, header, reading):
+        return header, "documents"
+    return (of_spans, "spans") if of_spans else None
 
-    def accept(names: tuple[str, ...]) -> bool:
-        if reading.role == "texts":
-            return fields.layout(names, on_span=False).paths.keys() >= {"docid", "text"}
-        found = fields.layout(names, on_span=True).paths.keys()
-        placed = len(found & {"docid", "start", "end"}) >= 2 or found >= {"docid", "span"}
-        return placed or (found >= {"docid", "text"} and bool(found & {"type", "entity_id"}))
 
-    return delimited.find_header(source, accept)
+def _has_lists(source: Source, header: delimited.Header, reading: Reading) -> bool:
+    """Whether the first rows have a list or several tags in a cell, or the header surely names a list."""
+    fields = FieldNames.of(reading)
+    rest = fields.layout(header.names, on_span=False).rest
+    if fields.own_path("spans", header.names) or any(name in _SPAN_LISTS for _, name in rest):
+        return True
+    opening = rf"""(?:^|{re.escape(header.delimiter)})"?\s*"""
+    a_list = re.compile(
+        opening + r"""(?:\[(?:[\[\]{(]|['"].*['"]|[0-9]+[, \]])|(?:O|[BI]-\w+)[ ,] ?(?:O\b|[BI]-))"""
+    )
+    rows = [line for number, line in source.sample if number > header.line]
+    is_token_table = find_table(source, reading) is not None
+    return not is_token_table and any(map(a_list.search, rows))
 
 
 def sniff(source: Source, reading: Reading) -> bool:
-    return not json_stream.is_json(source) and _header(source, reading) is not None
+    if json_stream.is_json(source) or (found := _header(source, reading)) is None:
+        return False
+    header, kind = found
+    rows = [line.split("\t") for number, line in source.sample if number > header.line]
+    if header.delimiter == "\t" and are_token_rows(header.names, [r for r in rows if len(r) > 1], reading):
+        return False
+    return kind == "documents" or find_table(source, reading) is None
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    header = _header(source, reading)
-    if header is None:
+    if (found := _header(source, reading)) is None:
         if not source.opening:
             return
         raise InputError(
-            "no header row names a docid, a start and an end.",
+            "no header row names a docid, a start and an end, or a list of spans or tags.",
             "Add one, or name your columns with --field docid=NAME --field start=NAME --field end=NAME.",
         )
+    header, kind = found
     names = [name for name in map(normal, header.names) if name]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two columns are named {brief(twice[0])}.", "Rename one.", line=header.line)
-    yield from read_records(_records(source, header, reading), reading)
+    batches = delimited.rows(
+        source, header, quoted=kind != "documents" or _is_quoted(source, header), of=kind
+    )
+    records = _documents(batches, header) if kind == "documents" else _spans(batches, header, reading)
+    yield from read_records(records, reading)
 
 
-def _records(source: Source, header: delimited.Header, reading: Reading) -> Iterator[Parsed]:
+def _is_quoted(source: Source, header: delimited.Header) -> bool:
+    """Between tabs, JSON with bare quotes shows that a quote at the start of a text is a part of it."""
+    return header.delimiter != "\t" or not any(
+        re.search(r'\t\[[\[{]?"[^"]', line) for _, line in source.sample
+    )
+
+
+def _documents(batches: Iterable[Parsed], header: delimited.Header) -> Iterator[Parsed]:
+    """The lists stay strings here, since those of any other record are parsed in the same way."""
+    for batch in batches:
+        records = [
+            {name: cell or None for name, cell in zip(header.names, cells, strict=True) if name}
+            for cells in batch.records
+        ]
+        for record in records:
+            # Label Studio exports the tasks that nobody did too.
+            if "lead_time" in record and record.get("annotation_id", "") is None:
+                record["answer"] = "ignore"
+        yield batch._replace(records=records)
+
+
+def _spans(batches: Iterable[Parsed], header: delimited.Header, reading: Reading) -> Iterator[Parsed]:
     layout = FieldNames.of(reading, [dict.fromkeys(header.names)]).layout(header.names, on_span=True)
     field_of = {path[0]: field for field, paths in layout.paths.items() for path in paths}
     content = [name for name, field in field_of.items() if field not in ("docid", "text", "annotator")]
-    for batch in delimited.rows(source, header, quoted=True, texts=reading.role == "texts"):
+    for batch in batches:
         cells = zip(header.names, zip(*batch.records, strict=True), strict=False)
         columns = {name: _values(column, field_of.get(name), header) for name, column in cells if name}
         records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-        filled = [reading.role == "texts" or any(map(record.get, content)) for record in records]
-        empty = [
-            ("Rows that hold no span were left out.", n) for n in compress(batch.lines, map(not_, filled))
-        ]
-        kept = list(compress(batch.lines, filled)), list(compress(records, filled))
-        yield Parsed(*kept, batch.errors, [*batch.skipped, *empty])
+        kept, skipped = [True] * len(records), list(batch.skipped)
+        for row in (
+            () if reading.role == "texts" else rows_where(not any(map(r.get, content)) for r in records)
+        ):
+            given = {field_of.get(name): name for name, value in records[row].items() if value}
+            if "text" in given or "docid" not in given:
+                skipped.append(("Rows that hold no span were left out.", batch.lines[row]))
+            # With an id, the row still says that there is such a document. `start` marks it as a span's row.
+            kept[row] = "docid" in given
+            records[row] |= dict.fromkeys([layout.column("start") or "start", *many(given.get("text"))])
+        yield Parsed(list(compress(batch.lines, kept)), list(compress(records, kept)), batch.errors, skipped)
 
 
 def _values(cells: Sequence[str], field: str | None, header: delimited.Header) -> list[Any]:
@@ -74,8 +152,8 @@ def _values(cells: Sequence[str], field: str | None, header: delimited.Header) -
         cell = delimited.from_text(cell if field == "text" else cell.strip())
         if field in _NUMBERS and header.delimiter != ",":
             return cell.replace(",", ".") or None
-        if field in _LISTS and cell.startswith("["):
-            return next(iter(json_stream.parse([0], [cell]).records), cell)
+        if field in _LISTS and cell.startswith(("[", "(")):
+            return cell if (found := parse_cell(f"[{cell}]")) is None or len(found) != 1 else found[0]
         return cell or None
 
     return list(map({cell: value(cell) for cell in set(cells)}.get, cells))

@@ -11,6 +11,7 @@ from nereval.formats.records import lists, unread
 from nereval.formats.records.layout import FieldNames, follow, follow_column
 from nereval.formats.records.lists import Other, is_list, is_number
 from nereval.formats.records.shapes import POSITION, Shape
+from nereval.formats.records.token_lists import token_key
 from nereval.model.columns import Columns, coalesce, present, rows_where
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.values import to_whole
@@ -196,9 +197,9 @@ def _tokens(value: Any, text: str | None) -> list[str] | None:
 
 def _token(item: Any, text: str | None) -> str:
     if isinstance(item, Mapping):
-        if "text" not in item and text is not None and item.keys() >= {"start", "end"}:
+        if token_key(item) is None and text is not None and item.keys() >= {"start", "end"}:
             return text[to_whole(item["start"], "start") : to_whole(item["end"], "end")]
-        item = item.get("text", item)
+        item = item.get(token_key(item), item)
     if not isinstance(item, str | int | float):
         raise InputError(f"{brief(item)} is not a token.", "Write tokens as strings.")
     return str(item)

@@ -2,23 +2,40 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import orjson
 
 from nereval.files import json_stream
+from nereval.files.json_places import keys_and_lines
 from nereval.files.source import Parsed, Source
 from nereval.formats.format import Batch, Format, Writer
 from nereval.formats.records import prodigy
-from nereval.formats.records.layout import ON_DOCUMENT, ON_SPAN, SPAN_LISTS, TAG_LISTS, FieldNames, normal
+from nereval.formats.records.layout import (
+    ON_DOCUMENT,
+    ON_SPAN,
+    SPAN_LISTS,
+    SPARE_ON_DOCUMENT,
+    SPARE_ON_SPAN,
+    TAG_LISTS,
+    FieldNames,
+    normal,
+)
 from nereval.formats.records.reader import read_records
-from nereval.model.annotations import Annotations
+from nereval.formats.records.rows import accounted, in_batches, read_rows
+from nereval.formats.records.wrappers import Contents, unwrap
+from nereval.model.annotations import UNITS, Annotations
 from nereval.model.document import Document
+from nereval.model.problems import InputError, brief
 from nereval.model.span import FIELDS
 from nereval.options.settings import Reading
 from nereval.tags import MASKED
 
-_RESERVED = {"id", "meta", "offsets", *SPAN_LISTS, *TAG_LISTS}.union(*ON_SPAN.values(), *ON_DOCUMENT.values())
+_RESERVED = {"id", "meta", "offsets", *SPAN_LISTS, *TAG_LISTS}.union(
+    *ON_SPAN.values(), *ON_DOCUMENT.values(), *SPARE_ON_SPAN.values(), *SPARE_ON_DOCUMENT.values()
+)
 # JSON under a comment or in a code fence is refused as JSON, which names the cause best.
 _FENCED = re.compile(r'(?:```|//|#).*\r?\n\s*(?:\{\s*"[^"\t]+":|\[\s*[\[{]\s*["\d])').match
 
@@ -30,28 +47,74 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    if not json_stream.is_line_based(source) and is_one_texts_output(
-        json_stream.first_records(source), reading
-    ):
+    first = json_stream.first_records(source)
+    if not json_stream.is_line_based(source) and is_one_texts_output(first, reading):
         batches = list(json_stream.records(source))
         spans = [record for batch in batches for record in batch.records]
         return read_records([Parsed([1], [spans], [e for batch in batches for e in batch.errors])], reading)
-    if any(
-        isinstance(record, dict) and prodigy.KEY in record for record in json_stream.first_records(source)
-    ):
+    if any(isinstance(record, dict) and prodigy.KEY in record for record in first):
         return prodigy.read(json_stream.records(source), source, reading)
-    return read_records(json_stream.records(source), reading)
+    if first and ("documents" in reading.fields or _is_alone(source)) and unwrap(first[0], reading):
+        return _read_wrapped(source, reading)
+    return read_rows(json_stream.records(source), reading)
+
+
+def _is_alone(source: Source) -> bool:
+    """Whether the file has one record only."""
+    if len(json_stream.first_records(source)) > 1:
+        return False
+    texts = (text for _, texts in json_stream.texts_of_records(source, peek=True) for text in texts)
+    return len(list(islice(texts, 2))) == 1
+
+
+def _read_wrapped(source: Source, reading: Reading) -> Iterator[Batch]:
+    """The records in the file's one object, or under the named key of each of its objects."""
+    wrappers: list[Batch] = []
+
+    def unwrapped() -> Iterator[Parsed]:
+        for lines, texts in json_stream.texts_of_records(source):
+            for line, text in zip(lines, texts, strict=True):
+                parsed = json_stream.parse([line], [text])
+                if parsed.errors:
+                    yield parsed
+                elif contents := unwrap(parsed.records[0], reading):
+                    wrappers.append(accounted(contents, reading))
+                    if (unit := parsed.records[0].get("offsets")) in UNITS:
+                        wrappers[-1].units.append((unit, line))
+                    yield from in_batches(contents, _lines_of(contents, text.strip(), line))
+                else:
+                    cause = f"the record has no {brief(reading.fields.get('documents'))}."
+                    raise InputError(cause, "Give every record the list that --field names.", line=line)
+
+    yield from read_rows(unwrapped(), reading)
+    yield from wrappers
+
+
+def _lines_of(contents: Contents, text: str, line: int) -> list[int]:
+    """A key that comes twice is an error, since parsing keeps only its last value."""
+    found: list[tuple[str | None, int]] = []
+    # A path that leads through a list, or is spelt in another case, has no one place in the text.
+    with suppress(KeyError):
+        found = [] if contents.listed_at is None else keys_and_lines(text, contents.listed_at, line)
+    first_lines: dict[str, int] = {}
+    for key, at in found:
+        if key in first_lines:
+            cause = f"the key {brief(key)} comes again (first on line {first_lines[key]})."
+            raise InputError(cause, "Give each document one key.", line=at)
+        first_lines |= {} if key is None else {key: at}
+    return [at for _, at in found] if len(found) == len(contents.records) else [line] * len(contents.records)
 
 
 def is_one_texts_output(records: Sequence[Any], reading: Reading) -> bool:
-    """Whether a list is what a Hugging Face pipeline, or GLiNER, returns for a single text."""
+    """Whether a list is what a Hugging Face pipeline, GLiNER or Presidio returns for a single text."""
     first = records[0] if records else None
     if not isinstance(first, dict) or FieldNames.of(reading).own_path("docid", first):
         return False
     is_gliner = (
         {"start", "end", "text", "label"} <= first.keys() <= {"start", "end", "text", "label", "score"}
     )
-    return is_gliner or ("entity_group" in first and first.keys().isdisjoint(ON_SPAN["docid"]))
+    is_named = "entity_group" in first or first.keys() >= {"entity_type", "start", "end", "score"}
+    return is_gliner or (is_named and set(map(normal, first)).isdisjoint(ON_SPAN["docid"]))
 
 
 def _document_record(given: Annotations, document: Document, spans: list[dict[str, Any]]) -> dict[str, Any]:

@@ -31,6 +31,15 @@ ON_DOCUMENT = {
     "tokens": ("tokens", "words"),
     "annotator": _ANNOTATOR,
 }
+_SPARE_OFFSETS = ("{}offset", "{}_position", "{}position", "{}_pos", "{}char", "char_{}", "offset_{}")
+SPARE_ON_SPAN = {
+    "start": (*(form.format("start") for form in _SPARE_OFFSETS), "begin_offset", "beginoffset"),
+    "end": tuple(form.format("end") for form in _SPARE_OFFSETS),
+    "type": ("e_type",),
+    "text": ("entity_value",),
+}
+"""Names that count only in a record that has none of the usual ones for the field."""
+SPARE_ON_DOCUMENT = {"docid": ("id",), "text": ("full_text",)}
 SPAN_LISTS = ("spans", "entities", "ents", "mentions", "annotations", "label", "labels")
 TAG_LISTS = ("tags", "ner_tags", "ner", "labels")
 # Two keys that disagree on one of these would score differently. For the others the first name wins.
@@ -109,6 +118,11 @@ class Layout:
         """Each field's key or dotted path, as a result shows it."""
         return {name: ".".join(map(str, paths[0])) for name, paths in self.paths.items()}
 
+    def without(self, name: str) -> "Layout":
+        """The layout in which a field's key is one of the others."""
+        keys = [(path[0], normal(path[0])) for path in self.paths[name]]
+        return Layout({own: paths for own, paths in self.paths.items() if own != name}, [*self.rest, *keys])
+
     def column(self, name: str) -> Any:
         """The one top-level key that holds a field, or None."""
         paths = self.paths.get(name, ())
@@ -164,18 +178,32 @@ class FieldNames:
 
     def _lay_out(self, keys: tuple[Any, ...], on_span: bool) -> Layout:
         names = [(key, normal(key)) for key in keys]
-        level = ON_SPAN if on_span else (*ON_DOCUMENT, "spans", "tags")
+        level = (*ON_SPAN, "length") if on_span else (*ON_DOCUMENT, "spans", "tags")
         own = {name: path for name in level if (path := self.own_path(name, keys))}
         taken = {path[0] for path in own.values() if len(path) == 1}
         paths: dict[str, list[KeyPath]] = {}
+
+        def keys_named(words: Iterable[str]) -> list[KeyPath]:
+            return [(key,) for word in words for key, name in names if name == word and key not in taken]
+
         for name, synonyms in (ON_SPAN if on_span else ON_DOCUMENT).items():
             # Documents and spans both have a text, and the user's name is for one of the two.
             replaced = name in self._replaced and name != "text"
-            usual = [(key,) for word in synonyms for key, own in names if own == word and key not in taken]
-            if name == "docid" and not on_span and not usual:
-                usual = [(key,) for key, own in names if own == "id" and key not in taken]
+            usual = keys_named(synonyms)
+            usual = usual or keys_named((SPARE_ON_SPAN if on_span else SPARE_ON_DOCUMENT).get(name, ()))[:1]
             if found := [own[name]] if name in own else [] if replaced else usual:
                 paths[name] = found
+        start = paths.get("start") or keys_named(["offset"])
+        length = [own["length"]] if "length" in own else keys_named(["length"])
+        if on_span and start and length and "end" not in paths:
+            paths |= {"start": start, "length": length}
+        if (
+            on_span
+            and "start" in paths
+            and "type" not in self._replaced
+            and (entity := keys_named(["entity"]))
+        ):
+            paths.setdefault("type", entity)
         used = {path[0] for found in paths.values() for path in found if len(path) == 1}
         return Layout(paths, [(key, name) for key, name in names if key not in used])
 

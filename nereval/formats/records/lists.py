@@ -7,7 +7,7 @@ from operator import itemgetter
 from types import NoneType
 from typing import Any, Literal, NamedTuple
 
-from nereval.formats.records.layout import ON_SPAN, SPAN_LISTS, TAG_LISTS, normal
+from nereval.formats.records.layout import ON_SPAN, SPAN_LISTS, SPARE_ON_SPAN, TAG_LISTS, normal
 from nereval.model.columns import take
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
@@ -20,7 +20,7 @@ ONLY_ANNOTATIONS = USUAL - _ALSO_CLASSES
 
 _ASIDE = frozenset(("tokens", "sents", "sentences", "relations"))
 _CHUNKS = frozenset(("NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"))
-_OFFSETS = frozenset((*ON_SPAN["start"], "span"))
+_OFFSETS = frozenset((*ON_SPAN["start"], *SPARE_ON_SPAN["start"], "span"))
 
 
 class Other(NamedTuple):
@@ -174,7 +174,7 @@ def overlooked(fields: Mapping[str, Any], others: Mapping[Any, Any]) -> InputErr
     if other := _other_list(others.items(), None if tokens is None else len(tokens)):
         return unnamed_list(*other)
     for key, value in tokens[0].items() if tokens and isinstance(tokens[0], Mapping) else ():
-        if key != "text" and isinstance(value, str) and is_tag(value):
+        if key not in ("text", "token", "word", "form", "orth") and isinstance(value, str) and is_tag(value):
             return unnamed_list(f"tokens.{key}", "tags")
     numbers = [key for key, value in others.items() if type(value) is int]
     if len(numbers) > 1 and not fields.keys() & {"text", "tokens"}:

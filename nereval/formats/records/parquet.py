@@ -9,7 +9,7 @@ from typing import Any
 from nereval.files.delimited import BATCH
 from nereval.files.source import Parsed, Source
 from nereval.formats.format import Batch, Format
-from nereval.formats.records.reader import read_records
+from nereval.formats.records.rows import read_rows
 from nereval.model.problems import InputError, require
 from nereval.options.settings import Reading
 
@@ -34,7 +34,7 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    return read_records(_rows(source), reading)
+    return read_rows(_rows(source), reading)
 
 
 def _rows(source: Source) -> Iterator[Parsed]:

@@ -5,6 +5,7 @@ A batch is sorted by the records' form and keys. Each shape gets its layout once
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from operator import not_, or_
@@ -12,12 +13,12 @@ from typing import Any
 
 from nereval.files.source import Parsed
 from nereval.formats.format import Batch
-from nereval.formats.records import documents, lists, spans
+from nereval.formats.records import cells, documents, lists, spans, token_lists
 from nereval.formats.records.documents import SHAPES
 from nereval.formats.records.layout import FieldNames
 from nereval.formats.records.lists import is_list, is_number
 from nereval.formats.records.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
-from nereval.formats.records.spans import IS_STRING, NOT_DONE, REJECTED, TUPLE
+from nereval.formats.records.spans import IS_EMPTY, IS_STRING, NOT_DONE, REJECTED, TUPLE
 from nereval.model.annotations import UNITS
 from nereval.model.columns import Columns, present, rows_where, size_of, take, take_rows
 from nereval.model.problems import InputError, brief
@@ -56,9 +57,11 @@ class _Reader:
     def __init__(self, reading: Reading, names: FieldNames, first: Sequence[Any]) -> None:
         self._reading, self._names = reading, names
         objects = [record for record in first[:200] if isinstance(record, dict)]
-        self._has_lists = any(
-            any(self._name_a_list(shape)) for shape in by_shape(range(len(objects)), objects)
-        )
+        self._has_lists = False
+        with suppress(InputError):
+            self._has_lists = any(
+                map(any, map(self._name_a_list, self._shapes(range(len(objects)), objects)))
+            )
         self._has_lists |= names.replaces("spans")
         self._doubt: InputError | None = None
         self._usual: set[str] = set()
@@ -114,7 +117,9 @@ class _Reader:
             elif form == "spans":
                 document_parts.append({POSITION: positions, "spans": alike})
             else:
-                for shape in by_shape(positions, alike if form == "object" else list(map(_as_object, alike))):
+                for shape in self._shapes(
+                    positions, alike if form == "object" else list(map(self._as_object, alike))
+                ):
                     batch.fields_found |= self._names.found_in(shape.columns)
                     is_span = self._are_spans(shape) if form == "object" else [False]
                     mixed = any(is_span) and not all(is_span)
@@ -139,6 +144,15 @@ class _Reader:
             found["line"] = take(lines, found.pop(POSITION))
             _add_spans(found, batch)
 
+    def _shapes(self, positions: Sequence[int], records: Sequence[Any]) -> Iterator[Shape]:
+        return (cells.with_lists(shape, self._names) for shape in by_shape(positions, records))
+
+    def _as_object(self, row: Sequence[Any]) -> dict[Any, Any]:
+        """spaCy's `[text, {...}]`, or a list of tagged tokens, as a document object."""
+        if isinstance(row[0], str):
+            return {"text": row[0], **row[1]}
+        return token_lists.as_document(row, self._reading.fields.get("tags"))
+
     def _documents(self, shape: Shape, lines: Sequence[int], batch: Batch) -> Columns:
         columns = documents.of_objects(shape, self._names, self._reading, batch)
         self._has_lists |= "spans" in columns or "tags" in columns
@@ -162,7 +176,7 @@ class _Reader:
             return len(record)
         if record and not lists.holds_records(record):
             return "tags"
-        return "document" if record and all(map(_is_tagged_token, record)) else "spans"
+        return "document" if record and token_lists.is_token_list(record) else "spans"
 
     def _is_span_tuple(self, row: Any) -> bool:
         if len(row) < 3 or not isinstance(row[0], (str, int, float)):
@@ -208,19 +222,6 @@ class _Reader:
         ]
 
 
-def _is_tagged_token(item: Any) -> bool:
-    return (
-        is_list(item) and len(item) == 2 and all(isinstance(part, str) for part in item) and is_tag(item[1])
-    )
-
-
-def _as_object(row: Sequence[Any]) -> dict[Any, Any]:
-    """spaCy's `[text, {...}]`, or pairs of a token and its tag, as a document object."""
-    if isinstance(row[0], str):
-        return {"text": row[0], **row[1]}
-    return {"tokens": [token for token, _ in row], "tags": [tag for _, tag in row]}
-
-
 def _add_documents(columns: Columns, batch: Batch) -> None:
     """Among the metadata, `offsets` gives the unit, and `answer` whether the document was done."""
     metas: list[dict[str, Any]] = [
@@ -239,6 +240,9 @@ def _add_spans(columns: Columns, batch: Batch) -> None:
         message = "Spans that were rejected or ignored were left out."
         batch.skipped += [(message, line) for line in take(columns["line"], rows_where(rejected))]
         columns = take_rows(columns, rows_where(map(not_, rejected)))
+    if any(is_empty := columns.pop(IS_EMPTY, ())):
+        batch.empty = take_rows(columns, rows_where(is_empty))
+        columns = take_rows(columns, rows_where(map(not_, is_empty)))
     if any(is_string := columns.pop(IS_STRING, ())):
         batch.strings = take_rows(columns, rows_where(is_string))
         columns = take_rows(columns, rows_where(map(not_, is_string)))

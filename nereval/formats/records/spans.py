@@ -7,18 +7,18 @@ from typing import Any
 
 from nereval.formats.format import Batch
 from nereval.formats.records import unread
-from nereval.formats.records.layout import ON_DOCUMENT, FieldNames
+from nereval.formats.records.layout import ON_DOCUMENT, FieldNames, normal
 from nereval.formats.records.lists import is_list, is_number
 from nereval.formats.records.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
 from nereval.model.columns import Columns, coalesce, size_of, take, take_rows
 from nereval.model.problems import InputError, brief
 from nereval.model.span import FIELDS, Span
-from nereval.model.values import to_text
+from nereval.model.values import to_text, to_whole
 from nereval.tags import is_tag
 
 TUPLE = FIELDS[:5]
-IS_STRING, REJECTED = "is_string", "rejected"
-"""The columns that mark spans without offsets, and spans that an annotator turned down."""
+IS_STRING, IS_EMPTY, REJECTED = "is_string", "is_empty", "rejected"
+"""The columns that mark spans without offsets, rows with only an id, and spans that were turned down."""
 NOT_DONE = ("reject", "ignore")
 """Prodigy's answers that leave a span or a document out."""
 
@@ -33,6 +33,14 @@ def of_spans(positions: Sequence[int], spans: Sequence[Span]) -> Columns:
 def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, nested: bool = False) -> Columns:
     """The columns of span objects that have one set of keys."""
     layout = names.layout(tuple(shape.columns), on_span=True)
+    if normal(key := layout.column("type")) == "entity" and not names.replaces("type"):
+        if "index" in shape.columns and any(is_tag(str(label)) for label in shape.columns[key]):
+            raise InputError(
+                "these are a pipeline's word pieces, not entities.",
+                'Run the pipeline with aggregation_strategy="simple" or "first".',
+            )
+        if unread.holds_links(key, shape.columns[key]):
+            layout = layout.without("type")
     spans = {POSITION: shape.positions, **layout.values(shape.columns)}
     # Inside a document, `text` and `docid` name the document's keys.
     keys = {name: key for name, key in layout.names().items() if not (nested and name in ON_DOCUMENT)}
@@ -42,13 +50,11 @@ def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, nested: bool = 
         batch.unread.add(name)
         if name == "answer":
             spans[REJECTED] = [answer in NOT_DONE for answer in shape.columns[key]]
-        if name == "entity" and "index" in shape.columns:
-            pairs = zip(shape.columns[key], spans.get("type", nothing), strict=True)
-            if any(not kind and is_tag(str(label)) for label, kind in pairs):
-                raise InputError(
-                    "these are a pipeline's word pieces, not entities.",
-                    'Run the pipeline with aggregation_strategy="simple" or "first".',
-                )
+    if "length" in spans:
+        pairs = zip(spans["start"], spans.pop("length"), strict=True)
+        spans["end"] = [
+            None if at is None else to_whole(at, "start") + to_whole(size, "length") for at, size in pairs
+        ]
     if "span" in spans:
         starts, ends, texts = (list(spans.get(name, nothing)) for name in ("start", "end", "text"))
         for row, extent in enumerate(spans.pop("span")):
@@ -63,8 +69,14 @@ def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, nested: bool = 
         )
     if not all(spans.get("end", nothing)):
         offsets = zip(*(spans.get(name, nothing) for name in ("start", "end", "fragments")), strict=True)
-        pairs = zip(offsets, spans.get("text", nothing), strict=True)
-        spans[IS_STRING] = [given == (None, None, None) and bool(to_text(text)) for given, text in pairs]
+        unplaced = [given == (None, None, None) for given in offsets]
+        texts, kinds, ids = (spans.get(name, nothing) for name in ("text", "type", "entity_id"))
+        spans[IS_STRING] = [
+            lacks and bool(to_text(text)) for lacks, text in zip(unplaced, texts, strict=True)
+        ]
+        if not nested:
+            rest = zip(unplaced, spans[IS_STRING], kinds, ids, strict=True)
+            spans[IS_EMPTY] = [lacks and not any(values) for lacks, *values in rest]
     if not {list, tuple}.isdisjoint(map(type, spans.get("type", ()))):
         types = [(kinds or [None]) if is_list(kinds) else [kinds] for kinds in spans["type"]]
         spans = take_rows(spans, _owners(types)) | {"type": list(chain.from_iterable(types))}

@@ -8,6 +8,7 @@ from types import NoneType
 from typing import Any
 
 from nereval.formats.records import lists
+from nereval.formats.records.cells import parse_cell
 from nereval.formats.records.layout import normal
 from nereval.formats.records.lists import Other
 from nereval.formats.replies import named_strings, parse_reply
@@ -89,9 +90,9 @@ def _are_tags(items: Sequence[Any]) -> bool:
 def _could_hold(key: Any, value: Any, text: str | None, length: int | None, depth: int = 0) -> str | None:
     """The field that a value could be: `spans`, `tags`, or `response` for a text that has to be parsed."""
     if isinstance(value, str):
-        is_reply = _are_tags(value.split()) or (
-            value != text and _could_hold(key, parse_reply(value), text, None, 1)
-        )
+        if _are_tags(value.split()) or (lists.is_list(items := parse_cell(value)) and _are_tags(items)):
+            return "response" if depth else "tags"
+        is_reply = value != text and _could_hold(key, parse_reply(value), text, None, 1)
         return "response" if is_reply else None
     if isinstance(value, Mapping):
         inner = (_could_hold(k, v, text, length, depth + 1) for k, v in value.items() if not is_harmless(k))

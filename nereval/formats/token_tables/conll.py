@@ -3,38 +3,62 @@
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, groupby, pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import orjson
 
 from nereval.files.source import Source
 from nereval.formats.format import Batch, Format, Writer
-from nereval.formats.token_tables.columns import Column, spelling, tag_column
+from nereval.formats.token_tables.documents import read_table
+from nereval.formats.token_tables.headed import find_table, read_delimited
 from nereval.formats.token_tables.rows import DOCSTART, NOTE, Remark, Stretch, TokenRows, is_header, joined
-from nereval.model.annotations import Annotations
-from nereval.model.columns import Columns, columns_of
+from nereval.formats.token_tables.sentence_lines import find_splitter, read_sentence_lines
+from nereval.formats.token_tables.table import Column, TokenTable, sentences_at
+from nereval.model.annotations import Annotations, Tagging
+from nereval.model.columns import columns_of
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
-from nereval.tags import MASKED, OUTSIDE, PLAIN, is_tag
+from nereval.tags import MASKED, OUTSIDE, PLAIN, is_tag, looks_like_tag
+
+_COLUMN_NAMES = "# global.columns ="
+"""How CoNLL-U Plus gives a header."""
+
+
+def _has_tag_columns(source: Source) -> bool:
+    """Whether most of the first lines have a tag, set off by white space."""
+    rows = [line.split() for _, line in source.sample if not line.startswith(("#", DOCSTART))]
+    tagged = sum(
+        any(
+            cell == OUTSIDE or (looks_like_tag(cell) and (len(cell) > 1 or cell == cells[-1]))
+            for cell in cells
+        )
+        for cells in rows
+    )
+    return 2 * tagged >= len(rows)
 
 
 def sniff(source: Source, reading: Reading) -> bool:
     """Most lines have a tag; or all have as many cells, so that an option may make tags of some."""
-    rows = [line.split() for _, line in source.sample if not line.startswith(("#", DOCSTART))]
-    if reading.plain_labels or "tags" in reading.fields or reading.tag_map:
+    if reading.plain_labels or "tags" in reading.fields or reading.tag_map or _has_tag_columns(source):
         return True
-    tagged = sum(
-        any(cell == OUTSIDE or (is_tag(cell) and (len(cell) > 1 or cell == cells[-1])) for cell in cells)
-        for cells in rows
-    )
+    if find_splitter(source, reading) or find_table(source, reading):
+        return True
+    widths = {len(line.split()) for _, line in source.sample if not line.startswith(("#", DOCSTART))}
     is_markup = source.opening.startswith("<") and source.sample[0][1].rstrip().endswith(">")
-    return 2 * tagged >= len(rows) or (
-        len(set(map(len, rows))) == 1 and len(rows[0]) in range(1, 5) and not is_markup
-    )
+    return len(widths) == 1 and widths <= {1, 2, 3, 4} and not is_markup
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
+    if split := find_splitter(source, reading):
+        return read_sentence_lines(source, split, reading)
+    if header := find_table(source, reading):
+        return read_delimited(source, header, reading)
+    return _read_columns(source, reading)
+
+
+def _read_columns(source: Source, reading: Reading) -> Iterator[Batch]:
+    """Columns that tabs or spaces separate."""
     text = "".join(["\n", *source.whole_lines()])
     if reading.plain_labels:
         filled = {number: line for number, line in enumerate(text.split("\n")) if line.strip(" \t")}
@@ -44,20 +68,17 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
                 "tags": list(map(str.strip, filled.values())),
                 "token_lines": list(filled),
             }
-            yield Batch(documents=columns_of([document]), scheme=PLAIN)
+            yield Batch(documents=columns_of([document]), tagging=Tagging(PLAIN))
             return
-    batch, header = Batch(), list[str]()
-    columns, sentences = _sentences(TokenRows(text), batch, header, reading.most_errors)
+    table = _table(TokenRows(text), batch := Batch(), reading)
     del text
     yield batch
-    if sentences["line"]:
-        yield _documents(columns, header, sentences, reading)
+    yield read_table(table, reading)
 
 
-def _sentences(
-    rows: TokenRows, batch: Batch, header: list[str], most_errors: int
-) -> tuple[list[Column], Columns]:
-    """The file's columns; and each sentence's lines, with what the comments before it say. Fills `header`."""
+def _table(rows: TokenRows, batch: Batch, reading: Reading) -> TokenTable:
+    """The file's columns; and each sentence's lines, with what the comments before it say."""
+    header: list[str] = []
     columns: list[Column] = [[] for _ in range(rows.width)]
     token_lines: list[Sequence[int]] = []
     notes: list[dict[str, Any]] = []
@@ -67,21 +88,22 @@ def _sentences(
     article, at_first_row = 0, True
     for found in chain(rows, [Remark(0, "")]):
         if isinstance(found, Stretch):
-            if at_first_row and is_header(found.cells[: rows.width]):
-                batch.skipped.append(("A header row was left out.", found.lines[0]))
-                header += found.cells[: rows.width]
+            if at_first_row and is_header(found.cells[: rows.width], reading):
+                header = found.cells[: rows.width]
                 found = Stretch(found.lines[1:], found.cells[rows.width :])
             stretches += [found] if found.lines else []
             at_first_row = False
         elif isinstance(found, InputError):
             batch.errors.append(found)
-            if len(batch.errors) == most_errors:
+            if len(batch.errors) == reading.most_errors:
                 break
         elif found.text.startswith(NOTE):
             note = _read_note(found.text, found.line)
         elif found.text.startswith("#"):
             # A comment sits between lines without ending a sentence.
             batch.unread.add("comments")
+            if len(names := found.text.removeprefix(_COLUMN_NAMES).split()) == rows.width and at_first_row:
+                header = names if found.text.startswith(_COLUMN_NAMES) else header
         else:
             if stretches:
                 lines, cells = joined(stretches)
@@ -98,51 +120,7 @@ def _sentences(
         ({"article": n} if article else {}) | one.get("meta", {})
         for n, one in zip(articles, notes, strict=True)
     ]
-    return columns, columns_of(notes) | {
-        "meta": metas,
-        "token_lines": token_lines,
-        "line": [n[0] for n in token_lines],
-    }
-
-
-def _documents(columns: list[Column], header: list[str], sentences: Columns, reading: Reading) -> Batch:
-    batch = Batch()
-    token = _token_column(columns, reading, batch.fields_found)
-    if token == 1 and _numbers_sentences(columns[0]):
-        columns, sentences = _split_by_number(columns, sentences)
-    index, batch.suspects = tag_column(
-        columns, header, token, sentences["line"][0], reading, batch.fields_found
-    )
-    if len(columns) > 2 + (token == 1):
-        batch.unread.add("other columns")
-    tags = columns[index]
-    spelt = {label: spelling(label, reading) for label in set().union(*tags)}
-    unchanged = list(spelt) == list(spelt.values())
-    batch.documents = sentences | {
-        "tags": tags if unchanged else [list(map(spelt.get, sentence)) for sentence in tags]
-    }
-    batch.fields["tags"] = str(index + 1)
-    if token is not None:
-        batch.documents["tokens"], batch.fields["tokens"] = columns[token], str(token + 1)
-    return batch
-
-
-def _numbers_sentences(column: Column) -> bool:
-    """Whether a leading column is a sentence's number: it repeats, and never comes back."""
-    runs = [number for number, _ in groupby(chain(*column))]
-    return len(column) < len(runs) == len(set(runs)) < sum(map(len, column)) * 0.8
-
-
-def _split_by_number(columns: list[Column], sentences: Columns) -> tuple[list[Column], Columns]:
-    """The sentences cut wherever the leading number changes."""
-    cuts = []
-    for row, numbers in enumerate(columns[0]):
-        edges = accumulate((len(list(run)) for _, run in groupby(numbers)), initial=0)
-        cuts += [(row, slice(start, end)) for start, end in pairwise(edges)]
-    lines = [sentences["token_lines"][row][cut] for row, cut in cuts]
-    metas = [dict(sentences["meta"][row]) for row, _ in cuts]
-    split = {"token_lines": lines, "line": [own[0] for own in lines], "meta": metas}
-    return [[column[row][cut] for row, cut in cuts] for column in columns], split
+    return TokenTable(header, columns, columns_of(notes) | sentences_at(token_lines) | {"meta": metas})
 
 
 def _are_plain_labels(lines: list[str]) -> bool:
@@ -153,19 +131,6 @@ def _are_plain_labels(lines: list[str]) -> bool:
     if any("\t" in line.strip() for line in lines) or any(OUTSIDE in cells[1:] for cells in rows):
         return False
     return not all(any(map(is_tag, cells[1:] or cells)) for cells in rows)
-
-
-def _token_column(columns: Sequence[Column], reading: Reading, found_fields: set[str]) -> int | None:
-    given = reading.fields.get("tokens", "")
-    if given.isdecimal() and 1 <= int(given) <= len(columns):
-        found_fields.add("tokens")
-        return int(given) - 1
-    if len(columns) == 1:
-        return None
-    index = re.compile(r"[0-9]+(?:[-.][0-9]+)?").fullmatch
-    return int(
-        len(columns) > 2 and all(map(index, chain(*columns[0]))) and not all(map(is_tag, chain(*columns[1])))
-    )
 
 
 def _read_note(line: str, number: int) -> dict[str, Any]:

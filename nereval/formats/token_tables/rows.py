@@ -11,15 +11,16 @@ from itertools import chain
 from typing import NamedTuple
 
 from nereval.formats.records.layout import normal
+from nereval.formats.token_tables.table import TOKEN_NAMES, names_tags
 from nereval.model.problems import InputError, brief
-from nereval.tags import OUTSIDE, is_tag
+from nereval.options.settings import Reading
+from nereval.tags import OUTSIDE, is_tag, looks_like_tag
 
 DOCSTART = "-DOCSTART-"
 NOTE = "# nereval = "
 """A comment that carries what tag columns cannot: a sentence's id, text and metadata."""
 
 _HEADERS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "gold", "pred", "prediction"}
-_TOKEN_HEADERS = {"token", "tokens", "word", "words", "form", "text"}
 _BLANK_OR_MARKED = re.compile(rf"\n(?=[\n#-])((?:#|{DOCSTART})[^\n]*|\n*)(?=\n)")
 _NOTES = (DOCSTART, NOTE, NOTE.replace(" ", "\t"))
 _NOT_SEPARATORS = bytes(set(range(256)) - set(b"\t\n"))
@@ -84,11 +85,27 @@ class TokenRows:
         self._regular = len(widths) == 1
         # Lines with as many tabs as each other differ only in how many of their last cells are empty.
         self._padded = self._tabbed and len(widths) > 1 and 1 not in widths and self._have_equal_tabs()
-        self.width = max(widths) if self._padded else max(widths, key=widths.__getitem__, default=0)
+        self._short_rows = self._tabbed and not self._padded and self._lack_only_links(widths)
+        self.width = (
+            max(widths)
+            if self._padded or self._short_rows
+            else max(widths, key=widths.__getitem__, default=0)
+        )
 
     def _have_equal_tabs(self) -> bool:
         plain = (line for line in self._lines if line.strip(" \t") and not line.startswith(("#", DOCSTART)))
         return len({line.count("\t") for line in plain}) == 1
+
+    def _lack_only_links(self, widths: Counter[int]) -> bool:
+        """Whether all rows have their last tag in one column, after which only entities have more cells."""
+        if len(widths) < 2 or min(widths) < 2:
+            return False
+        rows = (
+            row.split("\t")[min(widths) - 1 :] for part in self._parts[::2] for row in part.split("\n")[1:]
+        )
+        return all(
+            is_tag(tag) and not (more and (tag == OUTSIDE or any(map(is_tag, more)))) for tag, *more in rows
+        )
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -118,11 +135,13 @@ class TokenRows:
 
     def _one_line(self, number: int, row: str, follows_token: bool) -> Stretch | Remark | InputError:
         cells = row.split("\t")
+        if len(cells) == 1 and not row.startswith("# ") and any(map(is_tag, spaced := row.split())):
+            cells = spaced if len(spaced) == self.width else cells
         is_token = row[0] != "#" or any(map(is_tag, cells[1:]))
         if len(cells) == self.width and is_token and not row.startswith(_NOTES):
             return Stretch(range(number, number + 1), cells)
         line = self._lines[number]
-        if self._padded and line.count("\t") >= self.width - 1:
+        if (self._padded and line.count("\t") >= self.width - 1) or (self._short_rows and is_tag(cells[-1])):
             cells += [""] * (self.width - len(cells))
         elif not self._tabbed and line[0] == " " and len(cells) == self.width - 1:
             cells.insert(0, " ")
@@ -154,11 +173,15 @@ class TokenRows:
         )
 
 
-def is_header(cells: list[str]) -> bool:
+def is_header(cells: Sequence[str], reading: Reading) -> bool:
     """Whether a file's first row names its columns."""
     names = list(map(normal, cells))
+    if any(looks_like_tag(cell.strip()) for cell in cells[1:]) or is_tag(cells[0].strip()):
+        return False
+    own = {
+        normal(part) for name in reading.fields.values() for part in name.split(",") if not part.isdecimal()
+    }
     # The word "token" with a bare label is a row like any other, so the other names must not be types.
-    names_tokens = names[0] in _TOKEN_HEADERS and any(
-        re.match(r"ne\b|ner|bio|iob|entity", name) for name in names[1:]
-    )
-    return (names_tokens or not _HEADERS.isdisjoint(names[1:])) and not any(map(is_tag, cells[1:]))
+    tagged = [name for name in names if names_tags(name) or re.match(r"ner|bio|iob|entity", name)]
+    is_usual = not _HEADERS.isdisjoint(names[1:]) or len(tagged) > 1
+    return is_usual or not own.isdisjoint(names) or (bool(tagged) and not set(TOKEN_NAMES).isdisjoint(names))

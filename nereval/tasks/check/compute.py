@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
+from nereval.decoding import decoded
 from nereval.diagnosis.excerpts import Excerpts, marked
 from nereval.formats.load import load
 from nereval.inputs.accounting import unused_in
@@ -24,7 +25,6 @@ from nereval.options.settings import Reading, Settings
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.aligning import align_peers
 from nereval.prepare.annotators import single_view, views
-from nereval.prepare.decoding import decoded
 from nereval.prepare.target import Context
 from nereval.tags import is_tag
 from nereval.tasks.check import lint

@@ -2,38 +2,46 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from nereval.formats.records.lists import are_chunks
 from nereval.formats.records.unread import holds_links, names_an_answer
+from nereval.formats.token_tables.table import Column, TokenTable, names_tags
 from nereval.model.problems import InputError
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading
-from nereval.tags import OUTSIDE, is_tag, map_flag, no_outside
+from nereval.tags import OUTSIDE, is_tag, map_flag, no_outside, usual_spellings
 
 _MOST_LABELS = 500
 
-Column = list[list[str]]
-"""A column's cells, by sentence."""
+
+def spelt(column: Column, reading: Reading) -> list[Any]:
+    """A column's tags after `--tag-names` and `--map-tag`, in the usual spelling. None masks a position."""
+    labels = {cell: _label(cell, reading) for cell in set().union(*column)}
+    usual = usual_spellings(labels.values())
+    tags = {cell: usual.get(label, label) for cell, label in labels.items()}
+    return column if list(tags) == list(tags.values()) else [list(map(tags.get, cells)) for cells in column]
 
 
-def spelling(cell: str, reading: Reading) -> str | None:
-    """The tag that a cell stands for, after `--tag-names` and `--map-tag`. None masks the position."""
+def _label(cell: str, reading: Reading) -> str | None:
     label, names = cell.strip(), reading.tag_names or ()
     is_number = label.isascii() and label.isdecimal() and len(label) < 10 and label not in reading.tag_map
     return reading.label(names[int(label)] if is_number and int(label) < len(names) else label)
 
 
-def _counted(column: Column, reading: Reading) -> Counter[str]:
+def counted(cells: Iterable[str], reading: Reading) -> Counter[str]:
+    """How often each label occurs, after `--map-tag` and in the usual spelling."""
     labels: Counter[str] = Counter()
-    for cell, size in Counter(chain.from_iterable(column)).items():
+    for cell, size in Counter(cells).items():
         if (label := reading.label(cell.strip())) is not None:
             labels[label] += size
+    for label, usual in usual_spellings(labels).items():
+        labels[usual] += labels.pop(label or "")
     return labels
 
 
-def _is_prefixed(labels: Counter[str]) -> bool:
+def is_prefixed(labels: Counter[str]) -> bool:
     """Mostly tags is enough: the odd broken one is then an error, and no reason to read another column."""
     tags = {label for label in labels if is_tag(label)}
     if len(tags) == len(labels):
@@ -45,44 +53,34 @@ def _is_bare(labels: Counter[str]) -> bool:
     return OUTSIDE in labels and not any("=" in label or "|" in label for label in labels)
 
 
-def tag_column(
-    columns: Sequence[Column],
-    header: list[str],
-    token: int | None,
-    line: int,
-    reading: Reading,
-    found_fields: set[str],
-) -> tuple[int, list[Unread]]:
-    """The index of the column to read, and the others that could hold annotations; or an error."""
-    later = range(0 if token is None else token + 1, len(columns))
-    labels = {index: _counted(columns[index], reading) for index in later}
-    links = [
-        Unread(f"column {i + 1}", "links", own.total() - own["_"] - own["-"] - own[""])
-        for i, own in labels.items()
-        if holds_links("", list(own))
+def link_columns(labels: Mapping[int, Counter[str]], header: Sequence[str]) -> list[Unread]:
+    """Those of the columns that hold entity ids."""
+    return [
+        Unread(f"column {index + 1}", "entity_id", own.total() - own["_"] - own["-"] - own[""])
+        for index, own in labels.items()
+        if holds_links(header[index] if header else "", list(own))
     ]
-    given = reading.fields.get("tags", "")
-    if given.isdecimal() and (int(given) <= len(columns) or "tags" in reading.own_fields):
-        if not 1 <= int(given) <= len(columns):
-            raise InputError(f"there is no column {given}.", f"Count from 1 to {len(columns)}.", line=line)
-        found_fields.add("tags")
-        return int(given) - 1, [one for one in links if one.key != f"column {given}"]
-    found = _candidates(labels, two=reading.column is not None)
-    if not found and reading.tag_names and labels:
-        found = [later[-1]]
-    if len(found) != (1 if reading.column is None else 2):
-        raise _no_choice(found, labels, reading).at(None, line)
-    answers = {index for index, name in enumerate(header) if names_an_answer(name)}
+
+
+def tag_column(
+    table: TokenTable, labels: dict[int, Counter[str]], reading: Reading
+) -> tuple[int, list[Unread]]:
+    """Of the columns with those labels, the one to read and the others that could be tags; or an error."""
+    columns, wanted = table.columns, 1 if reading.column is None else 2
+    found = _candidates(labels, two=wanted == 2)
+    if len(found) < wanted:
+        by_name = [index for index in labels if table.header and names_tags(table.header[index])]
+        numbered = by_name or list(labels)[-1:] if reading.tag_names else []
+        found = numbered or [index for index in by_name if _is_bare(labels[index])] or found
+    if len(found) != wanted:
+        raise _no_choice(found, labels, reading).at(None, table.sentences["line"][0])
+    answers = {index for index, name in enumerate(table.header) if names_an_answer(name)}
     # Gold comes first, unless the header says that the prediction does.
     index = sorted(found, key=answers.__contains__)[reading.column or 0]
-    rivals = [
-        i
-        for i, own in labels.items()
-        if i not in found and (i in answers or _is_rival(own, labels[index], reading))
-    ]
-    sizes = {i: labels[i].total() for i in rivals}
-    return index, links + [
-        Unread(f"column {i + 1}", "tags", size, columns[i] != columns[index]) for i, size in sizes.items()
+    return index, [
+        Unread(f"column {other + 1}", "tags", own.total(), columns[other] != columns[index])
+        for other, own in labels.items()
+        if other not in found and (other in answers or _is_rival(own, labels[index], reading))
     ]
 
 
@@ -120,7 +118,8 @@ def _no_choice(found: list[int], labels: dict[int, Counter[str]], reading: Readi
     if found:
         return InputError(
             f"columns {', '.join(str(index + 1) for index in found)} could each be the entity tags.",
-            f"Choose one with {reading.flag('field')} tags=N, or with --field tags=N for every file.",
+            f"Choose one with {reading.flag('field')} tags=N, or with --field tags=N for every file. "
+            f"If they are the layers of a nested annotation, write tags={found[0] + 1},{found[1] + 1}.",
         )
     last = labels[max(labels)] if labels else Counter()
     if last and all(label.lstrip("-").isdecimal() for label in last):
@@ -137,7 +136,7 @@ def _no_choice(found: list[int], labels: dict[int, Counter[str]], reading: Readi
 
 
 def _candidates(labels: dict[int, Counter[str]], *, two: bool) -> list[int]:
-    prefixed = [index for index, column in labels.items() if _is_prefixed(column)]
+    prefixed = [index for index, column in labels.items() if is_prefixed(column)]
     entities = [index for index in prefixed if not are_chunks(labels[index])]
     empty = [index for index, column in labels.items() if column.keys() == {OUTSIDE}]
     if entities:

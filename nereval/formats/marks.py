@@ -1,0 +1,75 @@
+"""Entities that are marked in a text: `<PER>Ada</PER>`, `<ENAMEX TYPE="PER">Ada</ENAMEX>` or `[Ada](PER)`."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+_MARK = re.compile(
+    r"<(?P<slash>/)?(?P<name>[^\W\d][\w.:-]{0,60}+)(?P<attributes>\s[^<>]{0,500}+)?>"
+    r"|(?P<bracket>\[)|\](?:\((?P<label>[^\W\d][\w -]{0,60}+)\))?"
+)
+_TYPE = re.compile(r"""\b(?:type|label|category)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""", re.IGNORECASE)
+_is_html = re.compile(
+    r"[abiups]|br|em|li|[uo]l|t[dhr]|h[1-6]|div|img|pre|su[bp]|code|span|body|html|strong"
+).fullmatch
+
+
+class Marked(NamedTuple):
+    """A text without its marks."""
+
+    text: str
+    spans: list[tuple[int, int, str]]
+    unpaired: list[str]
+    """Tags that never close or never opened. They stay in the text, since `<URL>` may be a word of it."""
+
+
+def unmark(marked: str) -> Marked:
+    """Take the marks out of a text. They may nest. The time is in step with the length.
+
+    >>> unmark("<ORG>Bank of [Oslo](LOC)</ORG> fell")
+    Marked(text='Bank of Oslo fell', spans=[(0, 12, 'ORG'), (8, 12, 'LOC')], unpaired=[])
+    """
+    marks = list(_MARK.finditer(marked))
+    partners, unpaired = _paired(marks)
+    closings = set(partners.values())
+    parts, places, taken, size = [], {}, 0, 0
+    for index, mark in enumerate(marks):
+        if index in partners or index in closings:
+            parts.append(marked[taken : mark.start()])
+            places[index] = size = size + len(parts[-1])
+            taken = mark.end()
+    text = "".join([*parts, marked[taken:]])
+    spans = []
+    for opening, closing in sorted(partners.items()):
+        start, end = places[opening], places[closing]
+        while start < end and text[start].isspace():
+            start += 1
+        while start < end and text[end - 1].isspace():
+            end -= 1
+        spans.append((start, end, marks[closing]["label"] or _type_of(marks[opening])))
+    return Marked(text, spans, unpaired)
+
+
+def _type_of(tag: re.Match[str]) -> str:
+    stated = _TYPE.search(tag["attributes"] or "")
+    return "".join(filter(None, stated.groups())) if stated else tag["name"]
+
+
+def _paired(marks: list[re.Match[str]]) -> tuple[dict[int, int], list[str]]:
+    """The closing mark of each opening one, and the tags that have no partner."""
+    partners: dict[int, int] = {}
+    unclosed: defaultdict[str, list[int]] = defaultdict(list)
+    unpaired = []
+    for index, mark in enumerate(marks):
+        name = mark["name"] or "["
+        if mark["bracket"] or (mark["name"] and not mark["slash"]):
+            if not mark[0].endswith("/>") and (not _is_html(name) or _type_of(mark) != name):
+                unclosed[name].append(index)
+        elif unclosed[name]:
+            opening = unclosed[name].pop()
+            if mark["name"] or mark["label"]:
+                partners[opening] = index
+        elif (mark["name"] and not _is_html(name)) or mark["label"]:
+            unpaired.append(mark[0])
+    unclosed.pop("[", None)
+    return partners, unpaired + [marks[index][0] for indexes in unclosed.values() for index in indexes]

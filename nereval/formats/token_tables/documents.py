@@ -1,0 +1,105 @@
+"""A token table's sentences as documents."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+
+from nereval.decoding import decoded
+from nereval.formats.format import Batch
+from nereval.formats.token_tables.layout import TokenLayout, lay_out
+from nereval.formats.token_tables.table import TokenTable, split_by
+from nereval.formats.token_tables.tag_columns import spelt
+from nereval.model.annotations import Annotations
+from nereval.model.columns import concat
+from nereval.model.document import Document
+from nereval.model.problems import InputError, brief
+from nereval.options.settings import Reading
+from nereval.tags import OUTSIDE
+
+_NO_LINK = ("", "_", "-", OUTSIDE)
+
+
+def read_table(table: TokenTable, reading: Reading) -> Batch:
+    """The documents of a table, with their tags; or with their spans, where there are layers or links."""
+    if not table.sentences["line"]:
+        return Batch()
+    layout = lay_out(table, reading)
+    batch = Batch(
+        fields_found=set(layout.named),
+        suspects=list(layout.suspects),
+        has_tag_columns="tags" not in layout.named,
+    )
+    for name, indexes in layout.fields().items():
+        batch.fields[name] = ",".join(table.header[i] if table.header else str(i + 1) for i in indexes)
+    if layout.sentence:
+        table = _by_sentence_columns(table, layout)
+    # One more column before the token is its position.
+    if len(table.columns) > len(set(chain(*layout.fields().values()))) + (
+        layout.token == 1 and not layout.sentence
+    ):
+        batch.unread.add("other columns")
+    batch.documents = dict(table.sentences)
+    if layout.token is not None:
+        batch.documents["tokens"] = table.columns[layout.token]
+    if len(layout.tags) == 1 and layout.link is None:
+        batch.documents["tags"] = spelt(table.columns[layout.tags[0]], reading)
+    else:
+        _decode(table, layout, reading, batch)
+    return batch
+
+
+def _by_sentence_columns(table: TokenTable, layout: TokenLayout) -> TokenTable:
+    """The table cut into its sentences. A named column that tells them all apart gives their ids."""
+    has_blank_rows = len(table.sentences["line"]) > 1
+    table, values = split_by(table, layout.sentence)
+    first_lines: dict[tuple[str, ...], int] = {}
+    for value, line in () if has_blank_rows else zip(values, table.sentences["line"], strict=True):
+        if value in first_lines:
+            raise InputError(
+                f"sentence {brief('/'.join(value))} comes again (first on line {first_lines[value]}).",
+                "Keep each sentence's rows together and in order, and give each its own id.",
+                line=line,
+            )
+        first_lines[value] = line
+    if not table.header and "docid" not in layout.named:
+        return table
+    names: Sequence[str] = [table.header[index] if table.header else "docid" for index in layout.sentence]
+    for meta, value in zip(table.sentences["meta"], values, strict=True):
+        meta |= zip(names, value, strict=True)
+    for own in reversed(list(zip(*values, strict=True))):
+        if all(own) and len(set(own)) == len(own):
+            table.sentences["docid"] = list(own)
+            break
+    return table
+
+
+def _decode(table: TokenTable, layout: TokenLayout, reading: Reading, batch: Batch) -> None:
+    """A document holds one tag a token, so layers and links are made spans of here."""
+    parts, lines = [], table.sentences["token_lines"]
+    for index in layout.tags:
+        documents = [
+            Document(str(row), tags=tags, line=lines[row][0], token_lines=lines[row])
+            for row, tags in enumerate(spelt(table.columns[index], reading))
+        ]
+        for document in documents:
+            if None in (document.tags or ()):
+                cause = "a position cannot be masked where there are several tag layers or a link column."
+                raise InputError(cause, "Map the label to O instead.", line=document.line)
+        try:
+            layer = decoded(Annotations("", documents=documents), replace(reading, shift=0))
+        except InputError as error:
+            for one in (error, *error.others):
+                one.file = None
+            raise
+        spans = {name: layer.spans[name] for name in ("start", "end", "type", "line")}
+        spans["owner"] = list(map(int, layer.spans.docid))
+        if layout.link is not None:
+            links = table.columns[layout.link]
+            cells = (
+                links[row][start].strip() for row, start in zip(spans["owner"], spans["start"], strict=True)
+            )
+            spans["entity_id"] = [None if cell in _NO_LINK else cell for cell in cells]
+        parts.append(spans)
+        batch.notices += layer.notices
+        batch.tagging = batch.tagging or layer.tagging
+    batch.spans = concat(parts)

@@ -1,0 +1,147 @@
+"""Which column of a token table is which. It is decided once, for the whole table."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby, islice
+
+from nereval.formats.records.layout import normal
+from nereval.formats.token_tables.table import TOKEN_NAMES, Column, TokenTable
+from nereval.formats.token_tables.tag_columns import counted, is_prefixed, link_columns, tag_column
+from nereval.model.problems import InputError
+from nereval.model.unread import Unread
+from nereval.options.settings import Reading
+from nereval.tags import OUTSIDE, is_tag
+
+_SENTENCE_NAME = re.compile(
+    r"(?:sent|sentence|doc|document|tweet|text|article|paragraph|seq|sequence|example|sample|abstract)"
+    r"[_.:]*(?:#|id|idx|index|no|nr|num|number)|sent|sentence|doc|document|sid"
+).fullmatch
+_POSITION = re.compile(r"[0-9]+(?:[-.][0-9]+)?").fullmatch
+_FIRST_CELLS = 500
+
+
+@dataclass(frozen=True, slots=True)
+class TokenLayout:
+    """The columns by what they hold, counting from 0."""
+
+    token: int | None
+    tags: Sequence[int]
+    sentence: Sequence[int]
+    """Where any of these changes, a sentence ends."""
+    link: int | None
+    named: frozenset[str]
+    """The fields for which `--field` names a column of this table."""
+    suspects: Sequence[Unread]
+
+    def fields(self) -> dict[str, Sequence[int]]:
+        """The columns of each field that the table has."""
+        single = {"tokens": self.token, "entity_id": self.link}
+        found = {name: [index] for name, index in single.items() if index is not None}
+        return {"tags": self.tags, **found, **({"docid": self.sentence} if self.sentence else {})}
+
+
+def lay_out(table: TokenTable, reading: Reading) -> TokenLayout:
+    """Each column as `--field` names it, else as the header does, else by what it holds."""
+    named = {name: _named(name, table, reading) for name in ("tokens", "tags", "docid", "entity_id")}
+    # A number that is given for both sides may be the other side's link column and this side's tags.
+    if "entity_id" not in reading.own_fields:
+        named["entity_id"] = [i for i in named["entity_id"] if not _holds_tags(table.columns[i], reading)]
+    names = list(map(normal, table.header))
+    taken = set(chain(*named.values()))
+    # A column without a name is a data frame's index.
+    free = [i for i in range(len(table.columns)) if i not in taken and not _is_unnamed_index(table, i)]
+    sentence = named["docid"] or _sentence_columns(table, free, tags_named=bool(named["tags"]))
+    free = [index for index in free if index not in sentence]
+    by_name = [index for name in TOKEN_NAMES for index in free if names and names[index] == name]
+    token = next(iter(named["tokens"] or by_name), None)
+    if token is None:
+        token = _token_column(table, free, reading, tags_named=bool(named["tags"]))
+    labels = {
+        index: counted(chain(*table.columns[index]), reading)
+        for index in free
+        if index != token and (names or index > (token or -1) or _holds_tags(table.columns[index], reading))
+    }
+    suspects = [] if named["entity_id"] else link_columns(labels, table.header)
+    if not (tags := named["tags"]):
+        index, rivals = tag_column(table, labels, reading)
+        tags, suspects = [index], suspects + rivals
+    link = next(iter(named["entity_id"]), None)
+    return TokenLayout(token, tags, sentence, link, frozenset(filter(named.get, named)), suspects)
+
+
+def _named(field: str, table: TokenTable, reading: Reading) -> list[int]:
+    """The columns that `--field` names, by number or by name, if the table has them."""
+    given, names, width = reading.fields.get(field), list(map(normal, table.header)), len(table.columns)
+    if given is None:
+        return []
+    found = []
+    for part in map(normal, given.split(",") if field == "tags" and normal(given) not in names else [given]):
+        is_number = part.isascii() and part.isdecimal() and len(part) < 10
+        if is_number and 1 <= int(part) <= width:
+            found.append(int(part) - 1)
+        elif names.count(part) == 1:
+            found.append(names.index(part))
+        elif is_number and (field in reading.own_fields or int(part) == 0):
+            line = table.sentences["line"][0]
+            raise InputError(f"there is no column {part}.", f"Count from 1 to {width}.", line=line)
+        else:
+            return []
+    return list(dict.fromkeys(found))
+
+
+def _holds_tags(column: Column, reading: Reading) -> bool:
+    """Whether a column opens with prefixed tags, or with nothing but `O`."""
+    labels = counted(islice(chain(*column), _FIRST_CELLS), reading)
+    return all(map(is_tag, labels)) and (is_prefixed(labels) or labels.keys() == {OUTSIDE})
+
+
+def _holds_positions(column: Column) -> bool:
+    return all(map(_POSITION, chain(*column)))
+
+
+def _is_unnamed_index(table: TokenTable, index: int) -> bool:
+    is_unnamed = bool(table.header) and normal(table.header[index]) in ("", "unnamed:_0")
+    return is_unnamed and _holds_positions(table.columns[index])
+
+
+def _sentence_columns(table: TokenTable, free: Sequence[int], *, tags_named: bool) -> list[int]:
+    """Those with such a name, or else a leading one whose values repeat and never come back."""
+    if table.header and (found := [index for index in free if _SENTENCE_NAME(normal(table.header[index]))]):
+        return found
+    has_room = len(free) + tags_named > 2
+    return [free[0]] if has_room and _numbers_sentences(table.columns[free[0]]) else []
+
+
+def _numbers_sentences(column: Column) -> bool:
+    runs = set()
+    for cells in column:
+        for value, _ in groupby(filter(None, cells)):
+            if value in runs or is_tag(value):
+                return False
+            runs.add(value)
+    # Tokens hardly ever repeat in a row, and positions never do.
+    most = 1 if all(map(_POSITION, runs)) else 0.5
+    return 0 < len(runs) < most * sum(map(len, column))
+
+
+def _token_column(
+    table: TokenTable, free: Collection[int], reading: Reading, *, tags_named: bool
+) -> int | None:
+    """The first column that holds neither tags nor, with another to follow, the tokens' positions."""
+    words = [index for index in free if not _holds_tags(table.columns[index], reading)]
+    room = len(free) - (not tags_named)
+    if room < 1:
+        return None
+    if not words:
+        # The tokens of a short file may all look like tags, as `I` does.
+        return None if table.header or tags_named or reading.column is not None else min(free)
+    tags_lead = not tags_named and words[0] != min(free)
+    for index, following in zip(words, [*words[1:], None], strict=True):
+        # The last column may be of labels without prefixes, which nothing here tells from words.
+        has_token_next = following == index + 1 and (tags_named or tags_lead or following < max(free))
+        if not _holds_positions(table.columns[index]):
+            return index
+        if not has_token_next:
+            return None if table.header else index
+    return None
