@@ -47,6 +47,8 @@ class Header:
     delimiter: str
     names: tuple[str, ...]
     quoted: bool
+    padded: bool = False
+    """A space follows each delimiter."""
 
 
 def find_header(
@@ -64,7 +66,9 @@ def find_header(
             except (csv.Error, ValueError):
                 continue
             if len(names) > 1 and accept(names):
-                return Header(number, delimiter, names, '"' in line)
+                return Header(
+                    number, delimiter, names, '"' in line, line.count(f"{delimiter} ") >= len(names) - 1
+                )
     return None
 
 
@@ -76,7 +80,7 @@ def _split(source: Source, header: Header, quoted: bool, of: RowKind) -> Iterato
         delimiter=header.delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         # A space at the start of a document is part of its text, and offsets count it.
-        skipinitialspace=of not in ("texts", "documents"),
+        skipinitialspace=header.padded or of not in ("texts", "documents"),
         strict=True,
     )
     while True:

@@ -37,7 +37,7 @@ _RESERVED = {"id", "meta", "offsets", *SPAN_LISTS, *TAG_LISTS}.union(
     *ON_SPAN.values(), *ON_DOCUMENT.values(), *SPARE_ON_SPAN.values(), *SPARE_ON_DOCUMENT.values()
 )
 # JSON under a comment or in a code fence is refused as JSON, which names the cause best.
-_FENCED = re.compile(r'(?:```|//|#).*\r?\n\s*(?:\{\s*"[^"\t]+":|\[\s*[\[{]\s*["\d])').match
+_FENCED = re.compile(r'(?:```|//|#).*\r?\n\s*(?:\{\s*"[^"\t]+":|\[\s*[\[{]+\s*["\d])').match
 
 
 def sniff(source: Source, reading: Reading) -> bool:

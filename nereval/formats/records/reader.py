@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from operator import not_, or_
 from typing import Any
 
@@ -42,8 +42,11 @@ def read_records(
                 reader.read(parsed.lines, parsed.records, batch)
             except InputError:
                 # Only a record that is read alone can be blamed for an error.
-                yield from (reader.read_one(*pair) for pair in zip(parsed.lines, parsed.records, strict=True))
-                batch = Batch.of(parsed)
+                singles = (reader.read_one(*pair) for pair in zip(parsed.lines, parsed.records, strict=True))
+                # A line before them all that did not parse, such as a code fence, is the likelier cause.
+                is_first = bool(parsed.errors) and (parsed.errors[0].line or 0) < parsed.lines[0]
+                yield from chain([Batch.of(parsed)] if is_first else [], singles)
+                batch = Batch() if is_first else Batch.of(parsed)
             if error := reader.changed_midway(batch):
                 raise error
         yield batch

@@ -38,11 +38,16 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
         found = next(
             (f for f in (tweetnerd.FORMAT, csv_table.FORMAT, conll.FORMAT) if f.sniff(sheet, inner)), None
         )
-        if found is None:
-            raise unknown_format(sheet, reading)
-        batch.units += [(found.unit, 1)] if found.unit else []
-        yield batch
-        yield from found.read(sheet, inner)
+        try:
+            if found is None:
+                raise unknown_format(sheet, reading)
+            batch.units += [(found.unit, 1)] if found.unit else []
+            yield batch
+            yield from found.read(sheet, inner)
+        except InputError as error:
+            # The annotations may be on another sheet.
+            error.remedy = " ".join([error.remedy, *(one.message for one in batch.notices)])
+            raise
 
 
 def _inspect(data: bytes) -> bool:

@@ -50,10 +50,13 @@ def read_table(table: TokenTable, reading: Reading) -> Batch:
 
 def _by_sentence_columns(table: TokenTable, layout: TokenLayout) -> TokenTable:
     """The table cut into its sentences. A named column that tells them all apart gives their ids."""
-    has_blank_rows = len(table.sentences["line"]) > 1
-    table, values = split_by(table, layout.sentence)
+    whole, blank_rows = table, len(table.sentences["line"]) - 1
+    table, values = split_by(whole, layout.sentence)
+    # Where most sentences end without a blank row, such a row ends none.
+    if 0 < 2 * blank_rows < len(values):
+        (table, values), blank_rows = split_by(whole.without_breaks(), layout.sentence), 0
     first_lines: dict[tuple[str, ...], int] = {}
-    for value, line in () if has_blank_rows else zip(values, table.sentences["line"], strict=True):
+    for value, line in () if blank_rows else zip(values, table.sentences["line"], strict=True):
         if value in first_lines:
             raise InputError(
                 f"sentence {brief('/'.join(value))} comes again (first on line {first_lines[value]}).",

@@ -1,9 +1,9 @@
 """A token table, however it was written: its columns, cut into sentences."""
 
-import math
 import re
+import sys
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from typing import NamedTuple
 
 from nereval.files.source import Parsed
@@ -27,6 +27,11 @@ class TokenTable(NamedTuple):
     sentences: Columns
     """Each sentence's `line`, `token_lines` and `meta`, and what else is known of it."""
 
+    def without_breaks(self) -> "TokenTable":
+        """The table as one sentence."""
+        lines = list(chain(*self.sentences["token_lines"]))
+        return TokenTable(self.header, [[list(chain(*own))] for own in self.columns], sentences_at([lines]))
+
 
 def names_tags(name: str) -> bool:
     """Whether a column's name is one that entity tags usually have."""
@@ -43,7 +48,7 @@ def of_rows(header: Sequence[str], batches: Iterable[Parsed], errors: list[Input
         lines += parsed.lines
         rows += parsed.records
     starts = [0] if rows else []
-    for row, (line, following) in enumerate(pairwise([*lines, math.inf])):
+    for row, (line, following) in enumerate(pairwise([*lines, sys.maxsize])):
         if following > line + 1:
             broken = [cell for cell in rows[row] if "\n" in cell]
             if following > line + 1 + "".join(broken).count("\n"):

@@ -120,3 +120,8 @@ def test_public_files(data):
     assert {name: len(nereval.read(data / "exports" / name)) for name in sizes} == sizes
     cdr = [data / "bc5cdr" / f"CDR_sample.gold.{form}" for form in ("BioC.xml", "PubTator")]
     assert counts(nereval.score(*cdr, measures="nerd")) == (934, 0, 0)
+
+
+def test_a_stray_blank_row_does_not_cut_a_numbered_sentence(write):
+    path = write("f", "sentence,word,tag\n1,Ada,B-PER\n,,\n1,Byron,I-PER\n2,Hi,O\n")
+    assert extents(nereval.read(path)) == [(0, 2, "PER")]
