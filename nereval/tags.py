@@ -100,6 +100,11 @@ def is_tag(label: str) -> bool:
     return label == OUTSIDE or _TAG.fullmatch(label) is not None
 
 
+def with_type(prefix: str, kind: str) -> str:
+    """The tag of a prefix and a type that are kept apart, as spaCy's `ent_iob_` and `ent_type_` are."""
+    return f"{prefix}-{kind}" if len(prefix) == 1 and prefix != OUTSIDE and kind.strip(" _-") else prefix
+
+
 def looks_like_tag(label: str) -> bool:
     """Whether a label is a tag in any of the spellings that `usual_spellings` knows."""
     return is_tag(label) or any(pattern.fullmatch(label) for pattern in _OTHER_SPELLINGS)

@@ -186,7 +186,7 @@ def diagnosis(gold: Path, pred: Path, work: str, repeats: int) -> Row:
     with paused_gc:
         context = open_context({})
         _, aligned = read_pair(gold, pred, context)
-        counts = {"ner": align(aligned, "ner", 0).counts}
+        counts = {"ner": align(aligned, "ner", context.settings).counts}
         alone = partial(call, lambda: diagnose(aligned, counts, context.settings))
         part, whole = by_turns(repeats, alone, scoring(gold, pred, "python"))
     return ratio_row(f"diagnosis / score, {work}", part, whole, 0.1)
@@ -219,6 +219,15 @@ def shapes(folder: Path, size: int, repeats: int, large: bool) -> Iterator[Row]:
         yield ratio_row(f"`{command}`, ten times the documents", job(folder / "large"), ours, 12)
 
 
+def measures(folder: Path, repeats: int) -> Iterator[Row]:
+    """The measures of strings and characters, on the documents that `shapes` wrote."""
+    names = ("ner", "strings", "char", "char-mention", "covered")
+    command = [*NEREVAL, "score", "gold.jsonl", "run.jsonl", "-m"]
+    ner, *others = by_turns(repeats, *(partial(run, [*command, name], folder / "corpus") for name in names))
+    for name, ours in zip(names[1:], others, strict=True):
+        yield ratio_row(f"`-m {name}` / `-m ner`", ours, ner, 2)
+
+
 def long_document(folder: Path, size: int, repeats: int) -> Iterator[Row]:
     """One document of distinct names: listed as strings, and under spans that all nest or cross."""
     for count in (size, 10 * size):
@@ -245,6 +254,7 @@ def rows(args: argparse.Namespace, folder: Path) -> Iterator[Row]:
     # A child's peak memory starts at its parent's, so this process stays small until those are measured.
     if args.documents:
         yield from shapes(folder, args.documents, args.repeats, args.large)
+        yield from measures(folder, args.repeats)
         yield from long_document(folder, args.documents // 5, args.repeats)
     if not args.spans:
         return

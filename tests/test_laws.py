@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nereval
+from nereval.measures.characters import CHARACTERS
 from nereval.measures.table import MEASURES
 from nereval.model.counts import total
 from nereval.tags import encode
@@ -15,9 +16,8 @@ from tests.helpers import counts, entities, spans
 
 TEXTS = {"a": "abcabcabcabca", "b": "xyzabcxyzabcx", "c": "aaaaaaaaaaaaa"}
 sides = st.lists(spans(), max_size=8)
-every_measure = pytest.mark.parametrize(
-    "name", list({measure: name for name, measure in reversed(MEASURES.items())}.values())
-)
+NAMES = list({measure: name for name, measure in reversed(MEASURES.items())}.values())
+every_measure = pytest.mark.parametrize("name", NAMES)
 quick = settings(max_examples=25)
 
 
@@ -51,24 +51,26 @@ def test_order_changes_nothing(name, gold, pred, rng):
 @quick
 @given(sides, sides)
 def test_each_side_has_its_own_size(name, gold, pred):
-    tp, fp, fn = counts(result(name, gold, pred))
-    assert (tp + fn, tp + fp) == (counts(result(name, gold, []))[2], counts(result(name, [], pred))[1])
+    found = result(name, gold, pred).micro
+    sizes = found.recall_tp + found.fn, found.tp + found.fp
+    assert sizes == pytest.approx((counts(result(name, gold, []))[2], counts(result(name, [], pred))[1]))
 
 
 @every_measure
 @quick
 @given(sides, sides)
 def test_groups_add_up(name, gold, pred):
-    by = {"surface": [], "entity": ["docid"]}.get(name, ["docid", "length"])
+    measure = MEASURES[name]
+    by = ["docid", "length"][: measure.additive + measure.has_offsets] if measure.additive else []
     found = result(name, gold, pred, by=by)
-    groups = [*found.by.values(), *([found.per_type] if MEASURES[name].typed else [])]
+    groups = [*found.by.values(), *([found.per_type] if measure.has_rows else [])]
     assert groups
     for rows in groups:
         assert total(score.counts for score in rows.values()) == found.micro.counts
         assert all(score.fp >= 0 and score.fn >= 0 for score in rows.values())
 
 
-@every_measure
+@pytest.mark.parametrize("name", [name for name in NAMES if MEASURES[name].matching.symmetric])
 @quick
 @given(sides, sides, st.sampled_from([0, 0.5]))
 def test_swapping_sides_swaps_precision_and_recall(name, gold, pred, min_iou):
@@ -99,7 +101,7 @@ def test_overlap_is_never_below_exact(gold, pred, min_iou):
 def test_scheme_and_unit_change_nothing(gold, pred, scheme):
     tokens = ["🎉", "é", "a", "北京", "b", "😀😀", "c", "d"]
     truth = [{"tokens": tokens, "tags": encode(gold, 8, "BIO")}]
-    names = ["ner", "mention", "overlap", "partial", "surface"]
+    names = ["ner", "mention", "overlap", "partial", "surface", "strings", "char", "covered"]
     expected = nereval.score(truth, [encode(pred, 8, "BIO")], measures=names).measures
     assert (
         nereval.score(truth, [encode(pred, 8, scheme)], measures=names, pred_scheme=scheme).measures
@@ -132,7 +134,9 @@ def test_every_command_gives_the_same_counts(name, gold, pred):
     expected, found = result(name, gold, pred).micro, nereval.errors(*files, measures=name)
     assert found.micro == expected
     halves = found.classes["boundary"].count / 2 if measure == MEASURES["partial"] else 0
-    assert found.classes["correct"].count + halves == expected.tp
+    # The classes are of whole spans, so they cannot add up to a count of characters.
+    if measure.matching is not CHARACTERS:
+        assert found.classes["correct"].count + halves == expected.recall_tp
     if measure.additive:
         page = explore(files[0], {"run": files[1]}, measures=name, trials=2)
         compared = nereval.compare(files[0], {"run": files[1]}, measures=name, trials=2)

@@ -65,11 +65,23 @@ def score(
     at: Annotated[
         list[int] | None, option("Measures", "K", "Recall among the first K candidates. Repeatable.")
     ] = None,
+    beta: Annotated[
+        float | None, option("Measures", "B", "Add the F-score that weighs recall B times.")
+    ] = None,
+    per_document: Annotated[
+        bool, option("Measures", "", "Add the means over documents.", "--per-document")
+    ] = False,
+    require: Annotated[
+        list[str] | None,
+        option(GATES, "CONDITION", "Fail unless, say, 'covered:SSN.recall>=0.99'. Repeatable."),
+    ] = None,
     engine: Annotated[str, option("Measures", "NAME", "python, duckdb or auto (default).")] = "auto",
     **options: Any,
 ) -> Result:
     """Score one run against gold."""
+    options |= {"beta": beta, "per_document": per_document, "require": require}
     result = nereval.score(gold, pred, by=by, train=train, sweep=sweep, at=at, engine=engine, **options)
+    out.failures += [str(gate) for gate in result.gates if not gate.passed]
     out.gate(result.micro.f1)
     return result
 

@@ -31,8 +31,8 @@ INPUT = {
     if found.help
 }
 _MEASURES = (
-    "ner, mention, nerd, link, link-all, entity, overlap, overlap-mention, partial, surface, "
-    "or a name of neleval's. Gold chooses if not given."
+    "ner, mention, nerd, link, link-all, entity, overlap, overlap-mention, partial, surface, strings, char, "
+    "char-mention, covered, or a name of neleval's. Gold chooses if not given."
 )
 MEASURE = {"measures": flag(list[str], "Measures", "NAME", _MEASURES, "--measure", "-m")}
 RESAMPLING = {

@@ -3,7 +3,7 @@
 from collections import Counter
 from heapq import nsmallest
 
-from nereval.measures.alignment import Alignment, Measure
+from nereval.measures.alignment import Alignment, Conditions, Measure
 from nereval.measures.error_classes import CLASSES, Items, classify
 from nereval.model.columns import group_rows, take
 from nereval.model.confusion import confusion_table
@@ -11,6 +11,7 @@ from nereval.model.counts import Counts, Score
 from nereval.model.display import Cell, Table, percent
 from nereval.model.result import Model
 from nereval.model.values import UNTYPED, natural
+from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
 
 MISSED, SPURIOUS = "(missed)", "(spurious)"
@@ -99,7 +100,7 @@ class Breakdown(Model):
 
 def confusion_cells(measure: Measure, items: Items) -> list[tuple[str, str]]:
     """Each item's row and column: types, or for a measure without them, whether a span is linked."""
-    if measure.typed:
+    if measure.has_rows:
         labels = [kind or UNTYPED for kind in items.spans.type]
     else:
         labels = [
@@ -111,10 +112,11 @@ def confusion_cells(measure: Measure, items: Items) -> list[tuple[str, str]]:
 
 
 def break_down(
-    run: AlignedCorpora, name: str, alignment: Alignment, min_iou: float
+    run: AlignedCorpora, name: str, alignment: Alignment, settings: Settings
 ) -> tuple[Breakdown, Items]:
     """Class an alignment's items, and sum the classes up."""
-    items = classify(alignment, run.gold.spans, run.pred.spans, min_iou)
+    items = classify(alignment, run.gold.spans, run.pred.spans, settings.min_iou)
+    conditions = Conditions.of(run, settings)
     wrong = items.where(kind != "correct" for kind in items.kinds).in_order()
     by_class, details = group_rows(wrong.kinds), wrong.details()
     right = len(items.kinds) - len(wrong.kinds)
@@ -123,7 +125,7 @@ def break_down(
         members = by_class.get(kind, [])
         classes[kind] = ErrorClass(
             count=len(members),
-            f1_if_fixed=_if_fixed(alignment, items, wrong.take(members), right).f1,
+            f1_if_fixed=_if_fixed(alignment, items, wrong.take(members), right, conditions).f1,
             details=dict(Counter(filter(None, take(details, members))).most_common()),
         )
     cells = Counter(confusion_cells(alignment.measure, items))
@@ -144,15 +146,23 @@ def break_down(
     return breakdown, items
 
 
-def _if_fixed(alignment: Alignment, items: Items, members: Items, right: int) -> Counts:
+def _if_fixed(
+    alignment: Alignment, items: Items, members: Items, right: int, conditions: Conditions
+) -> Counts:
     """The counts with one class's predictions replaced by their gold spans."""
     measure, counts = alignment.measure, alignment.counts
     added, removed = (
         [row for row in rows if row is not None] for rows in (members.gold_rows, members.pred_rows)
     )
-    if not measure.additive:
-        kept = set(items.pred_rows).difference([None], removed)
-        return measure.align(alignment.gold, items.spans.take([*kept, *added])).counts  # type: ignore[list-item]
+    if not members.kinds:
+        return counts
+    if not measure.additive or alignment.tallies:
+        predicted = {row for row in items.pred_rows if row is not None}
+        if alignment.uncovered and alignment.tallies:
+            # The pairs show joined predictions, and the counts are of the run's own.
+            predicted = {len(alignment.gold) + row for row in alignment.tallies[1].rows}
+        fixed = items.spans.take([*predicted.difference(removed), *added])
+        return measure.align(alignment.gold, fixed, conditions).counts
     gained, lost = (len(measure.select(items.spans.take(rows))) for rows in (added, removed))
     # Only a boundary error can have earned partial credit.
     earned = counts.correct - right if members.kinds[:1] == ["boundary"] else 0

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from nereval.diagnosis.name_causes import id_causes, type_causes
 from nereval.diagnosis.offset_causes import offset_causes
 from nereval.diagnosis.sample import LEAST_GAIN, SAMPLE, Cause, Sample, is_count, places
+from nereval.measures.alignment import Conditions, Measure
 from nereval.measures.table import MEASURES
 from nereval.model.counts import Counts
 from nereval.model.notice import Notice, notice
@@ -29,21 +30,38 @@ def diagnose(
 
     `shared` says whether the sides have a document in common, and `whole` that they are not a sample already.
     """
+    uses_strings = any(MEASURES[name].matching.needs == "strings" for name in counts)
+    message = "--normalize changed nothing. It applies to -m strings."
+    unused = notice("unused-option", None, message, count=int(settings.normalize and not uses_strings))
+    return unused + _likely_causes(aligned, counts, settings, shared, whole)
+
+
+def _likely_causes(
+    aligned: AlignedCorpora,
+    counts: Mapping[str, Counts],
+    settings: Settings,
+    shared: bool | None,
+    whole: bool,
+) -> list[Notice]:
     gold, pred, file = aligned.gold.spans, aligned.pred.spans, aligned.pred.source.name
-    if not pred and aligned.shares_no_documents():
+    has_places = not any(side.unplaced for side in aligned.sides)
+    if not (pred and has_places) and aligned.shares_no_documents():
         return notice("no-shared-documents", file, f"{_NEVER_MEET} {_SAME_IDS}")
-    if not (gold and pred) or all(found.correct == found.predicted for found in counts.values()):
+    if not (gold and pred and has_places) or all(
+        found.correct == found.predicted for found in counts.values()
+    ):
         return []
     sample, notices = Sample.of(aligned, settings), []
+    conditions = Conditions.of(aligned, settings)
     whole = whole and len(sample.gold) == len(gold) and len(sample.pred) == len(pred)
     if shared is None:
         shared = any(found.correct for found in counts.values()) or not aligned.shares_no_documents()
     for cause in _causes(sample, shared):
-        name = next((n for n in counts if MEASURES[n].additive and cause.field in MEASURES[n].fields), None)
+        name = next((n for n in counts if _can_show(MEASURES[n], cause)), None)
         outlook = ""
         if name and cause.pred is not None:
-            before = MEASURES[name].align(sample.gold, sample.pred, settings.min_iou).counts
-            after = MEASURES[name].align(cause.gold or sample.gold, cause.pred, settings.min_iou).counts
+            before = MEASURES[name].align(sample.gold, sample.pred, conditions).counts
+            after = MEASURES[name].align(cause.gold or sample.gold, cause.pred, conditions).counts
             if after.correct <= before.correct and shared:
                 continue
             about = cause.bound or ("" if whole else "about ")
@@ -54,6 +72,11 @@ def diagnose(
         if outlook or not shared:
             notices += notice(cause.code, file, cause.finding + outlook, count=cause.count)
     return notices
+
+
+def _can_show(measure: Measure, cause: Cause) -> bool:
+    """Whether a measure can say, on a sample, what putting a cause right would gain."""
+    return measure.additive and cause.field in measure.fields
 
 
 def _causes(sample: Sample, shared: bool) -> Iterator[Cause]:

@@ -59,6 +59,11 @@ class Excerpts:
             shown.append(Shown(spans.start[row], spans.end[row], *labels, self.surfaces[row], pieces or None))
         return context, shown
 
+    def within(self, shown: Shown, row: int, pieces: Fragments) -> Fragments:
+        """Code points of the text as places in the context in which a row's span is shown."""
+        offset = self._in_chars.start[row] - (shown.in_context or ((0, 0),))[0][0]
+        return tuple((start - offset, end - offset) for start, end in pieces)
+
 
 def _context(text: str, first: int, last: int) -> tuple[str, int]:
     """The whole words around a stretch, and what to take from an offset in the text to get one in them."""

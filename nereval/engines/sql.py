@@ -63,8 +63,10 @@ def require_expressible(context: Context, measures: dict[str, Measure], extras: 
         *(n for n, value in extras.items() if value),
     ]:
         raise UnsupportedError(flag_of(name))
+    if isinstance(context.settings.min_score, dict):
+        raise UnsupportedError("a --min-score for each type")
     for name, measure in measures.items():
-        if not measure.matching.by_equality:
+        if not measure.matching.in_sql:
             raise UnsupportedError(f"the measure {name}")
 
 
@@ -179,7 +181,7 @@ class Scorer:
     def _spans_clause(self) -> str:
         """The table after the type, id and threshold options, as the relation `spans`."""
         settings, rules, backend = self._context.settings, self._context.ids, self._backend
-        fates = {row.type: filters.scored_type(to_type(row.type), settings) for row in self._profile}
+        fates = {row.type: filters.scored_type(to_type(row.type), settings, "only") for row in self._profile}
         renamed = "".join(
             f"WHEN type = {self._bind(old)} THEN {'NULL' if new is None else self._bind(new)} "
             for old, (kept, new) in fates.items()
@@ -287,7 +289,7 @@ class Scorer:
             ]
             notices += filters.missing_value_notices(sides)
         return notices + unused_options(
-            self._context.settings, {to_type(row.type) for row in self._profile}, self._ids
+            self._context.settings, {"only": {to_type(row.type) for row in self._profile}}, self._ids
         )
 
     def share_a_document(self) -> bool:

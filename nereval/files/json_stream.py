@@ -22,7 +22,7 @@ _DIGITS = bytes.maketrans(b"-123456789", b"0000000000")
 _BRACKETS, _NOT_BRACKETS = bytes.maketrans(b"{", b"["), bytes(set(range(256)) - set(b"[{\0"))
 _STRING_OR_LONG_INTEGER = re.compile(r'"(?:[^"\\]++|\\.)*+"|(?<![\w.+-])(-?[1-9][0-9]{18,}+)(?![.eE])')
 _ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]|(ud[89a-f]))", re.IGNORECASE)
-_OPENS_WITH_A_MARK = re.compile(r'\[[A-Z]+\]|\[+[^\[\]{"\n]+\]\(').match
+_OPENS_WITH_A_MARK = re.compile(r'\[[A-Z]+\]|\[+[^\[\]{"\n]+\][({]').match
 """`[CLS]` in a tag file, or `[Ada](PER)` in a text."""
 _SPACE = re.compile(r"[ \t\r\n]*")
 _TOO_DEEP = re.compile(rf'\s*(?:\[\s*|\{{\s*"[^"]*"\s*:\s*){{{MAX_DEPTH + 1}}}').match

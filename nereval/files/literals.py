@@ -9,7 +9,7 @@ import orjson
 
 _TOKEN = re.compile(
     r"""\s*+(?:
-        [ur]?(?P<string>'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")
+        [ur]?(?P<string>'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")
       | (?P<number>-?[0-9]++(?:\.[0-9]*+)?+(?:[eE][-+]?[0-9]++)?+)
       | (?P<word>(?:None|null|nan|True|true|False|false)\b)
       | (?P<call>(?:np\.|numpy\.)?(?:array|list|tensor|str_|u?int[0-9]+|float[0-9]+)\()

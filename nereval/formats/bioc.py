@@ -168,8 +168,8 @@ def _labels(infons: Columns, reading: Reading, batch: Batch) -> Columns:
             pairs = zip(column, labels.get("entity_id", repeat(None)), strict=False)
             if lacking := sum(bool(value) and not read for value, read in pairs):
                 batch.suspects.append(Unread(key, "entity_id", lacking))
-        elif names_an_answer(key) and "type" not in batch.fields_found:
-            batch.suspects.append(Unread(key, "type", len(values), differs=True))
+        elif "type" not in labels or (names_an_answer(key) and "type" not in batch.fields_found):
+            batch.suspects.append(Unread(key, "type", len(values), differs=names_an_answer(key)))
     return labels
 
 

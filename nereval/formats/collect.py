@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from nereval.formats.documents import DocumentList
@@ -75,8 +75,10 @@ class Collector:
         self._unread |= batch.unread
         self._fields = batch.fields | self._fields
         self._tagging = batch.tagging or self._tagging
-        if batch.has_tag_columns:
-            self._provenance = replace(self._provenance, has_tag_columns=True)
+        if batch.has_tag_columns or batch.unordered:
+            self._provenance = replace(
+                self._provenance, has_tag_columns=batch.has_tag_columns, unordered=batch.unordered
+            )
         notices = [found if found.file else replace(found, file=file) for found in batch.notices]
         for what, line in batch.skipped:
             notices += notice(
@@ -170,7 +172,11 @@ class Collector:
         if self._empty:
             documents = _all_listed([*documents, *self._empty], spans)
         unit = "token" if self._tagging.decoded else self._reading.unit or self._unit
-        if any(document.tags is not None for document in documents):
+        if spans and not any(map(attrgetter("tags"), documents)):
+            # An empty list under `ner` was no spans, then.
+            for document in filter(lambda one: one.tags is not None, documents):
+                document.tags = None
+        elif any(document.tags is not None for document in documents):
             if spans:
                 raise InputError("some records have tags and some have spans.", "Use one kind.", name)
             unit = "token"

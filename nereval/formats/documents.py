@@ -77,6 +77,12 @@ def _merge(known: Document, document: Document) -> None:
                 f"document {brief(known.docid)} comes again with other {name} (first on line {known.line}).",
                 "Give each document its own id, or name the key that holds it with --field docid=KEY.",
             )
+    if known.reply and document.reply:
+        raise InputError(
+            f"document {brief(known.docid)} has a second reply (the first is on line {known.line}).",
+            "Keep one. If they are of several models or samples, "
+            "choose with --field annotator=KEY and --annotator.",
+        )
     if known.skipped != document.skipped:
         raise InputError(
             f"document {brief(known.docid)} is both accepted and rejected.", "Keep one of its records."

@@ -51,6 +51,7 @@ class Batch:
     tagging: Tagging | None = None
     """For labels that are no tags, and for spans that the reader itself decoded from tags."""
     has_tag_columns: bool = False
+    unordered: bool = False
     empty: Columns = field(default_factory=dict)
     """The `line`, `docid` and `annotator` of rows that stand for a document without spans."""
 

@@ -7,11 +7,13 @@ from typing import Any
 from nereval.files import delimited, json_stream
 from nereval.files.source import Source
 from nereval.formats.format import Batch, Format
-from nereval.formats.marks import unmark
+from nereval.formats.marks import TYPE_ATTRIBUTES, unmark
 from nereval.formats.records.layout import normal
-from nereval.model.columns import columns_of
+from nereval.formats.records.unread import holds_links
+from nereval.model.columns import Columns, coalesce, columns_of, present
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief
+from nereval.model.unread import Unread
 from nereval.options.settings import Reading
 
 _AROUND_DOCUMENTS = re.compile(r"\s*(?:</?(?:DOC|TEXT|TXT|p|s)\b[^<>]*>|<(DOC\w+)>[^<>]*</\1>)\s*").fullmatch
@@ -22,7 +24,9 @@ _COLUMN_NAMES = frozenset(("id", "docid", "text", "sentence", "input", "output",
 
 
 def sniff(source: Source, reading: Reading) -> bool:
-    if json_stream.is_json(source) or re.match(r"<[?!]|<html", source.opening, re.IGNORECASE):
+    if json_stream.is_json(source) or re.match(
+        r"<[?!]|<html|version:|nlu:|## intent:", source.opening, re.IGNORECASE
+    ):
         return False
     lines = [unmark(line) for _, line in source.sample if not _AROUND_DOCUMENTS(line)]
     marked = [line for line in lines if line.spans]
@@ -45,6 +49,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     unpaired: list[tuple[int, str]] = []
     for numbers, lines in source.filled_batches():
         batch, documents, spans = Batch(), list[dict[str, Any]](), []
+        attributes: list[dict[str, str]] = []
         for number, line in zip(numbers, lines, strict=True):
             if _AROUND_DOCUMENTS(line):
                 batch.skipped.append(("Lines that only open or close a document were left out.", number))
@@ -54,10 +59,28 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
             unpaired += [(number, mark) for mark in found.unpaired]
             place = {"owner": len(documents), "line": number}
             spans += [place | {"start": start, "end": end, "type": kind} for start, end, kind in found.spans]
+            attributes += found.attributes
             documents.append({"line": number, "text": found.text})
         batch.documents, batch.spans = columns_of(documents), columns_of(spans)
+        _read_attributes(columns_of(attributes), reading, batch)
         yield batch
     yield _unpaired(unpaired, closed)
+
+
+def _read_attributes(attributes: Columns, reading: Reading, batch: Batch) -> None:
+    """`--field` may name one as the type or the id. Any other could be either."""
+    has_types = not attributes.keys().isdisjoint(TYPE_ATTRIBUTES)
+    for name in ("type", "entity_id"):
+        if (key := reading.fields.get(name, "").lower()) in attributes:
+            own = attributes.pop(key)
+            batch.spans[name] = coalesce(own, batch.spans.get(name) or own)
+            batch.fields[name] = key
+            batch.fields_found.add(name)
+    for key in sorted(attributes.keys() - {*TYPE_ATTRIBUTES, "id"}):
+        batch.unread.add(key)
+        field = "entity_id" if holds_links(key, attributes[key]) else None if has_types else "type"
+        if field and field not in batch.fields_found:
+            batch.suspects.append(Unread(key, field, sum(present(attributes[key]))))
 
 
 def _unpaired(marks: list[tuple[int, str]], closed: set[str]) -> Batch:

@@ -7,8 +7,9 @@ from typing import Any
 
 from nereval.formats.format import Batch
 from nereval.formats.records.jsonl import is_one_texts_output
-from nereval.formats.records.layout import TAG_LISTS, normal
+from nereval.formats.records.layout import TAG_LISTS, FieldNames, normal
 from nereval.formats.records.objects import plain
+from nereval.formats.records.reader import read_records
 from nereval.formats.records.rows import accounted, in_batches, numbered, read_rows
 from nereval.formats.records.spacy_docs import is_spacy_doc
 from nereval.formats.records.wrappers import Contents, unwrap
@@ -54,6 +55,8 @@ def read(data: Any, reading: Reading) -> Iterable[Batch]:
     records: Iterator[Any] = map(plain, _rows(data, reading))
     head = list(islice(records, 1))
     records = chain(head, records)
+    if FieldNames.of(reading).is_reply:
+        return read_records(numbered(records), reading)
     if head and isinstance(head[0], str | int | float):
         labels = list(records)
         if reading.role == "texts":
@@ -80,6 +83,10 @@ def _read_mapping(data: Mapping[Any, Any], reading: Reading) -> Iterable[Batch]:
     value = plain(data)
     if reading.role == "texts" and all(isinstance(text, str | None) for text in value.values()):
         return read_rows(numbered({"docid": docid, "text": text} for docid, text in value.items()), reading)
+    if FieldNames.of(reading).is_reply and all(isinstance(reply, str | None) for reply in value.values()):
+        fields = {**reading.fields, "response": "response"}
+        records = ({"docid": docid, "response": reply} for docid, reply in value.items())
+        return read_records(numbered(records), replace(reading, fields=fields))
     if (contents := unwrap(value, reading)) is None:
         return read_rows(numbered(iter([value])), reading)
     batches = in_batches(contents, range(1, len(contents.records) + 1))

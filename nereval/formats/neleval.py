@@ -13,6 +13,7 @@ from nereval.formats.format import Batch, Format, Writer
 from nereval.formats.records.lists import is_number
 from nereval.model.annotations import Annotations
 from nereval.model.columns import columns_of
+from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span import EXTENT
 from nereval.model.values import to_score
@@ -32,11 +33,24 @@ def sniff(source: Source, reading: Reading) -> bool:
     rows = [_cells(line) for _, line in source.sample]
     first = rows[0]
     shaped = len(first) >= 3 and all(map(is_number, first[1:3])) and all(map(_SCORE, first[4::3]))
-    return shaped and not (len(first) > 3 and all(is_tag(row[-1]) for row in rows))
+    has_tags = len(first) > 3 and any(all(is_tag(row[index]) for row in rows) for index in (0, -1))
+    return shaped and not has_tags and not reading.fields.get("start", "").isdecimal()
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
     tabs = most = 0
+    fourths = {cells[3] if len(cells := _cells(line)) == 4 else "" for _, line in source.sample}
+    if (
+        fourths - {"NIL"}
+        and all(re.fullmatch(r"[A-Z_]{3,}", cell) for cell in fourths)
+        and not reading.format
+    ):
+        flags = " ".join(f"{reading.flag('field')} {name}={n}" for n, name in enumerate((*EXTENT, "type"), 1))
+        message = (
+            "The fourth column was read as neleval's id, after an inclusive end. If it is a type, "
+            f"pass {flags}."
+        )
+        yield Batch(notices=notice("likely-id-mismatch", None, message))
     for numbers, lines in source.filled_batches():
         spans, errors = [], []
         for number, line in zip(numbers, lines, strict=True):

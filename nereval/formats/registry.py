@@ -3,7 +3,18 @@
 from nereval.files.source import Source
 from nereval.formats import bioc, brat, inline, label_studio, neleval, pubtator, tweetnerd, webanno
 from nereval.formats.format import Format
-from nereval.formats.records import cluener, csv_table, dygie, gliner, jsonl, parquet, spacy_docs, xlsx
+from nereval.formats.records import (
+    batch_output,
+    cluener,
+    csv_table,
+    dygie,
+    gliner,
+    jsonl,
+    langextract,
+    parquet,
+    spacy_docs,
+    xlsx,
+)
 from nereval.formats.token_tables import conll, conllu
 from nereval.formats.unknown import unknown_format
 from nereval.model.problems import choice
@@ -11,7 +22,7 @@ from nereval.options.settings import Reading
 
 _MODULES = (
     *(parquet, xlsx, spacy_docs),
-    *(bioc, label_studio, gliner, dygie, cluener, brat, jsonl),
+    *(bioc, label_studio, gliner, dygie, cluener, batch_output, langextract, brat, jsonl),
     *(webanno, conllu, pubtator, tweetnerd, neleval, inline, csv_table, conll),
 )
 FORMATS: dict[str, Format] = {module.FORMAT.name: module.FORMAT for module in _MODULES}

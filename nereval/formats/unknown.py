@@ -22,7 +22,7 @@ def unknown_format(source: Source, reading: Reading) -> InputError:
         kind, remedy = "TweetNERD's columns without their header", f"If so, pass {flag} tweetnerd."
     elif any(len({line.count(mark) for line in lines}) == 1 and mark in lines[0] for mark in "\t,;"):
         kind = "a table with no column of tags, and no header that names a start and an end"
-        remedy = "Name its columns with --field docid=NAME --field start=NAME --field end=NAME."
+        remedy = "Name its columns, or number them, as in --field docid=1 --field start=2 --field end=3."
     else:
         kind = "prose, or other text without annotations"
     return InputError(f"unknown format: this looks like {kind}.", remedy)

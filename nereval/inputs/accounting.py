@@ -2,19 +2,22 @@
 
 import re
 import shlex
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from nereval.formats.replies import named_strings, parse_reply
+from nereval.formats.replies.reader import named_strings
 from nereval.model.annotations import Annotations
 from nereval.model.columns import group_rows
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError, listed
 from nereval.model.span import EXTENT
 from nereval.model.unread import Unread
+from nereval.options.parsing import OTHER_TYPES
+from nereval.options.schema import flag_of
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
+from nereval.prepare.filters import changes_types, renaming_flags, rule_for
 
 
 def refuse_unread_run(aligned: AlignedCorpora) -> None:
@@ -56,26 +59,39 @@ def _says_otherwise(found: Unread, aligned: AlignedCorpora) -> bool:
         tags = (document := source.by_docid.get(docid)) and document.tags
         if document is None or (tags and list(tags) == (value.split() if isinstance(value, str) else value)):
             continue
-        parsed = parse_reply(value) if isinstance(value, str) else value
         read = {(texts[row], spans.type[row]) for row in rows.get(docid, ())}
-        if set(named_strings(parsed)) != read and not (
-            found.field == "types" and _is_share_of(parsed, found.key, read)
+        if named_strings(value) != read and not (
+            found.field == "types" and _is_share_of(value, found.key, read)
         ):
             return True
     return False
 
 
 def _is_share_of(strings: Any, kind: str, read: set[tuple[str | None, str | None]]) -> bool:
-    return set(named_strings(strings, kind)) == {pair for pair in read if pair[1] == kind}
+    return named_strings(strings, kind) == {pair for pair in read if pair[1] == kind}
 
 
-def unused_options(settings: Settings, types: Collection[str | None], ids: Iterable[str]) -> list[Notice]:
-    """A notice for each renaming, ignored type and prefix that meets no span."""
-    renamed = {settings.map_type.get(kind, kind) for kind in types}
-    known = f"The types are {listed(sorted(filter(None, types))) or 'missing'}."
+def unused_options(
+    settings: Settings, types: Mapping[str, Collection[str | None]], ids: Iterable[str]
+) -> list[Notice]:
+    """A notice for each renaming, type and prefix that meets no span. `types` are by the inputs' role."""
+    used, renamed = set(), set()
+    for role, kind in ((role, kind) for role, kinds in types.items() for kind in kinds if kind):
+        for name in renaming_flags(role):
+            used.add((name, old := rule_for(kind, getattr(settings, name))))
+            kind = getattr(settings, name).get(old, kind)
+        renamed.add(kind)
+    known = (
+        f"The types are {listed(sorted({k for kinds in types.values() for k in kinds if k})) or 'missing'}."
+    )
     unused = [
-        (f"--map-type {old}={new}", known) for old, new in settings.map_type.items() if old not in types
+        (f"{flag_of(name)} {old}={new}", known)
+        for name in renaming_flags("only")
+        for old, new in getattr(settings, name).items()
+        if (name, old) not in used
     ]
+    for kind, least in settings.min_score.items() if isinstance(settings.min_score, dict) else ():
+        unused += [] if kind in (*renamed, OTHER_TYPES) else [(f"--min-score {kind}={least:g}", known)]
     for kind in settings.ignore_type:
         repeat = " Repeat the flag for each type." if "," in kind else ""
         unused += [] if kind in renamed else [(f"--ignore-type {kind}", known + repeat)]
@@ -87,11 +103,12 @@ def unused_options(settings: Settings, types: Collection[str | None], ids: Itera
     return [Notice("unused-option", f"{flag} changed nothing. {why}") for flag, why in unused]
 
 
-def unused_in(settings: Settings, inputs: Sequence[Annotations]) -> list[Notice]:
+def unused_in(settings: Settings, inputs: Sequence[Annotations], *, gold_first: bool = False) -> list[Notice]:
     """`unused_options` over decoded inputs."""
-    if not (settings.map_type or settings.ignore_type or settings.strip_id_prefix):
+    if not (changes_types(settings) or settings.strip_id_prefix or isinstance(settings.min_score, dict)):
         return []
-    types = set().union(*(given.spans.type for given in inputs))
+    by_role = {"gold": inputs[:1], "pred": inputs[1:]} if gold_first else {"only": inputs}
+    types = {role: set().union(*(given.spans.type for given in own)) for role, own in by_role.items()}
     written = (chain(given.spans.entity_id, *filter(None, given.spans.candidates)) for given in inputs)
     return unused_options(settings, types, set(filter(None, chain(*written))))
 

@@ -72,7 +72,7 @@ class Gold:
         aligned = align_runs(self.decoded, runs, context, common)
         for run in aligned.values():
             refuse_unread_run(run)
-        unused = unused_in(context.settings, [self.decoded, *runs.values()])
+        unused = unused_in(context.settings, [self.decoded, *runs.values()], gold_first=True)
         return {name: replace(run, notices=[*run.notices, *unused]) for name, run in aligned.items()}
 
     def heading(self, runs: Collection[AlignedCorpora], **own: Any) -> Heading:

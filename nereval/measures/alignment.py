@@ -1,30 +1,51 @@
 """A measure, and the result of matching under it, from which counts, slices and error classes derive."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import not_
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from nereval.model.columns import take
 from nereval.model.counts import Counts, counts_of
 from nereval.model.problems import InputError
 from nereval.model.span_table import SpanTable
+from nereval.model.values import Fragments
+from nereval.options.settings import Settings
+from nereval.prepare.aligned import AlignedCorpora
 
 Group = TypeVar("Group", bound=Hashable)
+
+
+@dataclass(frozen=True, slots=True)
+class Conditions:
+    """What a matching may need besides the spans."""
+
+    min_iou: float = 0.0
+    normalize: bool = False
+    corpora: AlignedCorpora = field(default_factory=lambda: AlignedCorpora([], {}, "char", []))
+    """For the texts, and the unit of the offsets."""
+
+    @classmethod
+    def of(cls, corpora: AlignedCorpora, settings: Settings) -> "Conditions":
+        return cls(settings.min_iou, settings.normalize, corpora)
 
 
 @dataclass(frozen=True, slots=True)
 class Matching:
     """A way to pair gold's items with the run's, and what can be done with its counts."""
 
-    align: "Callable[[Measure, SpanTable, SpanTable, float], Alignment]"
+    align: "Callable[[Measure, SpanTable, SpanTable, Conditions], Alignment]"
     by_equality: bool = False
-    """Items match only if they are equal, so SQL can count them, and a threshold never changes a pairing."""
-    needs_text: bool = False
-    """The `text` column must hold the text at each span's offsets."""
+    """Items match only if they are equal, so a threshold never changes a pairing."""
+    in_sql: bool = False
+    needs: Literal["offsets", "code points", "text", "strings"] = "offsets"
+    """Code points may come through a text. Strings may be stated, or come from a text."""
     not_additive: str = ""
     """Why the counts of documents do not add up to the whole, if they do not."""
+    symmetric: bool = True
+    """Swapping the sides swaps precision and recall."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,11 +55,18 @@ class Measure:
     fields: tuple[str, ...]
     matching: Matching
     over: Literal["all", "linked", "nil"] = "all"
+    rows_by_own_type: bool = False
+    """Types need not agree, and there is still a row for each."""
 
     @property
     def typed(self) -> bool:
-        """Whether the measure has per-type rows."""
+        """Whether types have to agree."""
         return "type" in self.fields
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether there is a row for each type."""
+        return self.typed or self.rows_by_own_type
 
     @property
     def has_offsets(self) -> bool:
@@ -71,9 +99,25 @@ class Measure:
     def select(self, spans: SpanTable) -> SpanTable:
         return spans if self.over == "all" else spans.where(self.is_over(spans))
 
-    def align(self, gold: SpanTable, pred: SpanTable, min_iou: float = 0.0) -> "Alignment":
+    def align(self, gold: SpanTable, pred: SpanTable, conditions: Conditions | None = None) -> "Alignment":
         """Match two sides' spans."""
-        return self.matching.align(self, self.select(gold), self.select(pred), min_iou)
+        return self.matching.align(self, self.select(gold), self.select(pred), conditions or Conditions())
+
+
+class Tally(NamedTuple):
+    """What some rows of one side add to its numerator and to its denominator."""
+
+    rows: Sequence[int]
+    credit: Sequence[float]
+    size: Sequence[float]
+
+    def by(self, groups: Sequence[Group]) -> tuple[Mapping[Group, float], Mapping[Group, float]]:
+        """Each group's numerator and denominator."""
+        credits, sizes = defaultdict[Group, float](int), defaultdict[Group, float](int)
+        for row, credit, size in zip(*self, strict=True):
+            credits[groups[row]] += credit
+            sizes[groups[row]] += size
+        return credits, sizes
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,15 +138,25 @@ class Alignment:
     """What each pair adds to precision's."""
     missed: list[int]
     spurious: list[int]
+    tallies: tuple[Tally, Tally] | None = None
+    """Gold's and the run's, where each side is counted on its own. The pairs then only explain the errors."""
+    uncovered: Callable[[int], Fragments] | None = None
+    """The code points of a gold row that the run leaves readable, for a measure of coverage."""
 
     @property
     def counts(self) -> Counts:
         """The micro counts."""
+        if self.tallies:
+            truth, run = self.tallies
+            return counts_of(_sum(run.credit), _sum(run.size), _sum(truth.size), _sum(truth.credit))
         predicted, gold = len(self.pred_rows) + len(self.spurious), len(self.gold_rows) + len(self.missed)
         return counts_of(sum(self.pred_credit), predicted, gold, sum(self.gold_credit))
 
     def by(self, gold_groups: Sequence[Group], pred_groups: Sequence[Group]) -> dict[Group, Counts]:
         """Counts that add up to the total, given each row's group. A pair belongs to its gold item's."""
+        if self.tallies:
+            (found, support), (right, size) = self.tallies[0].by(gold_groups), self.tallies[1].by(pred_groups)
+            return {g: counts_of(right[g], size[g], support[g], found[g]) for g in [*support, *size]}
         paired = take(gold_groups, self.gold_rows)
         pairs = Counter(paired)
         predicted, gold = (
@@ -123,4 +177,10 @@ class Alignment:
 
     def by_type(self) -> dict[str | None, Counts]:
         """The per-type counts; none for a measure without types."""
-        return self.by(self.gold.type, self.pred.type) if self.measure.typed else {}
+        return self.by(self.gold.type, self.pred.type) if self.measure.has_rows else {}
+
+
+def _sum(values: Sequence[float]) -> float:
+    """Exact, so that the order of the rows changes nothing; and whole where all the values are."""
+    whole = sum(values)
+    return whole if isinstance(whole, int) else math.fsum(values)

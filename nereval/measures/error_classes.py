@@ -11,6 +11,7 @@ from typing import cast
 from nereval.measures.alignment import Alignment, Measure
 from nereval.measures.exact import EXACT
 from nereval.measures.overlap import largest_matching
+from nereval.measures.strings import STRING
 from nereval.model.columns import coalesce, rows_where, take
 from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
@@ -108,7 +109,8 @@ def classify(
     labelled = _with_labels_of(measure, spans)
     for kind, same_offsets, fields in _STAGES:
         if same_offsets:
-            pairs = _alike(labelled, missed, spurious, (*EXTENT, *fields))
+            place = ("docid", STRING) if STRING in measure.fields else EXTENT
+            pairs = _alike(labelled, missed, spurious, (*place, *fields))
         else:
             pairs = largest_matching(labelled, missed, labelled, spurious, ("docid", *fields), min_iou)
         kinds += repeat(kind, len(pairs))

@@ -3,12 +3,14 @@
 from itertools import compress, repeat
 from operator import not_
 
-from nereval.measures.alignment import Alignment, Matching, Measure
+from nereval.measures.alignment import Alignment, Conditions, Matching, Measure
 from nereval.model.columns import present
 from nereval.model.span_table import SpanTable
 
 
-def intersect(measure: Measure, gold: SpanTable, pred: SpanTable, min_iou: float = 0.0) -> Alignment:
+def intersect(
+    measure: Measure, gold: SpanTable, pred: SpanTable, conditions: Conditions | None = None
+) -> Alignment:
     """The right items are those that both sides have. A set is a dict here, so that an item keeps its row."""
     gold_only, pred_items = dict(gold.index(measure.fields)), pred.index(measure.fields)
     partners = list(map(gold_only.pop, pred_items, repeat(None)))
@@ -27,4 +29,4 @@ def intersect(measure: Measure, gold: SpanTable, pred: SpanTable, min_iou: float
     )
 
 
-EXACT = Matching(intersect, by_equality=True)
+EXACT = Matching(intersect, by_equality=True, in_sql=True)

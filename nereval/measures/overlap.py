@@ -6,7 +6,7 @@ from dataclasses import replace
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from nereval.measures.alignment import Alignment, Matching, Measure
+from nereval.measures.alignment import Alignment, Conditions, Matching, Measure
 from nereval.measures.exact import intersect
 from nereval.model.span_table import Key, SpanTable
 from nereval.model.values import Fragments
@@ -57,12 +57,12 @@ def largest_matching(
 
 
 def _align(
-    measure: Measure, gold: SpanTable, pred: SpanTable, min_iou: float, credit: float = 1
+    measure: Measure, gold: SpanTable, pred: SpanTable, conditions: Conditions, credit: float = 1
 ) -> Alignment:
     """Exact matches come first, so that an overlap never takes the partner of an exact match."""
     exact = intersect(measure, gold, pred)
     fields = [name for name in measure.fields if name not in ("start", "end")]
-    pairs = largest_matching(gold, exact.missed, pred, exact.spurious, fields, min_iou)
+    pairs = largest_matching(gold, exact.missed, pred, exact.spurious, fields, conditions.min_iou)
     credits, taken = [*exact.gold_credit, *[credit] * len(pairs)], set(pairs.values())
     return replace(
         exact,
@@ -75,8 +75,10 @@ def _align(
     )
 
 
-def _align_for_half_credit(measure: Measure, gold: SpanTable, pred: SpanTable, min_iou: float) -> Alignment:
-    return _align(measure, gold, pred, min_iou, credit=0.5)
+def _align_for_half_credit(
+    measure: Measure, gold: SpanTable, pred: SpanTable, conditions: Conditions
+) -> Alignment:
+    return _align(measure, gold, pred, conditions, credit=0.5)
 
 
 OVERLAP = Matching(_align)

@@ -1,20 +1,25 @@
 """One measure's scores, as the results of several commands hold them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from typing import Any
 
-from nereval.model.counts import Counts, Rates, Score, average
+from nereval.model.counts import BetaRates, BetaScore, Counts, Rates, Score, average
 from nereval.model.result import Model
 from nereval.model.values import UNTYPED, natural
+from nereval.prepare.aligned import AlignedCorpora
+from nereval.prepare.replies import failed_replies
 
 
-def scores_of(groups: Mapping[Any, Counts], zero_division: float = 0.0) -> dict[str, Score]:
+def scores_of(
+    groups: Mapping[Any, Counts], zero_division: float = 0.0, beta: float | None = None
+) -> dict[str, Score]:
     """Named counts as scores, in natural order."""
     named: dict[str, Counts] = {}
     for key, counts in groups.items():
         name = UNTYPED if key is None else str(key)
         named[name] = named[name] + counts if name in named else counts
-    return {name: named[name].score(zero_division) for name in sorted(named, key=natural)}
+    return {name: named[name].score(zero_division, beta) for name in sorted(named, key=natural)}
 
 
 class Point(Model):
@@ -27,6 +32,7 @@ class Point(Model):
     precision: float
     recall: float
     f1: float
+    fbeta: float | None = None
 
 
 class Sweep(Model):
@@ -44,26 +50,78 @@ class Recall(Model):
     recall: float
 
 
+class PerDocument(Model):
+    """Plain means over the documents that have an item on either side, with 0/0 as 0."""
+
+    documents: int
+    perfect: int
+    with_miss: int
+    precision: float
+    recall: float
+    f1: float
+
+    @classmethod
+    def of(cls, by_document: Iterable[Counts]) -> "PerDocument":
+        scores = [counts.score() for counts in by_document if counts.predicted or counts.gold]
+        return cls(
+            documents=len(scores),
+            perfect=sum(not (score.fp or score.fn) for score in scores),
+            with_miss=sum(score.fn > 0 for score in scores),
+            **asdict(average(scores)),
+        )
+
+
+class Replies(Model):
+    """How a run of a model's replies fared before any was scored."""
+
+    total: int
+    failed: int
+    strings: int
+    """How many strings and spans the other replies gave, after any filter."""
+    unlocated: int
+
+    @classmethod
+    def of(cls, run: AlignedCorpora) -> "Replies | None":
+        source, spans = run.pred.source, run.pred.spans
+        if not source.with_replies:
+            return None
+        failed = len(failed_replies(source, run.documents))
+        unlocated = 0 if run.pred.unplaced else len(spans.unlocated)
+        return cls(total=len(source.with_replies), failed=failed, strings=len(spans), unlocated=unlocated)
+
+    def notes(self) -> list[str]:
+        return [
+            f"Replies that failed: {self.failed:,} of {self.total:,}. "
+            f"Strings that are not in the text: {self.unlocated:,} of {self.strings:,}."
+        ]
+
+
 class MeasureReport(Model):
     """The scores under one measure. Without types there are no rows, and the averages equal `micro`."""
 
-    micro: Score
-    macro: Rates
-    weighted: Rates
-    per_type: dict[str, Score]
-    by: dict[str, dict[str, Score]] = {}
+    micro: BetaScore | Score
+    macro: BetaRates | Rates
+    weighted: BetaRates | Rates
+    per_type: dict[str, BetaScore | Score]
+    by: dict[str, dict[str, BetaScore | Score]] = {}
+    per_document: PerDocument | None = None
     sweep: Sweep | None = None
     seen: Recall | None = None
     unseen: Recall | None = None
 
     @classmethod
     def of(
-        cls, micro: Counts, per_type: Mapping[Any, Counts], zero_division: float, **more: Any
+        cls,
+        micro: Counts,
+        per_type: Mapping[Any, Counts],
+        zero_division: float,
+        beta: float | None = None,
+        **more: Any,
     ) -> "MeasureReport":
-        rows = scores_of(per_type, zero_division)
-        scores = list(rows.values()) or [micro.score(zero_division)]
+        rows = scores_of(per_type, zero_division, beta)
+        scores = list(rows.values()) or [micro.score(zero_division, beta)]
         return cls(
-            micro=micro.score(zero_division),
+            micro=micro.score(zero_division, beta),
             macro=average(scores, zero_division=zero_division),
             weighted=average(scores, weighted=bool(rows), zero_division=zero_division),
             per_type=rows,

@@ -1,12 +1,13 @@
 """Surface forms, as in WNUT-17: spans match as under `ner`, and then each string of each type counts once."""
 
-from nereval.measures.alignment import Alignment, Matching, Measure
+from nereval.measures.alignment import Alignment, Conditions, Matching, Measure
 from nereval.measures.exact import EXACT
 from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
 
 
-def _align(measure: Measure, gold: SpanTable, pred: SpanTable, min_iou: float) -> Alignment:
+def _align(measure: Measure, gold: SpanTable, pred: SpanTable, conditions: Conditions) -> Alignment:
+    gold, pred = (side.replace(text=conditions.corpora.surfaces(side)) for side in (gold, pred))
     spans = Measure((*EXTENT, "type"), EXACT).align(gold, pred)
     partner = dict(zip(spans.gold_rows, spans.pred_rows, strict=True))
     found = gold.take(spans.gold_rows).index(measure.fields)
@@ -21,4 +22,4 @@ def _align(measure: Measure, gold: SpanTable, pred: SpanTable, min_iou: float) -
     )
 
 
-SURFACE = Matching(_align, needs_text=True, not_additive="counts each string once in the whole corpus")
+SURFACE = Matching(_align, needs="text", not_additive="counts each string once in the whole corpus")

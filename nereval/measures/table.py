@@ -1,18 +1,23 @@
 """The measures by name, and which of them a call is scored with."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain, filterfalse
+from itertools import filterfalse
+from operator import not_
 from typing import Any
 
-from nereval.measures.alignment import Alignment, Measure
+from nereval.measures.alignment import Alignment, Conditions, Measure
+from nereval.measures.characters import CHARACTERS
+from nereval.measures.coverage import COVERAGE
 from nereval.measures.exact import EXACT
 from nereval.measures.overlap import OVERLAP, PARTIAL
+from nereval.measures.strings import STRING, STRINGS
 from nereval.measures.surface import SURFACE
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief, choice
 from nereval.model.span import EXTENT
 from nereval.model.values import many
-from nereval.prepare.aligned import NO_TEXT, AlignedCorpora, Side
+from nereval.options.settings import Settings
+from nereval.prepare.aligned import NO_TEXT, STRINGS_ONLY, AlignedCorpora, Side
 
 MEASURES = {
     "ner": Measure((*EXTENT, "type"), EXACT),
@@ -25,6 +30,11 @@ MEASURES = {
     "overlap-mention": Measure(EXTENT, OVERLAP),
     "partial": Measure(EXTENT, PARTIAL),
     "surface": Measure(("text", "type"), SURFACE),
+    "strings": Measure(("docid", STRING, "type"), STRINGS),
+    "strings-mention": Measure(("docid", STRING), STRINGS),
+    "char": Measure((*EXTENT, "type"), CHARACTERS),
+    "char-mention": Measure(EXTENT, CHARACTERS),
+    "covered": Measure(EXTENT, COVERAGE, rows_by_own_type=True),
     "strong_linked_mention_match": Measure(EXTENT, EXACT, "linked"),
     "strong_nil_match": Measure(EXTENT, EXACT, "nil"),
     "strong_typed_link_match": Measure((*EXTENT, "type", "entity_id"), EXACT, "linked"),
@@ -55,8 +65,15 @@ def named(names: Any) -> dict[str, Measure]:
     return {name: choice("measure", name, MEASURES) for name in many(names)}
 
 
+def is_measure(name: str) -> bool:
+    """Whether a name is that of one measure."""
+    return name in MEASURES
+
+
 def default_names(fields: frozenset[str] | None) -> tuple[str, ...]:
     """The measures that gold's fields call for, the primary one first."""
+    if fields and STRINGS_ONLY in fields:
+        return ("strings",) if "type" in fields else ("strings-mention",)
     return _DEFAULTS[fields or frozenset()]
 
 
@@ -106,12 +123,22 @@ def one_name(names: Any, what: str) -> list[str]:
     return found
 
 
-def align(run: AlignedCorpora, name: str, min_iou: float) -> Alignment:
-    """A run matched with gold under a measure."""
-    measure, tables = MEASURES[name], [side.spans for side in run.sides]
-    if measure.matching.needs_text:
-        for docid in filterfalse(run.texts.__contains__, chain(*(spans.located().docid for spans in tables))):
+def require_needs(corpora: AlignedCorpora, name: str) -> None:
+    """Refuse sides that lack the offsets or the texts that a measure needs."""
+    needs = MEASURES[name].matching.needs
+    if needs != "strings":
+        corpora.require_offsets()
+    if needs == "offsets" or (needs == "code points" and corpora.unit == "char"):
+        return
+    for side in corpora.sides:
+        spans = side.spans.located()
+        spans = spans.where(map(not_, spans.text)) if needs == "strings" else spans
+        for docid in filterfalse(corpora.texts.__contains__, spans.docid):
             cause = f"the measure {name} needs the text, and document {brief(docid)} has none."
-            raise InputError(cause, NO_TEXT, run.gold.source.name)
-        tables = [spans.replace(text=run.surfaces(spans)) for spans in tables]
-    return measure.align(tables[0], tables[-1], min_iou)
+            raise InputError(cause, NO_TEXT, corpora.gold.source.name)
+
+
+def align(run: AlignedCorpora, name: str, settings: Settings) -> Alignment:
+    """A run matched with gold under a measure."""
+    require_needs(run, name)
+    return MEASURES[name].align(run.gold.spans, run.pred.spans, Conditions.of(run, settings))

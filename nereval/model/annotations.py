@@ -35,6 +35,8 @@ class Provenance:
     """Further ids that mean NIL in this format."""
     has_tag_columns: bool = False
     """The input is a token table, of which two columns may be gold and a prediction."""
+    unordered: bool = False
+    """The order of the documents means nothing, so they cannot pair by position."""
     composite_ids: bool = False
     """An id such as `D1|D2` is a set."""
     digest: str | None = None
@@ -93,6 +95,11 @@ class Annotations:
     def skipped(self) -> list[Document]:
         """The documents that were rejected, ignored, cancelled or never done."""
         return list(filter(attrgetter("skipped"), self.documents))
+
+    @cached_property
+    def with_replies(self) -> list[Document]:
+        """The documents whose spans were read from a model's reply."""
+        return list(filter(attrgetter("reply"), self.documents))
 
     @property
     def has_text(self) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from pydantic import computed_field
@@ -63,9 +63,9 @@ class Counts:
         """The F-score that weighs recall `beta` times as much as precision."""
         return ratio((1 + beta**2) * self.correct, beta**2 * self.gold + self.predicted, zero_division)
 
-    def score(self, zero_division: float = 0.0) -> "Score":
+    def score(self, zero_division: float = 0.0, beta: float | None = None) -> "Score":
         """The counts and rates as results report them."""
-        return Score(
+        score = Score(
             tp=self.correct,
             fp=self.predicted - self.correct,
             fn=self.gold - self.recalled,
@@ -74,6 +74,7 @@ class Counts:
             recall=ratio(self.recalled, self.gold, zero_division),
             f1=self.fbeta(1, zero_division),
         )
+        return score if beta is None else BetaScore(**asdict(score), fbeta=self.fbeta(beta, zero_division))
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,9 +124,21 @@ class Score:
         return self.support - self.fn
 
     @property
+    def fbeta(self) -> float | None:
+        """The F-score under `beta`, where that was given."""
+        return None
+
+    @property
     def counts(self) -> Counts:
         """The addable form."""
         return counts_of(self.tp, self.tp + self.fp, self.support, self.recall_tp)
+
+
+@dataclass(frozen=True, slots=True)
+class BetaScore(Score):
+    """A score with an F-beta."""
+
+    fbeta: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +148,18 @@ class Rates:
     precision: float
     recall: float
     f1: float
+
+    @property
+    def fbeta(self) -> float | None:
+        """The average F-score under `beta`, where that was given."""
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class BetaRates(Rates):
+    """An average with an F-beta."""
+
+    fbeta: float = 0.0
 
 
 def average(scores: Collection[Score], *, weighted: bool = False, zero_division: float = 0.0) -> Rates:
@@ -148,4 +173,7 @@ def average(scores: Collection[Score], *, weighted: bool = False, zero_division:
         ]
         return ratio(math.fsum(v * w for v, w in pairs), math.fsum(w for _, w in pairs), zero_division)
 
-    return Rates(mean("precision"), mean("recall"), mean("f1"))
+    rates = mean("precision"), mean("recall"), mean("f1")
+    return (
+        BetaRates(*rates, mean("fbeta")) if any(isinstance(s, BetaScore) for s in scores) else Rates(*rates)
+    )

@@ -65,10 +65,12 @@ def score_cells(score: Score | Rates) -> list[Cell]:
     if isinstance(score, Rates):
         return [percent(score.precision), percent(score.recall), percent(score.f1), None, None, None, None]
     predicted = score.tp + score.fp
+    # Under `covered`, a type that only one side has earns that side's rate, and has no F1.
+    is_one_sided = (score.recall_tp and not predicted) or (score.tp and not score.support)
     return [
         percent(score.precision if predicted else None),
         percent(score.recall if score.support else None),
-        percent(score.f1 if predicted or score.support else None),
+        percent(score.f1 if (predicted or score.support) and not is_one_sided else None),
         *(score.tp, score.fp, score.fn, score.support),
     ]
 

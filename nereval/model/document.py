@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from nereval.model.reply import Reply
+
 
 @dataclass(frozen=True, slots=True)
 class Mention:
@@ -33,6 +35,12 @@ class Document:
     """The annotator rejected, ignored or cancelled the document, or never did it."""
     line: int | None = None
     token_lines: Sequence[int] | None = None
+    reply: Reply | None = None
+    """The model's reply that the document's spans were read from."""
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """A field that a pickle from an earlier release lacks takes its default."""
+        Document.__init__(self, **state[1])
 
     @property
     def length(self) -> int | None:
@@ -45,7 +53,7 @@ class Document:
     ) -> "Document":
         """A copy with another text, tokens and metadata. It is several times faster than `replace`."""
         rest = self.annotator, self.tags, self.unlocated, self.skipped, self.line, self.token_lines
-        return Document(self.docid, text, tokens, meta, *rest)
+        return Document(self.docid, text, tokens, meta, *rest, self.reply)
 
     def line_of(self, token: int) -> int | None:
         """The line that a token was read from."""

@@ -9,6 +9,7 @@ MAX_PLACES = 5
 KEPT_PLACES = 20
 
 CODES = (
+    "ambiguous-string",
     "assumed-encoding",
     "assumed-unit",
     "conflicting-spans",
@@ -38,6 +39,7 @@ CODES = (
     "unknown-document",
     "unknown-type",
     "unlocated-span",
+    "unparsed-response",
     "unread-field",
     "unused-option",
 )

@@ -1,5 +1,6 @@
 """Settings of the whole process that a computation changes for a while."""
 
+import dataclasses
 import gc
 from collections.abc import Callable
 from contextlib import suppress
@@ -54,3 +55,14 @@ def entry_point(function: Callable[P, T]) -> Callable[P, T]:
         raise InputError("the data does not fit in memory.", "Split it into parts.")
 
     return call
+
+
+def default_missing_fields(kind: type[Any]) -> None:
+    """Let a frozen dataclass with slots load pickles from before its last fields were added."""
+
+    def set_state(self: Any, state: list[Any]) -> None:
+        own = dataclasses.fields(self)
+        for field, value in zip(own, [*state, *(field.default for field in own[len(state) :])], strict=True):
+            object.__setattr__(self, field.name, value)
+
+    kind.__setstate__ = set_state

@@ -12,6 +12,8 @@ from nereval.model.span import FIELDS, Span, trusted_span
 from nereval.model.values import Fragments
 
 T = TypeVar("T")
+NAMED = "named"
+"""A further column: the string that a system named, for a span that was then located in the text."""
 Key = tuple[Any, ...]
 """What a span is compared by."""
 

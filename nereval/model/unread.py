@@ -6,11 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-_REMEDIES = {
-    "response": "To score it, parse it into a list of spans or tags first.",
-    "types": 'To score lists by type, put them under one key, as in "entities": {"PER": [...]}.',
-    "sentences": "Offsets seem to count within it. If so, give each sentence a docid of its own.",
-}
+_REMEDIES = {"sentences": "Offsets seem to count within it. If so, give each sentence a docid of its own."}
 """What to do about the kinds that no flag reads."""
 SYSTEM_KEYS = frozenset(("model", "model_name", "system", "seed", "run", "checkpoint"))
 """Keys that tell several systems' answers in one file apart."""
@@ -40,7 +36,8 @@ class Unread:
 
     def remedy(self, flag: str) -> str:
         """How to read it, given the input's own `--field` flag."""
-        value = shlex.quote(f"{self.field}={self.key.removeprefix('column ')}")
+        is_type = self.field == "types"
+        value = shlex.quote("response=." if is_type else f"{self.field}={self.key.removeprefix('column ')}")
         return _REMEDIES.get(self.field) or f"To read it, pass {flag} {value}."
 
 
@@ -52,7 +49,7 @@ def by_key(found: Iterable[Unread]) -> tuple[Unread, ...]:
     return tuple(
         Unread(
             key,
-            min((one.field for one in group), key=_REMEDIES.__contains__),
+            min((one.field for one in group), key=("response", "types", *_REMEDIES).__contains__),
             sum(one.count for one in group),
             any(one.differs for one in group),
             {docid: value for one in group for docid, value in one.said.items()},

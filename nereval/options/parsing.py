@@ -1,6 +1,7 @@
 """Options' values, as they are typed in a shell or passed from Python, to one form each."""
 
 import codecs
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -8,19 +9,20 @@ from nereval.model.problems import brief, suggest
 from nereval.model.values import many, to_id, to_type
 from nereval.tags import MASKED, is_tag
 
+OTHER_TYPES = "*"
 FIELD_NAMES = (
     *("docid", "start", "end", "span", "type", "entity_id", "spans", "tokens", "tags"),
-    *("text", "score", "votes", "annotator", "candidates", "fragments", "length", "documents"),
+    *("text", "score", "votes", "annotator", "candidates", "fragments", "length", "documents", "response"),
 )
 
 
-def _pairs(value: Any, convert: Callable[[Any], Any]) -> dict[str, Any]:
+def _pairs(value: Any, convert: Callable[[Any], Any], *, may_be_blank: bool = False) -> dict[str, Any]:
     """A mapping, or strings of the form `OLD=NEW`."""
     items = value.items() if isinstance(value, Mapping) else [str(x).partition("=")[::2] for x in many(value)]
     pairs: dict[str, Any] = {}
     for old, new in items:
         name, target = convert(old), convert(new)
-        if not name or not target:
+        if not (name or may_be_blank) or not target:
             raise ValueError(f"{brief(old)} is not of the form NAME=NAME")
         if pairs.setdefault(name, target) != target:
             raise ValueError(f"{brief(old)} is given twice")
@@ -40,13 +42,31 @@ def type_pairs(value: Any) -> dict[str, str]:
 
 def tag_pairs(value: Any) -> dict[str, str]:
     """A label may hold `=` itself, so the last one separates."""
-    pairs = _pairs(
-        value if isinstance(value, Mapping) else dict(str(x).rpartition("=")[::2] for x in many(value)), str
-    )
+    if not isinstance(value, Mapping):
+        for lone in (x for x in many(value) if "=" not in str(x)):
+            raise ValueError(f"{brief(lone)} is not of the form NAME=NAME")
+        value = dict(str(x).rpartition("=")[::2] for x in many(value))
+    pairs = _pairs(value, str, may_be_blank=True)
     for new in pairs.values():
         if not is_tag(new) and new != str(MASKED):
             raise ValueError(f"{brief(new)} is not a tag such as B-PER, O or -100")
     return pairs
+
+
+def least_scores(value: Any) -> float | dict[str, float] | None:
+    """One threshold, or one for each type with `*` for the rest."""
+    pairs = (
+        value.items() if isinstance(value, Mapping) else [str(x).rpartition("=")[::2] for x in many(value)]
+    )
+    found = {}
+    for kind, least in pairs:
+        try:
+            found[to_type(kind) or OTHER_TYPES] = float(least)
+        except (TypeError, ValueError):
+            raise ValueError(f"{brief(least)} is not a valid number") from None
+    if not all(map(math.isfinite, found.values())):
+        raise ValueError("Input should be a finite number")
+    return found if found.keys() - {OTHER_TYPES} else found.get(OTHER_TYPES)
 
 
 def types(value: Any) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ file, and a part of the signature. None stands for the default.
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypedDict, get_args
 
@@ -43,7 +43,7 @@ def _parsed(group: str, metavar: str, help: str, parse: Callable[[Any], Any], em
 
 _FORMATS = (
     "jsonl, conll, conllu, csv, xlsx, parquet, tweetnerd, neleval, label-studio, brat, webanno, pubtator, "
-    "bioc, inline, gliner, dygie, cluener or spacy."
+    "bioc, inline, gliner, dygie, cluener, spacy, openai-batch or langextract."
 )
 _ENCODING = "The text files' encoding, such as gb18030. UTF-8 if not given."
 _SCHEMES = "IOB1, BIO, IOE1, IOE2, BIOES, BILOU, BMES or IO."
@@ -51,7 +51,9 @@ _FIELD = "Your key or column for a field, as in type=ent_type or tags=3. Repeata
 _GOLD, _PRED = "The same, for gold alone.", "The same, for runs alone."
 _UNIT = Option("Offsets", "UNIT", "char, utf16, byte or token.")
 _END = Option("Offsets", "KIND", "exclusive or inclusive.")
-_TYPES, _IDS = "Types and thresholds", "Entity ids"
+_TYPES, _IDS, _STRINGS = "Types and thresholds", "Entity ids", "Strings"
+_RENAME = "Rename a type on both sides. OLD may end in *. Repeatable."
+_LEAST_SCORE = "Keep predictions with at least this score. TYPE=X is for one type. Repeatable."
 _Shift = Annotated[int, Field(gt=-(2**31), lt=2**31)]
 _Votes = Annotated[int, Field(ge=1)]
 _Share = Annotated[float, Field(ge=0, le=1)]
@@ -103,8 +105,20 @@ class _PreparingOptions(ReadingOptions, total=False):
     ]
     texts: Annotated[Any, Option("Reading", "FILE", "The documents' texts and metadata.")]
     trim: Annotated[bool | None, Option("Offsets", "", "Trim white space from the edges of spans.", False)]
-    map_type: Annotated[
-        _Pairs, _parsed(_TYPES, "OLD=NEW", "Rename a type on both sides. Repeatable.", parsing.type_pairs, {})
+    occurrences: Annotated[
+        Literal["first", "all"] | None,
+        Option(_STRINGS, "WHICH", "A string marks its first (default) or all of its occurrences.", "first"),
+    ]
+    relocate: Annotated[bool | None, Option(_STRINGS, "", "Move predictions to where their text is.", False)]
+    gold_map_type: Annotated[
+        _Pairs, _parsed(_TYPES, "OLD=NEW", "Rename a type of gold's.", parsing.type_pairs, {})
+    ]
+    pred_map_type: Annotated[
+        _Pairs, _parsed(_TYPES, "OLD=NEW", "Rename a type of the runs'.", parsing.type_pairs, {})
+    ]
+    map_type: Annotated[_Pairs, _parsed(_TYPES, "OLD=NEW", _RENAME, parsing.type_pairs, {})]
+    merge_adjacent: Annotated[
+        bool | None, Option(_TYPES, "", "Join spans of one type that only white space separates.", False)
     ]
     only_type: Annotated[
         _Ids, _parsed(_TYPES, "TYPE", "Score only this type. Repeatable.", parsing.types, ())
@@ -121,7 +135,10 @@ class _PreparingOptions(ReadingOptions, total=False):
         str | os.PathLike[str] | Mapping[Any, Any] | Iterable[tuple[Any, Any]] | None,
         Option(_IDS, "FILE", "Redirects, as two columns.", checked_as=Any),
     ]
-    min_score: Annotated[float | None, Option(_TYPES, "X", "Keep predictions with at least this score.")]
+    min_score: Annotated[
+        float | Mapping[str, float] | Sequence[str | float] | None,
+        Option(_TYPES, "X", _LEAST_SCORE, None, Annotated[Any, BeforeValidator(parsing.least_scores)], True),
+    ]
 
 
 class _VoteOptions(TypedDict, total=False):
@@ -130,17 +147,20 @@ class _VoteOptions(TypedDict, total=False):
     ]
 
 
-class _OverlapOptions(TypedDict, total=False):
+class _MatchingOptions(TypedDict, total=False):
+    normalize: Annotated[
+        bool | None, Option(_STRINGS, "", "Under -m strings, ignore case, punctuation and articles.", False)
+    ]
     min_iou: Annotated[
         float | None, Option(_TYPES, "X", "The least overlap that counts, from 0 to 1.", 0.0, _Share)
     ]
 
 
-class MergeOptions(_PreparingOptions, _OverlapOptions, total=False):
+class MergeOptions(_PreparingOptions, _MatchingOptions, total=False):
     """The options of `merge`, which has a `min_votes` of its own."""
 
 
-class Options(_PreparingOptions, _VoteOptions, _OverlapOptions, total=False):
+class Options(_PreparingOptions, _VoteOptions, _MatchingOptions, total=False):
     """The options that every other command takes, in the signature's order."""
 
 

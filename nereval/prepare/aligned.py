@@ -8,12 +8,15 @@ from itertools import chain
 from nereval.model.annotations import Annotations, Unit
 from nereval.model.document import Document, text_of
 from nereval.model.notice import Notice
+from nereval.model.problems import InputError
 from nereval.model.result import Input
 from nereval.model.span_table import SpanTable
 from nereval.prepare.offsets import OffsetMap, to_code_points
 from nereval.prepare.placing import moves_by_document
 
 NO_TEXT = "Pass --texts FILE, with a docid and a text on each line."
+STRINGS_ONLY = "strings"
+"""Among a side's fields: it names strings, and none of them has offsets or can be given any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,8 @@ class Side:
     """The input took its unit from the other side."""
     whole: Annotations
     """The input before `--documents` cut it."""
+    unplaced: InputError | None = None
+    """Why its strings have no offsets."""
 
     def described(self, role: str) -> Input:
         return Input.of(role, self.whole, self.source.unit)
@@ -56,6 +61,12 @@ class AlignedCorpora:
     def docids(self) -> dict[str, None]:
         """Every document of any side, as an ordered set."""
         return dict.fromkeys(chain.from_iterable(side.source.docids for side in self.sides))
+
+    def require_offsets(self) -> None:
+        """Refuse sides whose strings could not be looked for in a text."""
+        for side in self.sides:
+            if side.unplaced:
+                raise side.unplaced
 
     def shares_no_documents(self) -> bool:
         """Whether the run has documents, and none of them is gold's."""

@@ -17,9 +17,10 @@ from nereval.model.problems import InputError, brief
 from nereval.model.span_table import SpanTable
 from nereval.options.settings import Reading, Role
 from nereval.prepare import filters
-from nereval.prepare.aligned import NO_TEXT, AlignedCorpora, Side
+from nereval.prepare.aligned import NO_TEXT, STRINGS_ONLY, AlignedCorpora, Side
 from nereval.prepare.annotators import single_view
 from nereval.prepare.ids import MISSING_VALUES
+from nereval.prepare.locate import unlocatable
 from nereval.prepare.pairing import paired
 from nereval.prepare.selection import restricted, select, without_skipped_spans
 from nereval.prepare.steps import prepare
@@ -114,7 +115,11 @@ def align_peers(inputs: Sequence[Annotations], context: Context) -> AlignedCorpo
 
 def _side(whole: Annotations, selected: Annotations, target: Target, spans: SpanTable) -> Side:
     fields = frozenset(filter(whole.spans.has, ("type", "entity_id"))) if whole.spans else None
-    return Side(target.source, spans, fields, selected.unit is None and not selected.has_text, whole)
+    follows = selected.unit is None and not selected.has_text
+    unplaced = unlocatable(target.source, target.reading.role, target.documents)
+    if fields is not None and unplaced and not whole.spans.has("end"):
+        fields |= {STRINGS_ONLY}
+    return Side(target.source, spans, fields, follows, whole, unplaced)
 
 
 def _same_work(one: Target, other: Target) -> bool:
@@ -139,15 +144,17 @@ def _targets(
     by_token = all(side.unit == "token" for side in sides)
     differences = [found for side in sides for found in compare_documents(side, shared, by_token)]
     has_text = any(text_of(document) is not None for document in shared.values())
-    if settings.trim and not has_text and not by_token:
-        raise InputError("--trim needs the documents' text, and no input has it.", NO_TEXT)
+    for flag in () if has_text or by_token else ("trim", "relocate"):
+        if getattr(settings, flag):
+            raise InputError(f"--{flag} needs the documents' text, and no input has it.", NO_TEXT)
     if len(units) > 1:
         _require_text(sides, shared)
     to_char = (
         len(units) > 1
-        or any(side.spans.unlocated for side in sides)
+        or (has_text and any(side.spans.unlocated for side in sides))
         or any(found.code == "realigned" for found in differences)
-        or (settings.trim and units != {"token"})
+        or ((settings.trim or settings.merge_adjacent) and units != {"token"} and has_text)
+        or (settings.relocate and has_text)
     )
     trust_tokens = to_char or any_known
     composite = any(side.provenance.composite_ids for side in sides)

@@ -4,7 +4,7 @@ import math
 import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from heapq import nsmallest
-from itertools import chain, permutations
+from itertools import chain, permutations, repeat
 from typing import Any
 
 from nereval.model.columns import group_rows, take
@@ -12,27 +12,45 @@ from nereval.model.notice import MAX_PLACES, Notice, notice
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
+from nereval.options.parsing import OTHER_TYPES
 from nereval.options.settings import Settings
 from nereval.prepare.ids import MISSING_VALUES
 from nereval.prepare.target import Prepared, Target
 
 
-def scored_type(kind: str | None, settings: Settings) -> tuple[bool, str | None]:
+def rule_for(kind: str, renamings: Mapping[str, str]) -> str | None:
+    """The OLD that renames a type: its own name, or else the longest one that ends in `*` and fits."""
+    fitting = (old for old in renamings if old.endswith("*") and kind.startswith(old[:-1]))
+    return kind if kind in renamings else max(fitting, key=len, default=None)
+
+
+def renaming_flags(role: str) -> list[str]:
+    """The options that rename an input's types, in their order."""
+    return [*(f"{side}_map_type" for side in ("gold", "pred") if role in (side, "only")), "map_type"]
+
+
+def scored_type(kind: str | None, settings: Settings, role: str) -> tuple[bool, str | None]:
     """Whether spans of a type are scored, and under which name."""
-    kind = settings.map_type.get(kind, kind) if kind else None
+    for renamings in (getattr(settings, name) for name in renaming_flags(role)):
+        kind = renamings.get(rule_for(kind, renamings), kind) if kind else None
     return (not settings.only_type or kind in settings.only_type) and kind not in settings.ignore_type, kind
 
 
+def changes_types(settings: Settings) -> bool:
+    """Whether any option renames a type or leaves one out."""
+    return any(getattr(settings, name) for name in (*renaming_flags("only"), "only_type", "ignore_type"))
+
+
 def select_types(spans: SpanTable, target: Target) -> Prepared:
-    """`--map-type`, `--only-type` and `--ignore-type`."""
-    settings = target.settings
-    if settings.only_type or settings.ignore_type:
-        kept = {kind for kind in set(spans.type) if scored_type(kind, settings)[0]}
-        spans = spans.where(map(kept.__contains__, spans.type))
-    return spans.renamed("type", settings.map_type), []
+    """The renamings, `--only-type` and `--ignore-type`."""
+    if not changes_types(target.settings):
+        return spans, []
+    fates = {kind: scored_type(kind, target.settings, target.reading.role) for kind in set(spans.type)}
+    spans = spans.where(map({kind for kind, (kept, _) in fates.items() if kept}.__contains__, spans.type))
+    return spans.renamed("type", {old: new for old, (_, new) in fates.items() if new != old}), []
 
 
-def thresholds(settings: Settings, role: str) -> dict[str, float]:
+def thresholds(settings: Settings, role: str) -> dict[str, Any]:
     """The least score and votes that an input's spans need. Gold's scores are not a system's confidence."""
     least = {"score": None if role == "gold" else settings.min_score, "votes": settings.min_votes}
     return {name: value for name, value in least.items() if value is not None}
@@ -41,7 +59,11 @@ def thresholds(settings: Settings, role: str) -> dict[str, float]:
 def apply_thresholds(spans: SpanTable, target: Target) -> Prepared:
     """`--min-score` and `--min-votes`. A span without the value is kept."""
     for name, least in thresholds(target.settings, target.reading.role).items():
-        spans = spans.where(value is None or value >= least for value in spans[name])
+        by_type = least if isinstance(least, dict) else {OTHER_TYPES: least}
+        floors = map(by_type.get, spans.type, repeat(by_type.get(OTHER_TYPES, -math.inf)))
+        spans = spans.where(
+            value is None or value >= floor for value, floor in zip(spans[name], floors, strict=True)
+        )
     return spans, []
 
 

@@ -83,6 +83,9 @@ def _counts_its_own_sentences(anchor: Annotations, other: Annotations) -> bool:
 
 def _require_same_order(anchor: Annotations, other: Annotations) -> None:
     """Refuse to pair by position where a metadata key names the same documents in another order."""
+    if other.provenance.unordered and len(other.documents) > 1:
+        cause = f"a batch's replies come in any order, and {anchor.name} has no ids to pair them by."
+        raise InputError(cause, "Give gold the requests' custom_id as its docid.", other.name)
     if len(anchor.documents) != len(other.documents) or len(other.documents) < 2:
         return
 

@@ -10,6 +10,7 @@ from nereval.model.document import Document, text_of
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span_table import SpanTable
+from nereval.prepare.locate import relocated
 from nereval.prepare.offsets import (
     Extent,
     OffsetMap,
@@ -71,7 +72,11 @@ def place_offsets(spans: SpanTable, target: Target) -> Prepared:
     notices = _words_as_tokens(spans.located(), texts, target) if unit == "token" else []
     placed = spans if unit == "char" else _in_code_points(spans, texts, target)
     if check:
-        placed, found = _checked(spans, placed, list(map(texts.get, spans.docid)), target)
+        own_texts = list(map(texts.get, spans.docid))
+        if target.settings.relocate and target.reading.role != "gold" and target.to_char:
+            placed, found = _relocated(placed, own_texts, target)
+            notices += found
+        placed, found = _checked(spans, placed, own_texts, target)
         notices += found
     if not target.to_char:
         return spans, notices
@@ -120,6 +125,30 @@ def _in_code_points(spans: SpanTable, texts: Mapping[str, str], target: Target) 
         raise InputError(cause, remedy, target.source.file_of(docid), spans.line[current]) from None
 
 
+def _relocated(spans: SpanTable, texts: list[str | None], target: Target) -> Prepared:
+    columns = zip(texts, spans.start, spans.end, spans.text, spans.fragments, strict=True)
+    wrong = rows_where(
+        text and end and stated and not fragments and not _quotes(stated, text, start, end)
+        for text, start, end, stated, fragments in columns
+    )
+    places, source = relocated(spans, texts, wrong), target.source
+    message = "Spans were moved to the nearest occurrence of the text that they state."
+    notices = source.notices_at("realigned", message, spans, list(places), partial(source.place_of, spans))
+    return spans.moved((row, partial(_fixed, extent)) for row, extent in places.items()), notices
+
+
+def _quotes(stated: str, text: str, start: int, end: int) -> bool:
+    """Whether a stated text is at its offsets. Offsets that are one too far often take in a space."""
+    actual = text[start:end]
+    return end <= len(text) and (
+        stated == actual or (loosely(stated) == loosely(actual) and actual == actual.strip())
+    )
+
+
+def _fixed(extent: Extent, start: int, end: int) -> Extent:
+    return extent
+
+
 def _checked(given: SpanTable, placed: SpanTable, texts: list[str | None], target: Target) -> Prepared:
     """Hold spans in code points to their texts. Notices show the offsets as they were given."""
 
@@ -155,6 +184,8 @@ def _checked(given: SpanTable, placed: SpanTable, texts: list[str | None], targe
     flags = f"Check {target.reading.flag('offsets')} and {target.reading.flag('end')}."
     notices = noted("out-of-range", f"Spans end past their text. {flags}", past, lambda row: "")
     message = f"Spans state a text that is not the text at their offsets. {flags}"
+    if target.reading.role == "pred" and not target.settings.relocate:
+        message += " If a model made its offsets up, pass --relocate."
     notices += noted(
         "text-mismatch", message, misquoted, lambda r: f": {brief(given.text[r])} is {brief(actual(r))}"
     )

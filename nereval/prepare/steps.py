@@ -2,19 +2,23 @@
 
 from nereval.model.notice import summed
 from nereval.prepare import filters
+from nereval.prepare.adjacent import merge_adjacent
 from nereval.prepare.locate import locate_strings
 from nereval.prepare.placing import join_at_line_breaks, place_offsets
+from nereval.prepare.replies import settle_replies
 from nereval.prepare.target import Prepared, Target
 
 STEPS = (
     place_offsets,
     join_at_line_breaks,
+    settle_replies,
     # Before any filter, because a span that is filtered out still takes up its place in the text.
     locate_strings,
     filters.select_types,
     filters.apply_thresholds,
     filters.resolve_ids,
     filters.drop_duplicates,
+    merge_adjacent,
 )
 
 

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from nereval.measures.scores import Replies
 from nereval.model.counts import Score
 from nereval.model.display import (
     RATE_COLUMNS,
@@ -28,6 +29,7 @@ class Run(Model):
     interval: tuple[float, float]
     measures: dict[str, Score]
     per_type: dict[str, Score]
+    replies: Replies | None = None
 
 
 class TypeGap(Model):
@@ -122,6 +124,14 @@ class Comparison(Result):
             )
         columns = ("Run", *RATE_COLUMNS, "95% interval", heading)[: 5 + several]
         tables = [Table(f"Runs by {self.measure} F1", columns, rows, notes=notes)]
+        if rows := [
+            [run.name, score_cells(run.micro)[2], own.total, own.failed, own.strings, own.unlocated]
+            for run in self.runs
+            if (own := run.replies)
+        ]:
+            tables.append(
+                Table("Replies", ("Run", "F1", "Replies", "Failed", "Strings", "Not in the text"), rows)
+            )
         if len(self.runs[0].measures) > 1:
             rows = [
                 [run.name, *(score_cells(score)[2] for score in run.measures.values())] for run in self.runs

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 from nereval.inputs.gold import Gold
 from nereval.measures.alignment import Alignment
-from nereval.measures.scores import scores_of
+from nereval.measures.scores import Replies, scores_of
 from nereval.model.counts import Counts, Score
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, choice
@@ -101,6 +101,7 @@ def rank(
             interval=intervals[run,],
             measures={name: found.score() for name, found in counts[run].items()},
             per_type=per_type[run],
+            replies=Replies.of(runs[run]),
         )
         for run in order
     ]
@@ -119,9 +120,10 @@ def rank(
 
 def _found(alignment: Alignment, one_gold: bool) -> set[Hashable]:
     """The gold items that a run found, in terms that are the same for every run."""
+    rows = list(compress(alignment.gold_rows, alignment.gold_credit))
     if one_gold:
-        return set(alignment.gold_rows)
-    spans = alignment.gold.take(alignment.gold_rows).as_given().replace(fragments=None)
+        return set(rows)
+    spans = alignment.gold.take(rows).as_given().replace(fragments=None)
     return set(spans.keys(alignment.measure.fields))
 
 

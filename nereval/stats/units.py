@@ -1,6 +1,6 @@
 """What is resampled: articles, documents, or groups by a metadata field."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -44,9 +44,19 @@ class UnitList:
     def counts(self, alignment: Alignment) -> Units:
         """Each unit's two numerators, and its predicted and gold counts."""
 
-        def units(spans: SpanTable, rows: list[int]) -> Any:
+        def units(spans: SpanTable, rows: Sequence[int]) -> Any:
             return np.fromiter(map(self.index.__getitem__, take(spans.docid, rows)), np.int64, len(rows))
 
+        if alignment.tallies:
+            sums = [
+                [
+                    np.bincount(units(spans, tally.rows), values, self.size)
+                    for values in (tally.credit, tally.size)
+                ]
+                for spans, tally in zip((alignment.gold, alignment.pred), alignment.tallies, strict=True)
+            ]
+            (recalled, gold), (correct, predicted) = sums
+            return np.column_stack([correct, recalled, predicted, gold]).astype(np.float64)
         paired = units(alignment.gold, alignment.gold_rows)
         credits = [
             np.bincount(paired, found, self.size) for found in (alignment.pred_credit, alignment.gold_credit)

@@ -115,3 +115,11 @@ def test_inline_marks(write):
 @pytest.mark.parametrize("piece", ["[", "<A>", "</A>", "<A ", "](A)"])
 def test_unclosed_marks_mark_nothing(piece):
     assert unmark(piece * 20_000).spans == []
+
+
+def test_types_in_other_places(write):
+    rasa = write("f", '[Bo]{"entity": "PER"} in [NYC](LOC:New York), see [this](http://x.org)\n')
+    assert extents(nereval.read(rasa)) == [(0, 2, "PER"), (6, 9, "LOC")]
+    genia = write("f", '<cons sem="protein">IL-2</cons> binds\n')
+    assert "field type=sem" in nereval.read(genia).notices[0].message
+    assert extents(nereval.read(genia, field="type=sem")) == [(0, 4, "protein")]

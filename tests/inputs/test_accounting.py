@@ -251,8 +251,8 @@ def test_offsets_that_count_within_sentences():
     )
 
 
-def test_a_chat_reply_gets_no_flag_that_cannot_read_it():
+def test_a_chat_reply_gets_the_flag_that_reads_it():
     choices = [{"index": 0, "message": {"role": "assistant", "content": '{"PER": ["Ada"]}'}}]
-    with pytest.raises(InputError, match="parse it") as caught:
+    with pytest.raises(InputError, match="--field response=choices"):
         nereval.score(GOLD, [TEXT | {"choices": choices}])
-    assert "spans=choices" not in caught.value.remedy
+    assert nereval.score(GOLD, [TEXT | {"choices": choices}], field="response=choices").micro.tp == 1

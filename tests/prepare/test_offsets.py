@@ -107,4 +107,4 @@ def test_strings_need_a_text_and_gold_needs_offsets():
     with pytest.raises(InputError, match="--texts"):
         nereval.score([("d", 3, 8)], strings)
     with pytest.raises(InputError, match="no start and end"):
-        nereval.score(strings, GOLD)
+        nereval.score(strings, GOLD, measures="mention")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nereval
-from nereval.prepare import aligning, locate
+from nereval.prepare import aligning, search
 from tests.helpers import FIXTURES, counts, notices
 
 GOLD = [{"id": "d", "text": "🎉 Ada left", "spans": [[3, 6, "PER"]]}]
@@ -46,10 +46,10 @@ def test_threads_get_their_own_results():
 
 @given(st.text("ab ", max_size=20), st.sets(st.text("ab ", min_size=1, max_size=3), max_size=5))
 def test_many_strings_are_found_as_few_are(text, strings):
-    many = strings | {f"z{number}" for number in range(locate._FEW_STRINGS + 1)}
-    found = locate._find_all(text, many)
+    many = strings | {f"z{number}" for number in range(search._FEW_STRINGS + 1)}
+    found = search._find_all(text, many)
     expected = {s: [at for at in range(len(text)) if text.startswith(s, at)] for s in strings}
-    assert {string: found[string] for string in strings} == locate._find_all(text, strings) == expected
+    assert {string: found[string] for string in strings} == search._find_all(text, strings) == expected
 
 
 def test_progress_is_told_of_every_file():

@@ -1,5 +1,6 @@
 """A span or a document a row, under a header, with any delimiter."""
 
+import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
@@ -25,6 +26,7 @@ from nereval.options.settings import Reading
 
 _LISTS = ("span", "fragments", "candidates")
 _SPAN_LISTS = ("spans", "entities", "ents", "mentions", "annotations")
+_REPLIES = ("response", "reply", "completion", "output")
 _NUMBERS = ("start", "end", "length", "score", "votes")
 
 
@@ -38,9 +40,8 @@ def _has_spans(names: tuple[str, ...], fields: FieldNames) -> bool:
 def _has_documents(names: tuple[str, ...], fields: FieldNames) -> bool:
     """Whether a header could be that of a document a row."""
     layout = fields.layout(names, on_span=False)
-    is_named = any(fields.own_path(kind, names) for kind in ("spans", "tags"))
     has_lists = any(name in lists.USUAL or names_an_answer(key) for key, name in layout.rest)
-    return is_named or (has_lists and bool(layout.paths))
+    return fields.has_answer(names) or (has_lists and bool(layout.paths))
 
 
 def _header(source: Source, reading: Reading) -> tuple[delimited.Header, delimited.RowKind] | None:
@@ -52,6 +53,13 @@ def _header(source: Source, reading: Reading) -> tuple[delimited.Header, delimit
             source, lambda n: fields.layout(n, on_span=False).paths.keys() >= needed
         )
         return (header, "texts") if header else None
+    if all(reading.fields.get(name, "").isdecimal() for name in EXTENT) and source.sample:
+        first = source.sample[0][1]
+        delimiter = next((mark for mark in "\t,;" if mark in first), " ")
+        numbers = tuple(
+            str(n + 1) for n in range(len(next(csv.reader([first[:10_000]], delimiter=delimiter))))
+        )
+        return delimited.Header(0, delimiter, numbers, quoted=delimiter != "\t"), "spans"
     of_spans = delimited.find_header(source, lambda names: _has_spans(names, fields))
     if of_spans and "start" in fields.layout(of_spans.names, on_span=True).paths:
         return of_spans, "spans"
@@ -65,7 +73,9 @@ def _has_lists(source: Source, header: delimited.Header, reading: Reading) -> bo
     """Whether the first rows have a list or several tags in a cell, or the header surely names a list."""
     fields = FieldNames.of(reading)
     rest = fields.layout(header.names, on_span=False).rest
-    if fields.own_path("spans", header.names) or any(name in _SPAN_LISTS for _, name in rest):
+    if any(fields.own_path(kind, header.names) for kind in ("spans", "response")):
+        return True
+    if any(name in _SPAN_LISTS or name in _REPLIES for _, name in rest):
         return True
     opening = rf"""(?:^|{re.escape(header.delimiter)})"?\s*"""
     a_list = re.compile(
@@ -98,15 +108,15 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     names = [name for name in map(normal, header.names) if name]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two columns are named {brief(twice[0])}.", "Rename one.", line=header.line)
-    batches = delimited.rows(
-        source, header, quoted=kind != "documents" or _is_quoted(source, header), of=kind
-    )
+    batches = delimited.rows(source, header, quoted=_is_quoted(source, header, kind), of=kind)
     records = _documents(batches, header) if kind == "documents" else _spans(batches, header, reading)
     yield from read_records(records, reading)
 
 
-def _is_quoted(source: Source, header: delimited.Header) -> bool:
+def _is_quoted(source: Source, header: delimited.Header, kind: delimited.RowKind) -> bool:
     """Between tabs, JSON with bare quotes shows that a quote at the start of a text is a part of it."""
+    if kind != "documents":
+        return bool(header.line) or header.quoted
     return header.delimiter != "\t" or not any(
         re.search(r'\t\[[\[{]?"[^"]', line) for _, line in source.sample
     )

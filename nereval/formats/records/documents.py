@@ -8,10 +8,11 @@ from typing import Any
 
 from nereval.formats.format import UNANNOTATED, Batch
 from nereval.formats.records import lists, unread
-from nereval.formats.records.layout import FieldNames, follow, follow_column
+from nereval.formats.records.layout import WHOLE_RECORD, FieldNames, follow, follow_column
 from nereval.formats.records.lists import Other, is_list, is_number
 from nereval.formats.records.shapes import POSITION, Shape
 from nereval.formats.records.token_lists import token_key
+from nereval.formats.replies.reader import read_reply
 from nereval.model.columns import Columns, coalesce, present, rows_where
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.values import to_whole
@@ -37,7 +38,7 @@ def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) 
     if reading.role != "texts":
         found, others = _annotations(shape, names, others, tokens, reading, batch.fields)
         # Naming the list settles which one holds the annotations.
-        if not (names.replaces("spans") or names.replaces("tags")):
+        if not names.names_the_answer:
             for one in unread.in_documents(others, texts, tokens):
                 batch.suspects.append(
                     replace(one, said={shape.positions[row]: v for row, v in one.said.items()})
@@ -89,12 +90,14 @@ def _annotations(
     keys: dict[str, str],
 ) -> tuple[Columns, list[Other]]:
     """The columns `spans` and `tags`, where records have them; and what is left of the other keys."""
+    if names.replaces("response") or names.own_path("response", shape.columns):
+        return _replies(shape, names, others, keys)
     for kind in ("spans", "tags"):
         path = names.own_path(kind, shape.columns)
         if path and any(present(values := follow_column(shape.columns, path))):
             keys[kind] = ".".join(map(str, path))
             return {kind: values}, [other for other in others if other.key != path[0]]
-    if names.replaces("spans") or names.replaces("tags"):
+    if names.names_the_answer:
         return {}, others
     for other in others:
         if other.name in lists.ONLY_ANNOTATIONS and str in (kinds := list(map(type, other.values))):
@@ -121,6 +124,29 @@ def _annotations(
             values, left[key] = zip(*pairs, strict=True)
             columns[kind] = coalesce(columns.get(kind), values)
     return columns, [other._replace(values=left[other.key]) for other in others]
+
+
+def _replies(
+    shape: Shape, names: FieldNames, others: list[Other], keys: dict[str, str]
+) -> tuple[Columns, list[Other]]:
+    """The columns `spans` and `reply`, and what is left of the other keys.
+
+    A record without a reply failed.
+    """
+    values: list[Any] = [None] * len(shape.positions)
+    if names.is_reply:
+        taken = [other for other in others if not unread.is_harmless(other.key) and other.name != "meta"]
+        for row in range(len(values)):
+            values[row] = {
+                key: own[row] for key, _, own in taken if isinstance(own[row], list | tuple | Mapping)
+            }
+        others = [o for o in others if not any(isinstance(v, list | tuple | Mapping) for v in o.values)]
+        keys["response"] = WHOLE_RECORD
+    elif path := names.own_path("response", shape.columns):
+        values, others = follow_column(shape.columns, path), [o for o in others if o.key != path[0]]
+        keys["response"] = ".".join(map(str, path))
+    spans, replies = zip(*map(read_reply, values), strict=True)
+    return {"spans": list(spans), "reply": replies}, others
 
 
 def _metadata(others: list[Other], size: int, unread_keys: set[str]) -> list[dict[str, Any]]:

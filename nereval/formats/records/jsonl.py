@@ -20,11 +20,13 @@ from nereval.formats.records.layout import (
     SPARE_ON_DOCUMENT,
     SPARE_ON_SPAN,
     TAG_LISTS,
+    WHOLE_RECORD,
     FieldNames,
     normal,
 )
 from nereval.formats.records.reader import read_records
 from nereval.formats.records.rows import accounted, in_batches, read_rows
+from nereval.formats.records.token_lists import is_word_piece
 from nereval.formats.records.wrappers import Contents, unwrap
 from nereval.model.annotations import UNITS, Annotations
 from nereval.model.document import Document
@@ -48,6 +50,8 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
     first = json_stream.first_records(source)
+    if reading.fields.get("response") == WHOLE_RECORD and reading.role != "gold":
+        return read_records(json_stream.records(source), reading)
     if not json_stream.is_line_based(source) and is_one_texts_output(first, reading):
         batches = list(json_stream.records(source))
         spans = [record for batch in batches for record in batch.records]
@@ -113,7 +117,11 @@ def is_one_texts_output(records: Sequence[Any], reading: Reading) -> bool:
     is_gliner = (
         {"start", "end", "text", "label"} <= first.keys() <= {"start", "end", "text", "label", "score"}
     )
-    is_named = "entity_group" in first or first.keys() >= {"entity_type", "start", "end", "score"}
+    is_named = (
+        "entity_group" in first
+        or is_word_piece(first)
+        or first.keys() >= {"entity_type", "start", "end", "score"}
+    )
     return is_gliner or (is_named and set(map(normal, first)).isdisjoint(ON_SPAN["docid"]))
 
 

@@ -1,6 +1,6 @@
 """Which key or column holds which field. Every format that has names asks here."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -40,6 +40,9 @@ SPARE_ON_SPAN = {
 }
 """Names that count only in a record that has none of the usual ones for the field."""
 SPARE_ON_DOCUMENT = {"docid": ("id",), "text": ("full_text",)}
+ANSWERS = ("spans", "tags", "response")
+"""The fields that hold a document's annotations."""
+WHOLE_RECORD = "."
 SPAN_LISTS = ("spans", "entities", "ents", "mentions", "annotations", "label", "labels")
 TAG_LISTS = ("tags", "ner_tags", "ner", "labels")
 # Two keys that disagree on one of these would score differently. For the others the first name wins.
@@ -146,6 +149,8 @@ class FieldNames:
             inner = (item.values() if isinstance(item, Mapping) else item for item in level if _nests(item))
             level = list(chain.from_iterable(inner))
         replaced = set(reading.own_fields)
+        if reading.fields.get("response") == WHOLE_RECORD and reading.role != "gold":
+            replaced.add("response")
         for name, path in reading.fields.items():
             steps = {normal(step) for step in path.split(".") if not step.isdecimal()}
             if normal(path) in keys or (steps and steps <= keys):
@@ -156,19 +161,34 @@ class FieldNames:
         """Whether the user's own name stands in for the synonyms of a field."""
         return name in self._replaced
 
+    @property
+    def names_the_answer(self) -> bool:
+        """Whether the user has said which key holds the annotations."""
+        return not self._replaced.isdisjoint(ANSWERS)
+
+    @property
+    def is_reply(self) -> bool:
+        """Whether each record is itself a parsed reply."""
+        return self.replaces("response") and self._given["response"] == WHOLE_RECORD
+
+    def has_answer(self, keys: Collection[Any]) -> bool:
+        """Whether a record has the key that the user names for its annotations."""
+        return self.is_reply or any(self.own_path(kind, keys) for kind in ANSWERS)
+
     def own_path(self, name: str, keys: Iterable[Any]) -> KeyPath | None:
         """Where the user's own name for a field leads, in a record with these keys."""
         if name not in self._given:
             return None
         by_name = {normal(key): key for key in keys}
         path = self._given[name]
-        first, *deeper = [path] if normal(path) in by_name else path.split(".")
+        first, *deeper = [path] if normal(path) in by_name or path == WHOLE_RECORD else path.split(".")
         return (by_name[normal(first)], *deeper) if normal(first) in by_name else None
 
     def found_in(self, columns: Columns) -> set[str]:
         """The fields for which the user's own name leads somewhere."""
         paths = ((name, path) for name in self._given if (path := self.own_path(name, columns)))
-        return {name for name, path in paths if len(path) == 1 or any(present(follow_column(columns, path)))}
+        found = {name for name, path in paths if len(path) == 1 or any(present(follow_column(columns, path)))}
+        return found | {"response"} if self.is_reply else found
 
     def layout(self, keys: tuple[Any, ...], *, on_span: bool) -> Layout:
         """The layout of a span's or a document's keys."""
@@ -178,7 +198,7 @@ class FieldNames:
 
     def _lay_out(self, keys: tuple[Any, ...], on_span: bool) -> Layout:
         names = [(key, normal(key)) for key in keys]
-        level = (*ON_SPAN, "length") if on_span else (*ON_DOCUMENT, "spans", "tags")
+        level = (*ON_SPAN, "length") if on_span else (*ON_DOCUMENT, *ANSWERS)
         own = {name: path for name in level if (path := self.own_path(name, keys))}
         taken = {path[0] for path in own.values() if len(path) == 1}
         paths: dict[str, list[KeyPath]] = {}

@@ -92,7 +92,13 @@ def _kind(name: str, value: Any, length: int | None) -> Literal["spans", "tags"]
     if holds_records(value):
         return "spans"
     if not value:
-        return "spans" if name in SPAN_LISTS else "tags" if name != "tags" or length else None
+        return (
+            "spans"
+            if name in SPAN_LISTS or (name == "ner" and length)
+            else "tags"
+            if name != "tags" or length
+            else None
+        )
     if name in ONLY_ANNOTATIONS:
         return "tags" if name in TAG_LISTS else "spans"
     numbers = all(type(item) is int for item in value) and (name == "tags" or length)
@@ -159,7 +165,7 @@ def unnamed_list(key: str, kind: str) -> InputError:
             f"no list of spans or tags has a known name, and {brief(key)} holds records that are no spans."
         )
         return InputError(
-            cause, 'If they hold a reply, parse it into spans first. If there are none, add "spans": [].'
+            cause, f'If they hold a reply, pass --field response={key}. If there are none, add "spans": [].'
         )
     return InputError(
         f"no list of spans or tags has a known name, but {brief(key)} holds a list.",

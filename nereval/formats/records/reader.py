@@ -13,12 +13,13 @@ from typing import Any
 
 from nereval.files.source import Parsed
 from nereval.formats.format import Batch
-from nereval.formats.records import cells, documents, lists, spans, token_lists
+from nereval.formats.records import cells, documents, lists, spans, token_lists, word_pieces
 from nereval.formats.records.documents import SHAPES
 from nereval.formats.records.layout import FieldNames
 from nereval.formats.records.lists import is_list, is_number
 from nereval.formats.records.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
 from nereval.formats.records.spans import IS_EMPTY, IS_STRING, NOT_DONE, REJECTED, TUPLE
+from nereval.formats.replies.reader import read_reply
 from nereval.model.annotations import UNITS
 from nereval.model.columns import Columns, present, rows_where, size_of, take, take_rows
 from nereval.model.problems import InputError, brief
@@ -65,15 +66,14 @@ class _Reader:
             self._has_lists = any(
                 map(any, map(self._name_a_list, self._shapes(range(len(objects)), objects)))
             )
-        self._has_lists |= names.replaces("spans")
+        self._has_lists |= names.replaces("spans") or names.replaces("response")
         self._doubt: InputError | None = None
         self._usual: set[str] = set()
         self._had_string_lines = False
 
     def overlooked(self) -> InputError | None:
         """The error for a file that is empty only because its annotations have another name."""
-        named = self._names.replaces("spans") or self._names.replaces("tags")
-        return None if self._has_lists or named else self._doubt
+        return None if self._has_lists or self._names.names_the_answer else self._doubt
 
     def changed_midway(self, batch: Batch) -> InputError | None:
         """The error for a record that shows, too late, that those before it were read in the wrong way."""
@@ -110,7 +110,11 @@ class _Reader:
         """Fill a batch. A bad record raises, without its line."""
         span_parts, document_parts = [], []
         for form, positions, alike in by_form(records, self._form_of):
-            if form == "span":
+            if form == "reply":
+                found_spans, replies = zip(*map(read_reply, alike), strict=True)
+                document_parts.append({POSITION: positions, "spans": list(found_spans), "reply": replies})
+                batch.fields_found.add("response")
+            elif form == "span":
                 span_parts.append(spans.of_spans(positions, alike))
             elif isinstance(form, int):
                 span_parts.append(by_field(positions, TUPLE, alike))
@@ -138,9 +142,11 @@ class _Reader:
             batch.suspects = [
                 replace(one, said={row_of[p]: v for p, v in one.said.items()}) for one in batch.suspects
             ]
+            answers = word_pieces.joined(listed.pop("spans", []), self._reading, batch, lines[0])
+            names = FieldNames({}, frozenset()) if "reply" in listed else self._names
             # A key that the user names as the documents' id may mean something else on their spans.
             own_ids = not (self._names.replaces("docid") and "docid" in listed)
-            if inner := spans.of_documents(listed.pop("spans", []), self._names, batch, own_ids=own_ids):
+            if inner := spans.of_documents(answers, names, batch, own_ids=own_ids):
                 span_parts.append(inner | {POSITION: take(positions, inner["owner"])})
             _add_documents(listed | {"line": take(lines, positions)}, batch)
         if found := in_record_order(span_parts):
@@ -167,6 +173,8 @@ class _Reader:
 
     def _form_of(self, record: Any) -> str | int:
         """What a record is. The form of a span's tuple is its length."""
+        if self._names.is_reply and not isinstance(record, Mapping):
+            return "reply"
         if not is_list(record):
             if not isinstance(record, Mapping | Span):
                 raise InputError(f"{brief(record)} is neither a span nor a document.", SHAPES)
@@ -195,8 +203,7 @@ class _Reader:
 
     def _name_a_list(self, shape: Shape) -> list[bool]:
         """Which records have a list of spans or tags, and so are documents whatever else they have."""
-        named = any(self._names.own_path(kind, shape.columns) for kind in ("spans", "tags"))
-        found = [named] * len(shape.positions)
+        found = [self._names.has_answer(shape.columns)] * len(shape.positions)
         for key, name in self._names.layout(tuple(shape.columns), on_span=False).rest:
             if name in lists.USUAL and not {list, tuple, dict}.isdisjoint(map(type, shape.columns[key])):
                 found = list(map(or_, found, (lists.is_annotation_list(name, v) for v in shape.columns[key])))

@@ -7,7 +7,7 @@ from typing import Any
 
 from nereval.formats.format import Batch
 from nereval.formats.records import unread
-from nereval.formats.records.layout import ON_DOCUMENT, FieldNames, normal
+from nereval.formats.records.layout import ON_DOCUMENT, ON_SPAN, SPARE_ON_SPAN, FieldNames, normal
 from nereval.formats.records.lists import is_list, is_number
 from nereval.formats.records.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
 from nereval.model.columns import Columns, coalesce, size_of, take, take_rows
@@ -36,8 +36,8 @@ def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, nested: bool = 
     if normal(key := layout.column("type")) == "entity" and not names.replaces("type"):
         if "index" in shape.columns and any(is_tag(str(label)) for label in shape.columns[key]):
             raise InputError(
-                "these are a pipeline's word pieces, not entities.",
-                'Run the pipeline with aggregation_strategy="simple" or "first".',
+                "these are a pipeline's word pieces, and they are not in a list for each document.",
+                'Keep each text\'s output as one list, or run it with aggregation_strategy="simple".',
             )
         if unread.holds_links(key, shape.columns[key]):
             layout = layout.without("type")
@@ -90,6 +90,8 @@ def _owners(lists: Sequence[Sequence[Any]]) -> list[int]:
 
 def _form_of(item: Any) -> str | int:
     """What an item of a document's list is. The form of a tuple of offsets is its length."""
+    if is_list(item) and len(item) == 4 and list(map(type, item)) == [str, int, int, str]:
+        return "quoted"
     if is_list(item) and 2 <= len(item) <= 4:
         return "pair" if len(item) == 2 and isinstance(item[1], str) and not is_number(item[1]) else len(item)
     for kind, form in ((Mapping, "object"), (Span, "span"), (str, "string")):
@@ -98,10 +100,18 @@ def _form_of(item: Any) -> str | int:
     raise InputError(f"{brief(item)} is not a span.", "Write [start, end, type], or an object.")
 
 
+def _are_columns(value: Mapping[Any, Any]) -> bool:
+    """Whether spans are kept as a list for each field, as Hugging Face datasets keep them."""
+    has_start = not {*ON_SPAN["start"], *SPARE_ON_SPAN["start"]}.isdisjoint(value)
+    return has_start and all(map(is_list, value.values())) and len(set(map(len, value.values()))) == 1
+
+
 def _typed_items(value: Any) -> Iterator[tuple[Any, Any]]:
     """The items of a list, or of lists by type, each with the type that it is listed under."""
     if is_list(value):
         yield from zip(repeat(None), value)
+    elif isinstance(value, Mapping) and _are_columns(value):
+        yield from ((None, dict(zip(value, row, strict=True))) for row in zip(*value.values(), strict=True))
     elif isinstance(value, Mapping):
         for kind, items in value.items():
             yield from zip(repeat(kind), [] if items is None else items if is_list(items) else [items])
@@ -129,6 +139,8 @@ def of_documents(lists: Sequence[Any], names: FieldNames, batch: Batch, *, own_i
                 parts.append(of_objects(shape, names, batch, nested=True))
         elif form == "span":
             parts.append(of_spans(positions, items))
+        elif form == "quoted":
+            parts.append(by_field(positions, ("text", "start", "end", "type"), items))
         elif form in ("string", "pair"):
             pairs = items if form == "pair" else list(zip(items))
             parts.append(by_field(positions, ("text", "type"), pairs) | {IS_STRING: [True] * len(items)})

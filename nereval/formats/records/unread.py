@@ -11,7 +11,7 @@ from nereval.formats.records import lists
 from nereval.formats.records.cells import parse_cell
 from nereval.formats.records.layout import normal
 from nereval.formats.records.lists import Other
-from nereval.formats.replies import named_strings, parse_reply
+from nereval.formats.replies.reader import named_strings, read_reply
 from nereval.model.columns import Columns, present, rows_where
 from nereval.model.span import IDENTITY
 from nereval.model.unread import SYSTEM_KEYS, Unread
@@ -92,16 +92,19 @@ def _could_hold(key: Any, value: Any, text: str | None, length: int | None, dept
     if isinstance(value, str):
         if _are_tags(value.split()) or (lists.is_list(items := parse_cell(value)) and _are_tags(items)):
             return "response" if depth else "tags"
-        is_reply = value != text and _could_hold(key, parse_reply(value), text, None, 1)
-        return "response" if is_reply else None
+        items = [] if value == text else read_reply(value)[0]
+        is_reply = any(
+            item.get("start") is not None or text is None or item["text"] in text for item in items
+        )
+        return (
+            "response" if is_reply or any(item["type"] and names_an_answer(key) for item in items) else None
+        )
     if isinstance(value, Mapping):
         inner = (_could_hold(k, v, text, length, depth + 1) for k, v in value.items() if not is_harmless(k))
-        typed = (
-            s for s, kind in named_strings(value) if kind and kind.isupper() and (text is None or s in text)
-        )
+        typed = (s for s, kind in named_strings(value) if s and kind and kind.isupper() and s in (text or s))
         if depth < 5 and any(inner):
             return "spans" if all(map(lists.is_list, value.values())) else "response"
-        return "response" if text is not None and any(typed) else None
+        return "response" if (text is not None or (depth and "type" in value)) and any(typed) else None
     if not lists.is_list(value) or not value:
         return None
     if _are_tags(value) or (len(value) == length and length > 1 and set(map(type, value)) == {int}):
@@ -172,7 +175,7 @@ def in_spans(key: Any, values: Sequence[Any], spans: Columns) -> Iterator[Unread
     """A span's key, if it could be another answer or a link, or tells sentences or systems apart."""
     size = sum(value is not None and value != "" for value in values)
     words, is_answer = _words(key), names_an_answer(key) and not _are_prodigy_answers(values)
-    if not size or _names_gold(key) or (is_harmless(key) and not is_answer):
+    if not size or _names_gold(key) or (is_harmless(key) and not is_answer and not _names_types(key)):
         return
     strings = {value for value in values if isinstance(value, str) and value}
     types, ids = ({v for v in spans.get(name, ()) if isinstance(v, str)} for name in ("type", "entity_id"))
@@ -185,12 +188,18 @@ def in_spans(key: Any, values: Sequence[Any], spans: Columns) -> Iterator[Unread
     elif is_answer:
         field = next((name for name in ("start", "end") if name in words), "type" if strings else "response")
         yield Unread(str(key), field, size, differs)
+    elif strings and not types and _names_types(key):
+        yield Unread(str(key), "type", size)
     elif differs and strings and 2 * len(strings & types) >= len(strings):
         yield Unread(str(key), "type", size, differs)
     elif normal(key) in SYSTEM_KEYS and len(set(map(str, values))) > 1:
         yield Unread(str(key), "annotator", size)
     elif words[0] in ("sent", "sentence") and _restart_offsets(values, spans):
         yield Unread(str(key), "sentences", size)
+
+
+def _names_types(key: object) -> bool:
+    return _words(key)[-1] in ("category", "class", "type", "label", "kind")
 
 
 def _kinds_of(ids: set[str]) -> set[str]:

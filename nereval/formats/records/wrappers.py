@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from nereval.formats.records import lists, token_lists
-from nereval.formats.records.layout import FieldNames, follow, normal
+from nereval.formats.records.layout import ANSWERS, FieldNames, follow, normal
 from nereval.formats.records.lists import holds_spans, is_list, is_number
 from nereval.formats.records.unread import names_an_answer
 from nereval.formats.token_tables.headed import are_token_records
+from nereval.formats.token_tables.layout import names_sentences
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading
@@ -56,7 +57,7 @@ def unwrap(value: Any, reading: Reading) -> Contents | None:
         )
     if not found:
         return None
-    is_settled = not reading.fields.keys().isdisjoint(("spans", "tags"))
+    is_settled = not reading.fields.keys().isdisjoint(ANSWERS)
     beside = [] if is_settled else list(_answers_beside(value, found[0].path))
     return Contents(found[0].path, found[0].records, found[0].listed_at, beside)
 
@@ -113,7 +114,8 @@ class _Finder:
         if is_number(own.get("start")) or isinstance(own.get("text"), str):
             return True
         if is_list(own.get("tokens")) and not lists.holds_records(own["tokens"]):
-            return True
+            # With a sentence's number for each token, these are the columns of a token table.
+            return not any(is_list(inner) and names_sentences(normal(key)) for key, inner in value.items())
         annotations = [inner for key, inner in value.items() if self._is_list_key(key) and is_list(inner)]
         return any(holds_spans(inner) and not self._is_document(inner[0]) for inner in annotations)
 
@@ -126,7 +128,9 @@ class _Finder:
         if "tokens" in fields or any(is_list(v) and (holds_spans(v) or _are_tags(v)) for v in item.values()):
             return True
         is_span = not self._fields(item, on_span=True).keys().isdisjoint(("start", "type", "entity_id"))
-        has_content = self.reading.role == "texts" or any(map(names_an_answer, item))
+        has_content = (
+            self.reading.role == "texts" or self.names.has_answer(item) or any(map(names_an_answer, item))
+        )
         return bool(fields) and has_content and not is_span
 
     def _is_listed_record(self, item: Any) -> bool:

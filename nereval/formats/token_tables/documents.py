@@ -6,7 +6,7 @@ from itertools import chain
 
 from nereval.decoding import decoded
 from nereval.formats.format import Batch
-from nereval.formats.token_tables.layout import TokenLayout, lay_out
+from nereval.formats.token_tables.layout import BLANKS, TokenLayout, lay_out
 from nereval.formats.token_tables.table import TokenTable, split_by
 from nereval.formats.token_tables.tag_columns import spelt
 from nereval.model.annotations import Annotations
@@ -14,9 +14,7 @@ from nereval.model.columns import concat
 from nereval.model.document import Document
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
-from nereval.tags import OUTSIDE
-
-_NO_LINK = ("", "_", "-", OUTSIDE)
+from nereval.tags import with_type
 
 
 def read_table(table: TokenTable, reading: Reading) -> Batch:
@@ -38,6 +36,12 @@ def read_table(table: TokenTable, reading: Reading) -> Batch:
         layout.token == 1 and not layout.sentence
     ):
         batch.unread.add("other columns")
+    if layout.type is not None:
+        pairs = (
+            zip(*own, strict=True)
+            for own in zip(table.columns[layout.tags[0]], table.columns[layout.type], strict=True)
+        )
+        table.columns[layout.tags[0]] = [[with_type(tag, kind) for tag, kind in own] for own in pairs]
     batch.documents = dict(table.sentences)
     if layout.token is not None:
         batch.documents["tokens"] = table.columns[layout.token]
@@ -101,7 +105,7 @@ def _decode(table: TokenTable, layout: TokenLayout, reading: Reading, batch: Bat
             cells = (
                 links[row][start].strip() for row, start in zip(spans["owner"], spans["start"], strict=True)
             )
-            spans["entity_id"] = [None if cell in _NO_LINK else cell for cell in cells]
+            spans["entity_id"] = [None if cell in BLANKS else cell for cell in cells]
         parts.append(spans)
         batch.notices += layer.notices
         batch.tagging = batch.tagging or layer.tagging

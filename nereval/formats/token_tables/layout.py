@@ -6,19 +6,22 @@ from dataclasses import dataclass
 from itertools import chain, groupby, islice
 
 from nereval.formats.records.layout import normal
-from nereval.formats.token_tables.table import TOKEN_NAMES, Column, TokenTable
+from nereval.formats.records.unread import holds_links
+from nereval.formats.token_tables.table import TOKEN_NAMES, Column, TokenTable, names_tags
 from nereval.formats.token_tables.tag_columns import counted, is_prefixed, link_columns, tag_column
 from nereval.model.problems import InputError
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE, is_tag
 
-_SENTENCE_NAME = re.compile(
+names_sentences = re.compile(
     r"(?:sent|sentence|doc|document|tweet|text|article|paragraph|seq|sequence|example|sample|abstract)"
     r"[_.:]*(?:#|id|idx|index|no|nr|num|number)|sent|sentence|doc|document|sid"
 ).fullmatch
 _POSITION = re.compile(r"[0-9]+(?:[-.][0-9]+)?").fullmatch
 _FIRST_CELLS = 500
+BLANKS = ("", "_", "-", OUTSIDE)
+"""What a column of links or of types has where there is none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,20 +33,22 @@ class TokenLayout:
     sentence: Sequence[int]
     """Where any of these changes, a sentence ends."""
     link: int | None
+    type: int | None
+    """The column of types, where the tags are `B` and `I` alone."""
     named: frozenset[str]
     """The fields for which `--field` names a column of this table."""
     suspects: Sequence[Unread]
 
     def fields(self) -> dict[str, Sequence[int]]:
         """The columns of each field that the table has."""
-        single = {"tokens": self.token, "entity_id": self.link}
+        single = {"tokens": self.token, "entity_id": self.link, "type": self.type}
         found = {name: [index] for name, index in single.items() if index is not None}
         return {"tags": self.tags, **found, **({"docid": self.sentence} if self.sentence else {})}
 
 
 def lay_out(table: TokenTable, reading: Reading) -> TokenLayout:
     """Each column as `--field` names it, else as the header does, else by what it holds."""
-    named = {name: _named(name, table, reading) for name in ("tokens", "tags", "docid", "entity_id")}
+    named = {name: _named(name, table, reading) for name in ("tokens", "tags", "docid", "entity_id", "type")}
     # A number that is given for both sides may be the other side's link column and this side's tags.
     if "entity_id" not in reading.own_fields:
         named["entity_id"] = [i for i in named["entity_id"] if not _holds_tags(table.columns[i], reading)]
@@ -67,7 +72,16 @@ def lay_out(table: TokenTable, reading: Reading) -> TokenLayout:
         index, rivals = tag_column(table, labels, reading)
         tags, suspects = [index], suspects + rivals
     link = next(iter(named["entity_id"]), None)
-    return TokenLayout(token, tags, sentence, link, frozenset(filter(named.get, named)), suspects)
+    kind = next(iter(named["type"]), None)
+    if kind is None and len(tags) == 1 and all(len(label) == 1 for label in labels.get(tags[0], ["typed"])):
+        others = [index for index in labels if index != tags[0]]
+        kind = next((i for i in others if _gives_types(table.columns[i], table.columns[tags[0]])), None)
+        # Tags without types may mark words, with the entities in a column of labels without prefixes.
+        bare = [
+            index for index in others if kind is None and OUTSIDE in labels[index] and len(labels[index]) > 1
+        ]
+        suspects += [Unread(f"column {index + 1}", "tags", labels[index].total()) for index in bare]
+    return TokenLayout(token, tags, sentence, link, kind, frozenset(filter(named.get, named)), suspects)
 
 
 def _named(field: str, table: TokenTable, reading: Reading) -> list[int]:
@@ -96,6 +110,13 @@ def _holds_tags(column: Column, reading: Reading) -> bool:
     return all(map(is_tag, labels)) and (is_prefixed(labels) or labels.keys() == {OUTSIDE})
 
 
+def _gives_types(column: Column, tags: Column) -> bool:
+    """Whether a column is blank exactly where the tags are `O`, and holds no links."""
+    pairs = set(zip(chain(*column), chain(*tags), strict=True))
+    fits = all((cell.strip() in BLANKS) == (tag.strip() == OUTSIDE) for cell, tag in pairs)
+    return fits and len({tag for _, tag in pairs}) > 1 and not holds_links("", [cell for cell, _ in pairs])
+
+
 def _holds_positions(column: Column) -> bool:
     return all(map(_POSITION, chain(*column)))
 
@@ -107,10 +128,17 @@ def _is_unnamed_index(table: TokenTable, index: int) -> bool:
 
 def _sentence_columns(table: TokenTable, free: Sequence[int], *, tags_named: bool) -> list[int]:
     """Those with such a name, or else a leading one whose values repeat and never come back."""
-    if table.header and (found := [index for index in free if _SENTENCE_NAME(normal(table.header[index]))]):
+    if table.header and (found := [index for index in free if names_sentences(normal(table.header[index]))]):
         return found
     has_room = len(free) + tags_named > 2
-    return [free[0]] if has_room and _numbers_sentences(table.columns[free[0]]) else []
+    if has_room and _numbers_sentences(table.columns[free[0]]):
+        return [free[0]]
+    # Under a header and without blank rows, numbers that count so are sentences in any place.
+    later = free[1:] if has_room and table.header and len(table.sentences["line"]) == 1 else ()
+    numbered = (i for i in later if not names_tags(table.header[i]) and _holds_positions(table.columns[i]))
+    return [
+        i for i in numbered if _numbers_sentences(table.columns[i]) and len({*chain(*table.columns[i])}) > 1
+    ][:1]
 
 
 def _numbers_sentences(column: Column) -> bool:

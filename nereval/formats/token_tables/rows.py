@@ -159,7 +159,8 @@ class TokenRows:
     def _is_hashtag(self, cells: list[str], follows_token: bool) -> bool:
         """Within a sentence the columns suffice, so that a broken tag is an error and not a comment."""
         if len(cells) != self.width or self.width == 1:
-            return False
+            is_tagged = any(cell == OUTSIDE or ("-" in cell and is_tag(cell)) for cell in cells[1:])
+            return self._tabbed and is_tagged and " " not in cells[0]
         if any(is_tag(cell.strip()) for cell in cells[1:]) or cells[-1] in self._last_cells:
             return True
         if cells[0] == "#" or " " in cells[0]:
@@ -183,5 +184,8 @@ def is_header(cells: Sequence[str], reading: Reading) -> bool:
     }
     # The word "token" with a bare label is a row like any other, so the other names must not be types.
     tagged = [name for name in names if names_tags(name) or re.match(r"ner|bio|iob|entity", name)]
+    others = [cell for cell, name in zip(cells, names, strict=True) if name not in TOKEN_NAMES]
+    are_names = all(cell[:1].isalpha() and not cell.isupper() for cell in others)
+    has_tokens = 0 < len(others) < len(names) and (bool(tagged) or (are_names and len(others) > 1))
     is_usual = not _HEADERS.isdisjoint(names[1:]) or len(tagged) > 1
-    return is_usual or not own.isdisjoint(names) or (bool(tagged) and not set(TOKEN_NAMES).isdisjoint(names))
+    return is_usual or not own.isdisjoint(names) or has_tokens

@@ -14,6 +14,7 @@ from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE, is_tag, map_flag, no_outside, usual_spellings
 
 _MOST_LABELS = 500
+_NAMES_GOLD = re.compile(r"gold|tru|ref|target|actual|^(?:y|labels?|tags?|ner_tags?)$", re.IGNORECASE).search
 
 
 def spelt(column: Column, reading: Reading) -> list[Any]:
@@ -76,7 +77,8 @@ def tag_column(
         raise _no_choice(found, labels, reading).at(None, table.sentences["line"][0])
     answers = {index for index, name in enumerate(table.header) if names_an_answer(name)}
     # Gold comes first, unless the header says that the prediction does.
-    index = sorted(found, key=answers.__contains__)[reading.column or 0]
+    golds = {index for index, name in enumerate(table.header) if _NAMES_GOLD(name)} - answers
+    index = sorted(found, key=lambda one: (one in answers, one not in golds))[reading.column or 0]
     return index, [
         Unread(f"column {other + 1}", "tags", own.total(), columns[other] != columns[index])
         for other, own in labels.items()
@@ -127,7 +129,10 @@ def _no_choice(found: list[int], labels: dict[int, Counter[str]], reading: Readi
             "unknown format: the last column holds numbers.",
             "Name integer tags with --tag-names O,B-PER,I-PER.",
         )
-    remedy = "Name a table's columns with --field start=NAME, or its tag column with --field tags=N."
+    remedy = (
+        "Name a table's columns, by name or number, with --field docid=, start= and end=; "
+        "or its tag column with --field tags=N."
+    )
     could_be_types = 1 < len(last) <= 30 and not any("," in label or ";" in label for label in last)
     return InputError(
         "unknown format: this looks like columns, with no header that names a start and an end, and no tags.",

@@ -44,7 +44,10 @@
 
   function filter() {
     const settings = [byId("class").value, byId("type").value, byId("search").value.trim().toLowerCase()];
-    view.matches = data.passages.map((p) => [p, matching(p, ...settings)]).filter(([, items]) => items.length);
+    const onlyFailed = settings[0] === "failed";
+    if (onlyFailed) settings[0] = "all";
+    view.matches = data.passages.map((p) => [p, matching(p, ...settings)])
+      .filter(([p, items]) => (onlyFailed ? p.failed?.[view.run] : items.length));
     const items = view.matches.reduce((sum, [, found]) => sum + found.length, 0);
     const documents = new Set(view.matches.map(([passage]) => passage.id)).size;
     const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
@@ -52,7 +55,7 @@
       + (data.sampled ? " of the sample" : "");
     byId("cell").hidden = !view.cell;
     if (view.cell) byId("cell").textContent = `Gold ${view.cell.gold}, predicted ${view.cell.pred} ✕`;
-    byId("list").replaceChildren(...(items ? [] : [element("p", "", "Nothing matches these filters.")]));
+    byId("list").replaceChildren(...(view.matches.length ? [] : [element("p", "", "Nothing matches these filters.")]));
     view.shown = 0;
     showMore();
   }
@@ -151,6 +154,8 @@
     const title = element("h3", "", "Document ", element("bdi", "", passage.id), passage.part ? `, part ${passage.part}` : "");
     const text = passage.text ? drawn(chars, itemsOf(passage, view.run), focused) : "";
     const node = element("article", "", title, text, element("ul", "items", ...focused.map((item) => row(item, passage, chars))));
+    const [reason, reply] = passage.failed?.[view.run] ?? [];
+    if (reason) node.append(element("p", "note", `The reply failed (${reason}), and predicts nothing:`), element("pre", "reply", reply));
     node.tabIndex = -1;
     return node;
   }

@@ -7,8 +7,10 @@ from statistics import fmean
 from typing import Any, Unpack
 
 from nereval.inputs.annotators import Annotators
-from nereval.measures.table import choose, default_names, fields_of, one_name
+from nereval.measures.alignment import Conditions
+from nereval.measures.table import choose, default_names, fields_of, one_name, require_needs
 from nereval.model.notice import notice
+from nereval.model.problems import InputError
 from nereval.model.runtime import entry_point
 from nereval.model.values import UNTYPED, natural
 from nereval.options.schema import Options
@@ -44,12 +46,17 @@ def agree(
     chosen, _ = choose(names or default_names(people.fields)[0], fields_of(people.aligned.sides))
     [(name, measure)], notices = chosen.items(), list(people.aligned.notices)
     measure.require_additive(name, "agree")
+    if not measure.matching.symmetric:
+        raise InputError(
+            f"{name} treats gold and a run differently, and annotators are equals.", "Use -m ner."
+        )
+    require_needs(people.aligned, name)
     labels = _token_labels(people)
     pairs, per_type = [], defaultdict(list)
     for (first, a), (second, b) in combinations(enumerate(people.spans), 2):
         common = people.had[a] & people.had[b]
         sides = people.spans[a].in_documents(common), people.spans[b].in_documents(common)
-        alignment = measure.align(*sides, people.context.settings.min_iou)
+        alignment = measure.align(*sides, Conditions.of(people.aligned, people.context.settings))
         for kind, counts in alignment.by_type().items():
             per_type[kind or UNTYPED].append(counts.f1)
         f1 = alignment.counts.f1 if alignment.gold or alignment.pred else None

@@ -62,7 +62,7 @@ def benchmark(
                     continue
                 counts = {}
                 for measure in measures:
-                    alignment = align(runs[system], measure, settings.min_iou)
+                    alignment = align(runs[system], measure, settings)
                     counts[measure] = alignment.counts
                     bounds = draw.interval(units.counts(alignment)) if alignment.measure.additive else None
                     cells.append(

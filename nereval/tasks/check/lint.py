@@ -13,8 +13,8 @@ from nereval.model.notice import KEPT_PLACES, Notice, notice
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.span_table import Key, SpanTable
 from nereval.prepare.aligned import AlignedCorpora
-from nereval.prepare.locate import cuts_word
 from nereval.prepare.offsets import OffsetMap, to_code_points, without_whitespace
+from nereval.prepare.search import cuts_word
 from nereval.prepare.units import UNIT_NAMES
 
 _MOST_DOCUMENTS, _LEAST_OFF_EDGES = 1000, 3

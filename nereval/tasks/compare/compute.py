@@ -48,9 +48,9 @@ def compare(
     primary, *others = chosen
     alignments, counts, notices = {}, {}, []
     for label, run in aligned.items():
-        alignments[label] = align(run, primary, settings.min_iou)
+        alignments[label] = align(run, primary, settings)
         counts[label] = {primary: alignments[label].counts} | {
-            n: align(run, n, settings.min_iou).counts for n in others
+            n: align(run, n, settings).counts for n in others
         }
         notices += [*run.notices, *diagnose(run, counts[label], settings)]
     return rank(

@@ -107,7 +107,10 @@ def _prepared(given: Annotations, context: Context, unit: Unit | None) -> tuple[
         message = f"The offsets were taken to count in {unit} already. --gold-offsets sets their unit."
         given = given.noting(notice("assumed-unit", given.name, message))
     own = given.unit or ("char" if given.has_text or locate else unit)
-    to_char = locate or unit not in (None, own) or (settings.trim and own != "token")
+    to_char = (
+        locate or unit not in (None, own) or ((settings.trim or settings.merge_adjacent) and own != "token")
+    )
+    to_char = to_char or settings.relocate
     for docid, line in spans.located().keys(("docid", "line")) if to_char or unit == "token" else ():
         document = given.by_docid.get(docid)
         if text_of(document) is None and (to_char or document is None or document.length is None):

@@ -8,7 +8,9 @@ from nereval.diagnosis.diagnose import diagnose
 from nereval.diagnosis.excerpts import Excerpts
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import read_pair
+from nereval.measures.alignment import Alignment
 from nereval.measures.error_classes import Items
+from nereval.measures.scores import Replies
 from nereval.measures.table import align, common_measures, one_name
 from nereval.model.columns import group_rows, rows_where, take
 from nereval.model.problems import choice
@@ -45,8 +47,8 @@ def errors(
     wanted_types, wanted_ids = set(map(to_type, many(types))), set(map(to_docid, many(docids)))
     context = open_context(options, gold, pred)
     reference, run = read_pair(gold, pred, context)
-    [name], min_iou = common_measures([run], names), context.settings.min_iou
-    breakdown, items = break_down(run, name, align(run, name, min_iou), min_iou)
+    [name], settings = common_measures([run], names), context.settings
+    breakdown, items = break_down(run, name, alignment := align(run, name, settings), settings)
     spans = items.spans
     if kinds:
         items = items.where(kind in kinds for kind in items.kinds)
@@ -69,18 +71,22 @@ def errors(
     return Errors(
         **reference.heading([run], measures=name),
         notices=[*run.notices, *diagnose(run, {name: breakdown.micro.counts}, context.settings)],
-        items=_listed(run, items),
+        items=_listed(run, items, alignment),
+        replies=Replies.of(run),
         omitted=listed - len(items.kinds),
         examples=examples,
         **dict(breakdown),
     )
 
 
-def _listed(run: AlignedCorpora, items: Items) -> list[ErrorItem]:
+def _listed(run: AlignedCorpora, items: Items, alignment: Alignment) -> list[ErrorItem]:
     excerpts, docids = Excerpts(run, items.spans), take(items.spans.docid, items.lead_rows)
     shown = map(excerpts.around, zip(items.gold_rows, items.pred_rows, strict=True))
-    columns = zip(items.kinds, items.details(), docids, shown, strict=True)
-    return [
-        ErrorItem(kind, detail, docid, gold, pred, around)
-        for kind, detail, docid, (around, (gold, pred)) in columns
-    ]
+    columns = zip(items.kinds, items.details(), docids, shown, items.gold_rows, strict=True)
+    found = []
+    for kind, detail, docid, (around, (gold, pred)), row in columns:
+        leaks = None
+        if alignment.uncovered and row is not None and gold and gold.in_context:
+            leaks = excerpts.within(gold, row, alignment.uncovered(row))
+        found.append(ErrorItem(kind, detail, docid, gold, pred, around, leaks))
+    return found

@@ -9,9 +9,12 @@ from pydantic import Field
 from nereval.diagnosis.breakdown import Breakdown
 from nereval.diagnosis.excerpts import Shown, marked
 from nereval.measures.error_classes import CLASSES
+from nereval.measures.scores import Replies
 from nereval.measures.table import MEASURES
 from nereval.model.display import Cell, Table
 from nereval.model.result import Result
+from nereval.model.runtime import default_missing_fields
+from nereval.model.values import Fragments
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +27,18 @@ class ErrorItem:
     gold: Shown | None
     pred: Shown | None
     context: str | None
+    uncovered: Fragments | None = None
+    """Under `covered`, the parts of gold's span that stay readable, as places in `context`."""
+
+
+default_missing_fields(ErrorItem)
 
 
 class Errors(Breakdown, Result):
     """A run's errors in sum, and one by one. Filters narrow `items`; the sums are of the whole run."""
 
     items: list[ErrorItem]
+    replies: Replies | None = None
     examples: int = Field(10, exclude=True)
     omitted: int = Field(0, exclude=True)
     """How many items `summary_only` left out of those that examples are drawn from."""
@@ -51,13 +60,20 @@ class Errors(Breakdown, Result):
             notes=[note] if len(rows) < len(wrong) + self.omitted else [],
             prose=True,
         )
-        return [*self.summary(), examples] if self.examples else self.summary()
+        summary = self.summary()
+        summary[0].notes += self.replies.notes() if self.replies else []
+        return [*summary, examples] if self.examples else summary
 
     def _both(self, item: ErrorItem) -> str:
         nil = "NIL" if "entity_id" in MEASURES[self.measure].needs else None
-        return (
-            f"gold: {marked(item.context, [item.gold], nil)}\npred: {marked(item.context, [item.pred], nil)}"
-        )
+        lines = [
+            f"gold: {marked(item.context, [item.gold], nil)}",
+            f"pred: {marked(item.context, [item.pred], nil)}",
+        ]
+        if item.uncovered:
+            leak = Shown(None, None, None, None, None, None, item.uncovered)
+            lines.append(f"leak: {marked(item.context, [leak])}")
+        return "\n".join(lines)
 
     def records(self) -> Table:
         parts = ("start", "end", "type", "entity_id", "text")
@@ -78,4 +94,8 @@ class Errors(Breakdown, Result):
             *(f"{side}_{part}" for side in ("gold", "pred") for part in parts),
             "context",
         )
-        return Table("", columns, rows)
+        if all(item.uncovered is None for item in self.items):
+            return Table("", columns, rows)
+        for row, item in zip(rows, self.items, strict=True):
+            row.append(" ".join((item.context or "")[start:end] for start, end in item.uncovered or ()))
+        return Table("", (*columns, "uncovered"), rows)

@@ -46,6 +46,7 @@ def merge(
         raise InputError(f"--min-votes is {min_votes}.", "Use a whole number from 1.")
     people = Annotators.read(annotators, options)
     aligned, marked = people.aligned, people.together(people.spans)
+    aligned.require_offsets()
     copies = list(group_rows(marked.keys(IDENTITY)).values())
     voters = [[marked.annotator[row] or "" for row in rows] for rows in copies]
     spans = marked.take([rows[0] for rows in copies])

@@ -39,17 +39,17 @@ def explore(
     measure.require_additive(primary, "compare")
     alignments, counts, scores, breakdowns, items, notices = {}, {}, {}, {}, {}, []
     for label, run in aligned.items():
-        found = {name: align(run, name, settings.min_iou) for name in choose(names, fields_of(run.sides))[0]}
+        found = {name: align(run, name, settings) for name in choose(names, fields_of(run.sides))[0]}
         scores[label] = {
             name: MeasureReport.of(one.counts, one.by_type(), 0.0) for name, one in found.items()
         }
         alignments[label], counts[label] = found[primary], {primary: found[primary].counts}
-        breakdowns[label], items[label] = break_down(run, primary, found[primary], settings.min_iou)
+        breakdowns[label], items[label] = break_down(run, primary, found[primary], settings)
         notices += [*run.notices, *diagnose(run, counts[label], settings)]
     comparison = rank(reference, aligned, alignments, counts, tests, resample_by, notices)
     order = [run.name for run in comparison.runs]
     shown = [RunItems(aligned[label], items[label], measure) for label in order]
-    marked = set().union(*(run.of_document for run in shown))
+    marked = set().union(*([*run.of_document, *run.failed] for run in shown))
     docids = list(
         filter(marked.__contains__, dict.fromkeys(chain(*(aligned[label].docids for label in order))))
     )

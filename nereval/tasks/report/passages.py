@@ -14,6 +14,7 @@ from nereval.measures.error_classes import Items
 from nereval.model.columns import group_rows, take
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.offsets import Extent, OffsetMap, respelling
+from nereval.prepare.replies import failed_replies
 
 BUDGET = 10 * 2**20
 """Bytes of documents in the page."""
@@ -30,6 +31,10 @@ class RunItems:
         self.texts, self.items = aligned.texts, items.in_order()
         self.of_document = group_rows(take(items.spans.docid, self.items.lead_rows))
         self.cells = confusion_cells(measure, self.items)
+        self.failed = {
+            d.docid: [reason, reply.written[:PASSAGE]]
+            for d, reply, reason in failed_replies(aligned.pred.source, aligned.documents)
+        }
         self._details = self.items.details()
         self._in_chars, self._given = aligned.in_chars(items.spans), items.spans.as_given()
 
@@ -67,6 +72,7 @@ def sample(runs: list[RunItems], docids: list[str], seed: int) -> tuple[list[dic
     rng.shuffle(shuffled)
     needed: dict[str, None] = {}
     for run in runs:
+        needed |= dict.fromkeys(list(run.failed)[:_PER_CELL])
         groups, seen = list(zip(run.items.kinds, run.cells, strict=True)), Counter[Any]()
         wanted = set(groups)
         for docid in shuffled:
@@ -112,9 +118,12 @@ def _passages(docid: str, runs: list[RunItems]) -> Iterator[dict[str, Any]]:
     for (index, item, drawn), (start, _) in zip(placed, reaches, strict=True):
         part = bisect_right(cuts, start) - 1
         parts[part][index].append(runs[index].record(item, drawn, cuts[part]))
-    for part, found in sorted(parts.items()):
+    failed = [run.failed.get(docid) for run in runs]
+    first = min(parts, default=0)
+    for part in sorted(parts) or [first]:
         piece = text and text[cuts[part] : cuts[part + 1] if part + 1 < len(cuts) else None]
-        yield {"id": docid, "part": part + 1 if len(cuts) > 1 else 0, "text": piece, "runs": found}
+        passage = {"id": docid, "part": part + 1 if len(cuts) > 1 else 0, "text": piece, "runs": parts[part]}
+        yield passage | {"failed": failed} if part == first and any(failed) else passage
 
 
 def _cuts(extents: list[tuple[int, int]], text: str | None) -> list[int]:

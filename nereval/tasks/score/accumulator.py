@@ -83,8 +83,8 @@ class Accumulator:
         run = reference.read_runs({"prediction": pred})["prediction"]
         counts = []
         for name, measure in self._measures.items():
-            alignment = align(run, name, settings.min_iou)
-            rows = alignment.by_type() if measure.typed else {None: alignment.counts}
+            alignment = align(run, name, settings)
+            rows = alignment.by_type() if measure.has_rows else {None: alignment.counts}
             counts += [((name, kind), found) for kind, found in rows.items()]
         self._add(counts, (side.fields for side in run.sides), reported(run.notices), run.notices)
 
@@ -109,7 +109,7 @@ class Accumulator:
         for name, measure in self._measures.items():
             rows = {kind: counts for (own, kind), counts in self._counts.items() if own == name}
             results[name] = MeasureReport.of(
-                total(rows.values()), rows if measure.typed else {}, self._zero_division
+                total(rows.values()), rows if measure.has_rows else {}, self._zero_division
             )
             if measure.typed and measure.over == "all":
                 run = {kind: int(counts.predicted) for kind, counts in rows.items() if counts.predicted}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from nereval.measures.scores import MeasureReport, Sweep
+from nereval.measures.scores import MeasureReport, Replies, Sweep
 from nereval.model.counts import Counts, Rates, Score, ratio
 from nereval.model.display import (
     RATE_COLUMNS,
@@ -16,6 +16,7 @@ from nereval.model.display import (
     score_values,
 )
 from nereval.model.result import Model, Result
+from nereval.tasks.score.gates import Gate
 
 _SHOWN_POINTS = 10
 
@@ -41,18 +42,15 @@ class Candidates(Model):
     support: int
 
 
-def _score_table(
-    title: str, heading: str, rows: Iterable[tuple[str, Score | Rates]], totals: int = 0
-) -> Table:
-    return Table(title, (heading, *SCORE_COLUMNS), [[name, *score_cells(s)] for name, s in rows], totals)
-
-
 class Report(Result):
     """Scores by measure. The first measure is the primary one, which `micro` and its like refer to."""
 
     measures: dict[str, MeasureReport]
     linking: Linking | None = None
     candidates: Candidates | None = None
+    beta: float | None = None
+    replies: Replies | None = None
+    gates: list[Gate] = []
 
     def __getitem__(self, measure: str) -> MeasureReport:
         return self.measures[measure]
@@ -81,16 +79,49 @@ class Report(Result):
     def per_type(self) -> dict[str, Score]:
         return self[self.primary].per_type
 
+    @property
+    def passed(self) -> bool:
+        """Whether every condition of `require` holds."""
+        return all(gate.passed for gate in self.gates)
+
+    def _score_table(
+        self, title: str, heading: str, rows: Iterable[tuple[str, Score | Rates]], totals: int = 0
+    ) -> Table:
+        columns, cells = [heading, *SCORE_COLUMNS], list[list[Cell]]()
+        after_f1 = 1 + len(RATE_COLUMNS)
+        for name, score in rows:
+            cells.append([name, *score_cells(score)])
+            cells[-1][after_f1:after_f1] = [] if self.beta is None else [percent(score.fbeta)]
+        columns[after_f1:after_f1] = [] if self.beta is None else [f"F{self.beta:g}"]
+        return Table(title, columns, cells, totals)
+
     def tables(self) -> list[Table]:
         tables = [
-            _score_table(name, "Type", [*result.per_type.items(), *result.averages().items()], 3)
+            self._score_table(name, "Type", [*result.per_type.items(), *result.averages().items()], 3)
             for name, result in self.measures.items()
             if result.per_type
         ]
         if len(self.measures) > 1 or not tables:
             tables.append(
-                _score_table("Micro averages", "Measure", ((n, m.micro) for n, m in self.measures.items()))
+                self._score_table(
+                    "Micro averages", "Measure", ((n, m.micro) for n, m in self.measures.items())
+                )
             )
+        tables[0].notes += self.replies.notes() if self.replies else []
+        by_document: list[list[Cell]] = [
+            [
+                name,
+                *map(percent, (own.precision, own.recall, own.f1)),
+                own.documents,
+                own.perfect,
+                own.with_miss,
+            ]
+            for name, result in self.measures.items()
+            if (own := result.per_document)
+        ]
+        if by_document:
+            columns = ("Measure", *RATE_COLUMNS, "Documents", "Perfect", "With a miss")
+            tables.append(Table("Means over documents", columns, by_document))
         if self.linking:
             found = self.linking.mention
             rows: list[list[Cell]] = [
@@ -117,7 +148,8 @@ class Report(Result):
             )
         for name, result in self.measures.items():
             tables += [
-                _score_table(f"{name} by {field}", field, rows.items()) for field, rows in result.by.items()
+                self._score_table(f"{name} by {field}", field, rows.items())
+                for field, rows in result.by.items()
             ]
             if result.seen and result.unseen:
                 parts = {"seen in training": result.seen, "unseen": result.unseen}.items()
@@ -128,11 +160,12 @@ class Report(Result):
                     Table(f"{name} by mention string", ("String", "Recall", "Found", "Support"), rows)
                 )
             if result.sweep:
-                tables.append(_sweep_table(name, result.sweep))
+                tables.append(_sweep_table(name, result.sweep, self.beta))
         return tables
 
     def records(self) -> Table:
         rows: list[list[Cell]] = []
+        betas: dict[tuple[Cell, ...], float | None] = {}
         for name, result in self.measures.items():
             groups: dict[str, Mapping[str, Score | Rates]] = {
                 "type": result.per_type,
@@ -144,6 +177,13 @@ class Report(Result):
                 for group, scores in groups.items()
                 for row, s in scores.items()
             ]
+            betas |= {(name, g, row): s.fbeta for g, scores in groups.items() for row, s in scores.items()}
+            betas |= {
+                (name, "threshold", p.threshold): p.fbeta
+                for p in (result.sweep.points if result.sweep else ())
+            }
+            if own := result.per_document:
+                rows.append([name, "average", "per document", own.precision, own.recall, own.f1, *[None] * 4])
             for point in result.sweep.points if result.sweep else ():
                 rows.append(
                     [name, "threshold", point.threshold, *(getattr(point, key, None) for key in SCORE_KEYS)]
@@ -169,10 +209,15 @@ class Report(Result):
                 ["candidates", "recall at", k, None, rate, *[None] * 4, ranked.support]
                 for k, rate in ranked.recall_at.items()
             ]
-        return Table("", ("measure", "group", "name", *SCORE_KEYS), rows)
+        if self.beta is None:
+            return Table("", ("measure", "group", "name", *SCORE_KEYS), rows)
+        for row in rows:
+            row.append(betas.get(tuple(row[:3])))
+        return Table("", ("measure", "group", "name", *SCORE_KEYS, "fbeta"), rows)
 
 
-def _sweep_table(name: str, sweep: Sweep) -> Table:
+def _sweep_table(name: str, sweep: Sweep, beta: float | None) -> Table:
+    best = f"F{beta or 1:g}"
     step = -(-len(sweep.points) // _SHOWN_POINTS)
     points = {point.threshold: point for point in (*sweep.points[::step], sweep.points[-1], sweep.best)}
     rows: list[list[Cell]] = [
@@ -180,7 +225,7 @@ def _sweep_table(name: str, sweep: Sweep) -> Table:
             Figure(f"{t:.6g}"),
             percent(p.precision),
             percent(p.recall),
-            percent(p.f1, bold=p == sweep.best),
+            percent(p.fbeta or p.f1, bold=p == sweep.best),
             p.tp,
             p.fp,
             p.fn,
@@ -189,7 +234,12 @@ def _sweep_table(name: str, sweep: Sweep) -> Table:
     ]
     note = (
         f"{len(rows)} of {len(sweep.points):,} thresholds. "
-        f"The best F1 is at --min-score {sweep.best.threshold!r}. "
+        f"The best {best} is at --min-score {sweep.best.threshold!r}. "
         "Choose a threshold on development data: one tuned on the test set overstates the score."
     )
-    return Table(f"{name} by threshold", ("Threshold", *RATE_COLUMNS, "TP", "FP", "FN"), rows, notes=[note])
+    return Table(
+        f"{name} by threshold",
+        ("Threshold", "Precision", "Recall", best, "TP", "FP", "FN"),
+        rows,
+        notes=[note],
+    )

@@ -17,7 +17,7 @@ from nereval.model.values import to_type
 from nereval.options.schema import Options
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import NO_TEXT, AlignedCorpora, Side
-from nereval.prepare.filters import scored_type
+from nereval.prepare.filters import changes_types, scored_type
 from nereval.prepare.projection import Tokens
 from nereval.tags import OUTSIDE, PLAIN, SCHEMES, encode
 from nereval.tasks.tokens.result import TokenReport
@@ -35,8 +35,11 @@ def score_tokens(
     context = open_context(options, gold, pred)
     reference, run = read_pair(gold, pred, context, plain_labels=True)
     if any(side.source.tagging.scheme == PLAIN for side in run.sides):
-        true, said = (_plain_labels(side.source, context.settings) for side in run.sides)
+        true, said = map(
+            _plain_labels, (run.gold.source, run.pred.source), [context.settings] * 2, ("gold", "pred")
+        )
     else:
+        run.require_offsets()
         choose("ner" if "type" in (run.gold.fields or ()) else "mention", fields_of(run.sides))
         true, said = _projected(run, tags, context.settings)
     report = labels.report(true, said, ignore=[OUTSIDE], zero_division=zero_division)
@@ -60,13 +63,13 @@ def score_tokens(
     )
 
 
-def _plain_labels(given: Annotations, settings: Settings) -> list[str]:
+def _plain_labels(given: Annotations, settings: Settings, role: str) -> list[str]:
     written = [label for document in given.documents for label in document.tags or () if label is not None]
     if not written:
         raise InputError(
             "the other side is one label a line, and this is not.", "Write one label a line.", given.name
         )
-    fates = {label: scored_type(to_type(label), settings) for label in set(written)}
+    fates = {label: scored_type(to_type(label), settings, role) for label in set(written)}
     return list(
         map({label: (kept and kind) or OUTSIDE for label, (kept, kind) in fates.items()}.__getitem__, written)
     )
@@ -96,7 +99,7 @@ def _written(side: Side, run: AlignedCorpora, scheme: str, settings: Settings) -
     """The tags as they stand, unless an option changes them or they are in another scheme than gold's."""
     own = side.source.tagging.scheme
     same = own == scheme or {own, scheme} <= {"BIO", "IO", "IOB1"}
-    changing = settings.map_type or settings.only_type or settings.ignore_type or settings.pred_shift
+    changing = changes_types(settings) or settings.merge_adjacent or settings.pred_shift
     if not same or changing or settings.repair == "discard" or run.unit != "token":
         return {}
     return {d.docid: [tag for tag in d.tags or () if tag is not None] for d in side.source.documents}

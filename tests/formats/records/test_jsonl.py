@@ -156,5 +156,3 @@ def test_pipeline_output_as_lists(write):
     for content in ([[], found], json.dumps([[], found])):
         assert nereval.read(write("f", content)).spans == [Span(1, 0, 3, "PER")]
     assert nereval.read(write("f", [found])).spans == nereval.read(found).spans == [Span(0, 0, 3, "PER")]
-    with pytest.raises(InputError, match="aggregation_strategy"):
-        nereval.read([[{"entity": "B-PER", "index": 1, "word": "Ada", "start": 0, "end": 3}]])

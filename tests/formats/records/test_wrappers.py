@@ -121,3 +121,34 @@ def test_objects_that_refer_to_their_document():
             self.text, self.ents = "Ada left", [Entity(self)]
 
     assert extents(nereval.read([Sentence()])) == [(0, 3, "PER")]
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        [[("Ada", "PER"), ("left", "")]],
+        [[("Ada", "B", "PER"), ("left", "O", "")]],
+        [
+            [
+                {"text": "Ada", "ent_iob": "B", "ent_type": "PER"},
+                {"text": "left", "ent_iob": "O", "ent_type": ""},
+            ]
+        ],
+        [(["Ada", "left"], ["B-PER", "O"])],
+        [[("Ada", 0, 3, "PER")]],
+        [{"entities": {"start": [0], "end": [3], "label": ["PER"]}}],
+        {"sentence_id": [0, 0], "words": ["Ada", "left"], "labels": ["B-PER", "O"]},
+    ],
+    ids=range(7),
+)
+def test_what_libraries_return(run):
+    assert counts(nereval.score([{"text": "Ada left", "spans": [[0, 3, "PER"]]}], run)) == (1, 0, 0)
+
+
+def test_types_and_mentions_under_other_names_are_named():
+    azure = [{"text": "Ada", "entities": [{"category": "Person", "offset": 0, "length": 3}]}]
+    assert "type=category" in nereval.read(azure).notices[0].message
+    docred = [
+        {"sents": [["Acme"]], "vertexSet": [[{"pos": [0, 1], "type": "ORG", "name": "Acme"}]], "labels": []}
+    ]
+    assert "vertexSet" in nereval.read(docred).notices[0].message

@@ -125,3 +125,33 @@ def test_public_files(data):
 def test_a_stray_blank_row_does_not_cut_a_numbered_sentence(write):
     path = write("f", "sentence,word,tag\n1,Ada,B-PER\n,,\n1,Byron,I-PER\n2,Hi,O\n")
     assert extents(nereval.read(path)) == [(0, 2, "PER")]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        ("B-PER\t0\t3\tAda\nO\t4\t8\tleft\n", {}, [(0, 1, "PER")]),
+        ("token,ent_iob_,ent_type_\nAda,B,PER\nleft,O,\n", {}, [(0, 1, "PER")]),
+        ("word,tag,utterance\nin,O,1\nRome,LOC,1\nOslo,LOC,2\nis,O,2\n", {}, [(1, 2, "LOC"), (0, 1, "LOC")]),
+        ("word,tag\nAda,PER_B\nleft,\nBo,PER_B\n", {"map_tag": "=O"}, [(0, 1, "PER"), (2, 3, "PER")]),
+        ('7\tT1\tGENE\t4\t9\t5" x\n', {"field": ["docid=1", "start=4", "end=5", "type=3"]}, [(4, 9, "GENE")]),
+    ],
+)
+def test_further_tables(write, content, options, expected):
+    assert extents(nereval.read(write("f", content), **options)) == expected
+
+
+def test_what_could_be_misread_is_named(write):
+    assert "tags=3" in nereval.read(write("f", "北 B LOC\n京 E LOC\n是 S O\n一 O O\n")).notices[0].message
+    assert "type=4" in nereval.read(write("f", "d\t0\t3\tPER\n")).notices[0].message
+    with pytest.raises(InputError, match="line 3"):
+        nereval.read(write("f", "Ada\tB-PER\nloves\tO\n#Rome\tB-LOC\tQ2\n"))
+
+
+@pytest.mark.parametrize("header", ["word,BERT,label", "word,system,reference"])
+def test_a_header_says_which_column_is_gold(write, header):
+    assert counts(nereval.score(write("f", f"{header}\nAda,B-PER,B-PER\nin,O,O\nRome,O,B-PER\n"))) == (
+        1,
+        0,
+        1,
+    )

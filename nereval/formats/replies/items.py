@@ -1,0 +1,157 @@
+"""The entities that a parsed reply names. One part that is not understood fails the whole reply."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from nereval.formats.records.layout import ON_SPAN, SPAN_LISTS, SPARE_ON_SPAN, normal
+from nereval.formats.replies.values import Pairs, UnparsedError
+from nereval.model.values import MAX_OFFSET
+from nereval.tags import is_tag
+
+Item = dict[str, Any]
+"""A span record: a text or offsets, and perhaps a type, an id and a score."""
+
+_KEYS = {
+    "text": (*ON_SPAN["text"], "name", "entity_text", "entity_name", "value", "span", "string", "entity"),
+    "type": (*ON_SPAN["type"], "category", "class", "entity_label", "entity_class", "kind"),
+    "start": (*ON_SPAN["start"], *SPARE_ON_SPAN["start"], "start_index", "start_idx"),
+    "end": (*ON_SPAN["end"], *SPARE_ON_SPAN["end"], "end_index", "end_idx"),
+    "entity_id": ON_SPAN["entity_id"],
+    "score": ON_SPAN["score"],
+}
+_ENTITY_LISTS = frozenset((*SPAN_LISTS[:5], "extractions"))
+_WRAPPERS = frozenset(
+    ("result", "results", "output", "data", "items", "answer", "response", "ner", "predictions")
+)
+_REMARKS = frozenset(
+    (
+        "id",
+        "text",
+        "sentence",
+        "input",
+        "reasoning",
+        "explanation",
+        "thought",
+        "thoughts",
+        "note",
+        "error",
+        "refusal",
+    )
+)
+_DEEPEST = 8
+_NO_ENTITIES = "JSON that names no entities"
+
+
+def pairs_of(value: Any) -> list[tuple[str, Any]] | None:
+    """An object's keys and values, or None for anything else."""
+    if isinstance(value, Pairs):
+        return value
+    return [(str(key), item) for key, item in value.items()] if isinstance(value, Mapping) else None
+
+
+def items_in(value: Any, kind: str | None = None, depth: int = 0) -> Iterator[Item]:
+    """The items of a list, an object or a string, which are of type `kind` unless they name their own."""
+    if depth > _DEEPEST:
+        raise UnparsedError("nested too deeply")
+    if (pairs := pairs_of(value)) is not None:
+        yield from _in_object(pairs, kind, depth)
+    elif isinstance(value, list | tuple):
+        if item := _as_tuple(value, kind, depth):
+            yield item
+        else:
+            for inner in value:
+                yield from items_in(inner, kind, depth + 1)
+    elif type(value) in (str, int, float) and (kind or isinstance(value, str)):
+        yield from [_item(text=value, type=kind)] if str(value).strip() else ()
+    elif value is not None:
+        raise UnparsedError(_NO_ENTITIES)
+
+
+def _as_tuple(row: Any, kind: str | None, depth: int) -> Item | None:
+    """`[text, type]`, perhaps with offsets or a score; or `[start, end, type]`."""
+    strings = [part for part in row if isinstance(part, str)]
+    numbers = [part for part in row if type(part) is int]
+    if depth == 0 or not strings or not all(type(part) in (str, int, float) for part in row):
+        return None
+    if len(numbers) == 2 and (len(strings) == 2 or (len(strings) == 1 and kind is None)):
+        text = strings[0] if len(strings) == 2 else None
+        return _item(text=text, type=strings[-1], start=numbers[0], end=numbers[1])
+    return (
+        _item(text=strings[0], type=strings[1])
+        if len(strings) == 2 and kind is None and len(row) < 4
+        else None
+    )
+
+
+def _in_object(pairs: list[tuple[str, Any]], kind: str | None, depth: int) -> Iterator[Item]:
+    named = {normal(key): value for key, value in pairs}
+    fields = {
+        field: next((named[key] for key in keys if type(named.get(key)) in (str, int, float)), None)
+        for field, keys in _KEYS.items()
+    }
+    containers = [(key, value) for key, value in pairs if isinstance(value, list | tuple | Mapping)]
+    # Types are mostly in capitals, so DATA is one and data is a wrapper.
+    wrapped = [v for key, v in pairs if key.lower() in _ENTITY_LISTS or key.lower().endswith("entities")]
+    if len(containers) == 1 and containers[0][0] in _WRAPPERS:
+        wrapped = [containers[0][1]]
+    if wrapped and not (fields["type"] and fields["text"] and depth):
+        for value in wrapped:
+            own = fields["type"] or kind
+            # A list's items are entities, even where it has two strings.
+            for inner in value if type(value) in (list, tuple) else [value]:
+                yield from items_in(inner, own and str(own), depth + 1)
+    elif _is_one_entity(fields, named, bool(containers), depth):
+        if (
+            fields["type"] is None
+            and isinstance(named.get("entity"), str)
+            and named["entity"] != fields["text"]
+        ):
+            fields["type"] = named["entity"]
+        yield _item(**fields | {"type": fields["type"] or kind})
+    else:
+        yield from _by_key(pairs, depth)
+
+
+def _is_one_entity(fields: Item, named: Mapping[str, Any], has_lists: bool, depth: int) -> bool:
+    is_placed = fields["text"] is not None or fields["start"] is not None
+    return is_placed and (fields["type"] is not None or "entity" in named or (depth > 0 and not has_lists))
+
+
+def maps_strings(value: Any) -> bool:
+    """Whether a value is an object of strings alone, as `{"Ada": "PER"}` is."""
+    pairs = pairs_of(value) or []
+    is_entity = any(normal(key) in (*_KEYS["type"], "entity", *_REMARKS) for key, _ in pairs)
+    return bool(pairs) and all(isinstance(item, str) for _, item in pairs) and not is_entity
+
+
+def _by_key(pairs: list[tuple[str, Any]], depth: int) -> Iterator[Item]:
+    """Lists by type, or types by string."""
+    kept = [(key, value) for key, value in pairs if key not in _REMARKS]
+    if pairs and not kept:
+        raise UnparsedError(_NO_ENTITIES)
+    are_types = all(key.isupper() for key, _ in kept) and not all(str(value).isupper() for _, value in kept)
+    if not are_types and all(isinstance(value, str) for _, value in kept):
+        yield from (_item(text=key, type=value) for key, value in kept)
+        return
+    for key, value in kept:
+        yield from items_in(value, key, depth + 1)
+
+
+def _item(**fields: Any) -> Item:
+    """A record that validation accepts. Offsets that no span can have leave only the string."""
+    start, end, score, kind = (fields.get(name) for name in ("start", "end", "score", "type"))
+    item: Item = {
+        name: None if fields.get(name) is None else str(fields[name])
+        for name in ("text", "type", "entity_id")
+    }
+    if type(start) is int and type(end) is int and 0 <= start < end < MAX_OFFSET:
+        item |= {"start": start, "end": end}
+    elif not (item["text"] or "").strip():
+        raise UnparsedError("an entity without a text")
+    if isinstance(kind, str) and is_tag(kind) and kind.startswith(("B-", "I-")):
+        raise UnparsedError("tags in place of types")
+    if not all(
+        value.encode(errors="ignore").decode() == value for value in item.values() if type(value) is str
+    ):
+        raise UnparsedError("half of a surrogate pair")
+    return item | {"score": score if isinstance(score, int | float) and abs(score) < MAX_OFFSET else None}

@@ -1,0 +1,83 @@
+"""A reply as span records: from JSON that is bare, fenced or amid prose, or from marks in the text."""
+
+import re
+from typing import Any
+
+import orjson
+
+from nereval.formats.marks import unmark
+from nereval.formats.replies.envelopes import content_of
+from nereval.formats.replies.items import Item, items_in, maps_strings, pairs_of
+from nereval.formats.replies.values import Pairs, UnparsedError, values_in
+from nereval.model.reply import Reply
+
+_AROUND_THE_ANSWER = re.compile(r"</?(?:answer|output|result|response|entities|json|s|pad)>|<\|\w{1,30}\|>")
+_HALF_A_MARK = re.compile(r"</?\w*$|\]\(\w*$")
+_MOST_REPEATS = 20
+"""How many times its own length the strings of a reply's nested marks may add up to."""
+
+
+def read_reply(value: Any) -> tuple[list[Item], Reply]:
+    """What a reply names, and the reply. One that fails names nothing."""
+    try:
+        value = content_of(value)
+        if value is None:
+            raise UnparsedError("there is none")
+        return _read_text(value) if isinstance(value, str) else _read_values([value], _written(value))
+    except UnparsedError as error:
+        return [], Reply(_written(value), fault=str(error))
+
+
+def _written(value: Any) -> str:
+    try:
+        return value if isinstance(value, str) else orjson.dumps(value, default=str).decode()
+    except orjson.JSONEncodeError:
+        return ascii(value)
+
+
+def _read_text(written: str) -> tuple[list[Item], Reply]:
+    answer = written.rpartition("</think>")[2]
+    if "<think>" in answer:
+        raise UnparsedError("cut off")
+    blocks = [re.sub(r"^(?:\w*\r?\n|json)", "", block) for block in answer.split("```")[1::2]]
+    answer = _AROUND_THE_ANSWER.sub("", "\n".join(blocks) or answer).strip()
+    items, marked = _read_marks(answer, written)
+    # A text with marks may have brackets of its own, and JSON may have marks in its strings.
+    if items and not re.match(r"""[\[\s]*+[{'"]""", answer):
+        return items, marked
+    try:
+        values = list(values_in(answer))
+    except UnparsedError:
+        if items and answer.startswith(("'", '"')):
+            return items, marked
+        raise
+    return _read_values(values, written) if values else (items, marked)
+
+
+def _read_marks(answer: str, written: str) -> tuple[list[Item], Reply]:
+    found = unmark(answer)
+    spans = [(start, end, kind) for start, end, kind in found.spans if start < end]
+    if sum(end - start for start, end, _ in spans) > _MOST_REPEATS * len(answer):
+        raise UnparsedError("nested too deeply")
+    unpaired = (*dict.fromkeys(found.unpaired), *_HALF_A_MARK.findall(answer[-80:]))
+    marks = tuple((start, end) for start, end, _ in spans)
+    items = [{"text": found.text[start:end], "type": kind} for start, end, kind in spans]
+    return items, Reply(written, unmarked=found.text, marks=marks, unpaired=unpaired)
+
+
+def _read_values(values: list[Any], written: str) -> tuple[list[Item], Reply]:
+    """Objects that follow each other add up. Of lists that differ, none can be chosen."""
+    pairs = pairs_of(values[0]) or []
+    if len(values) == len(pairs) == 1 and isinstance(only := pairs[0][1], str) and unmark(only).spans:
+        return _read_marks(only, written)
+    answers = [found for value in values if (found := list(items_in(value)))]
+    are_entities = all(isinstance(value, Pairs) for value in values) and all(len(one) == 1 for one in answers)
+    if not are_entities and any(answer != answers[0] for answer in answers):
+        raise UnparsedError("several answers that differ")
+    items = [answer[0] for answer in answers] if are_entities else next(iter(answers), [])
+    return items, Reply(written, may_be_reversed=len(values) == 1 and maps_strings(values[0]))
+
+
+def named_strings(value: Any, kind: str | None = None) -> set[tuple[str | None, str | None]]:
+    """The strings that a value names if it is a reply, each with its type or else with `kind`."""
+    return {(item["text"], item["type"] or kind) for item in read_reply(value)[0]}

@@ -1,0 +1,48 @@
+"""The JSON values and Python literals in a reply's text. The time is in step with its length."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from nereval.files.json_stream import MAX_DEPTH
+from nereval.files.literals import as_json
+
+_OPENING = re.compile(r"""\[\s*+(?:[\[\]{('"]|$)|\{\s*+(?:['"}]|\w++\s*+:|$)""")
+_BRACKET_OR_STRING = re.compile(r"""[\[\]{}]|"(?:[^"\\]++|\\.)*+"?|(?<!\w)'(?:[^'\\]++|\\.)*+'?""", re.DOTALL)
+
+
+class UnparsedError(Exception):
+    """A reply that predicts nothing. The argument says why."""
+
+
+class Pairs(list[tuple[str, Any]]):
+    """An object's keys and values, with the keys that come twice."""
+
+
+def values_in(text: str) -> Iterator[Any]:
+    """Each outermost list or object. One that is cut off or malformed raises."""
+    at = 0
+    while opening := _OPENING.search(text, at):
+        at = _end_of(text, opening.start())
+        yield _parsed(text[opening.start() : at])
+
+
+def _end_of(text: str, start: int) -> int:
+    depth = 0
+    for found in _BRACKET_OR_STRING.finditer(text, start):
+        depth += (found[0] in "[{") - (found[0] in "]}")
+        if depth > MAX_DEPTH:
+            raise UnparsedError("nested too deeply")
+        if depth == 0:
+            return found.end()
+    raise UnparsedError("cut off")
+
+
+def _parsed(text: str) -> Any:
+    with suppress(ValueError):
+        return json.loads(text, object_pairs_hook=Pairs)
+    with suppress(ValueError, RecursionError):
+        return json.loads(as_json(text) or "", object_pairs_hook=Pairs)
+    raise UnparsedError("not valid JSON")
