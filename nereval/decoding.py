@@ -9,7 +9,7 @@ from operator import attrgetter, sub
 
 from nereval import tags
 from nereval.model.annotations import Annotations, Tagging
-from nereval.model.columns import rows_where, take
+from nereval.model.columns import Columns, rows_where, take
 from nereval.model.document import Document
 from nereval.model.problems import InputError, brief, raise_all
 from nereval.model.span_table import SpanTable
@@ -86,6 +86,13 @@ def _spans(documents: Sequence[Document], scheme: str, reading: Reading) -> Span
                 "or pass --repair conlleval or --repair discard.",
                 line=lines[row],
             )
+    linked: Columns = {}
+    if any(map(attrgetter("links"), documents)):
+        ranked = [
+            owner.links[start] if owner.links else () for owner, start in zip(owners, starts, strict=True)
+        ]
+        linked["entity_id"] = [ids[0] if ids else None for ids in ranked]
+        linked["candidates"] = [ids if len(ids) > 1 else None for ids in ranked]
     if reading.shift:
         starts, ends = ([offset + reading.shift for offset in column] for column in (starts, ends))
         for row in rows_where(start < 0 for start in starts):
@@ -93,9 +100,11 @@ def _spans(documents: Sequence[Document], scheme: str, reading: Reading) -> Span
                 raise InputError(
                     "--pred-shift moves an entity before the sentence.", "Use less.", line=lines[row]
                 )
-    inherited = {name: list(map(attrgetter(name), owners)) for name in ("docid", "annotator")}
+    inherited: Columns = {name: list(map(attrgetter(name), owners)) for name in ("docid", "annotator")}
     return SpanTable(
-        inherited | {"start": starts, "end": ends, "type": types, "line": lines, "invalid_tags": written}
+        inherited
+        | linked
+        | {"start": starts, "end": ends, "type": types, "line": lines, "invalid_tags": written}
     )
 
 

@@ -145,6 +145,21 @@ def engines(folder: Path, size: int, repeats: int, large: bool) -> Iterator[Row]
         yield ratio_row("DuckDB, ten times the spans", duckdb_large, duckdb, 12, 2000)
 
 
+def clustering(folder: Path, size: int, repeats: int) -> Iterator[Row]:
+    """Clusters of five mentions. The run puts one in five into another cluster, which links them all."""
+    for name, noise in (("clusters", 0.0), ("clustered", 0.2)):
+        rng = random.Random(0)
+        with (folder / name).open("w") as file:
+            for index in range(size):
+                cluster = rng.randrange(size // 5) if rng.random() < noise else index % (size // 5)
+                file.write(f"d{index // 10}\t{index % 10 * 9}\t{index % 10 * 9 + 4}\tNIL{cluster}\t1\tPER\n")
+    names = ("ner", "muc", "b_cubed", "pairwise", "mention_ceaf", "entity_ceaf")
+    command = [*NEREVAL, "score", "clusters", "clustered", "-m"]
+    ner, *others = by_turns(repeats, *(partial(run, [*command, name], folder) for name in names))
+    for name, ours in zip(names[1:], others, strict=True):
+        yield ratio_row(f"`-m {name}` / `-m ner`, {size:,} mentions", ours, ner, 3, 1000)
+
+
 def comparing(folder: Path, size: int, repeats: int) -> Iterator[Row]:
     gold, a, b = (write_spans(folder / f"{seed}.jsonl", size, seed) for seed in (None, 1, 2))
     compare = partial(run, [*NEREVAL, "compare", gold, a, b, "-m", "ner", "--json"])
@@ -259,6 +274,7 @@ def rows(args: argparse.Namespace, folder: Path) -> Iterator[Row]:
     if not args.spans:
         return
     yield from engines(folder, args.spans, args.repeats, args.large)
+    yield from clustering(folder, args.spans // 2, args.repeats)
     yield from comparing(folder, args.spans * 2 // 5, args.repeats)
     yield diagnosis(folder / "None.jsonl", folder / "1.jsonl", f"{args.spans * 2 // 5:,} spans", args.repeats)
     yield from tag_lists(args.spans, args.repeats)

@@ -1,14 +1,13 @@
 """The laws that every measure obeys."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nereval
-from nereval.measures.characters import CHARACTERS
-from nereval.measures.table import MEASURES
+from nereval.measures import table
 from nereval.model.counts import total
 from nereval.tags import encode
 from nereval.tasks.report.compute import explore
@@ -16,7 +15,10 @@ from tests.helpers import counts, entities, spans
 
 TEXTS = {"a": "abcabcabcabca", "b": "xyzabcxyzabcx", "c": "aaaaaaaaaaaaa"}
 sides = st.lists(spans(), max_size=8)
-NAMES = list({measure: name for name, measure in reversed(MEASURES.items())}.values())
+WRITTEN = ["overlap-summax:None:span+type", "overlap-maxmax:is_linked:span", "pairwise_negative:None:span"]
+MEASURES = table.named([*table.MEASURES, *WRITTEN, "sets:is_first:span+eid"])
+# ELEVANT's rules depend on the order of the run, and give recall a denominator that depends on the run too.
+NAMES = list({m: name for name, m in reversed(MEASURES.items()) if not m.matching.knows_optional}.values())
 every_measure = pytest.mark.parametrize("name", NAMES)
 quick = settings(max_examples=25)
 
@@ -64,9 +66,11 @@ def test_groups_add_up(name, gold, pred):
     by = ["docid", "length"][: measure.additive + measure.has_offsets] if measure.additive else []
     found = result(name, gold, pred, by=by)
     groups = [*found.by.values(), *([found.per_type] if measure.has_rows else [])]
-    assert groups
+    assert groups or not measure.matching.has_items
     for rows in groups:
-        assert total(score.counts for score in rows.values()) == found.micro.counts
+        assert astuple(total(score.counts for score in rows.values()).score()) == pytest.approx(
+            astuple(found.micro)
+        )
         assert all(score.fp >= 0 and score.fn >= 0 for score in rows.values())
 
 
@@ -78,7 +82,7 @@ def test_swapping_sides_swaps_precision_and_recall(name, gold, pred, min_iou):
         result(name, gold, pred, min_iou=min_iou).micro,
         result(name, pred, gold, min_iou=min_iou).micro,
     )
-    assert (one.precision, one.recall) == (other.recall, other.precision)
+    assert (one.precision, one.recall) == pytest.approx((other.recall, other.precision))
 
 
 @every_measure
@@ -86,6 +90,17 @@ def test_swapping_sides_swaps_precision_and_recall(name, gold, pred, min_iou):
 @given(sides, sides)
 def test_an_empty_document_changes_nothing(name, gold, pred):
     assert result(name, gold, pred) == result(name, gold, pred, docids="abcd")
+
+
+@every_measure
+@quick
+@given(sides, sides, sides)
+def test_optional_gold_is_never_missed_and_never_wrong(name, gold, optional, pred):
+    extra = [replace(span, optional=True) for span in optional]
+    plain, lenient = (result(name, side, pred).micro for side in (gold, gold + extra))
+    assert lenient.support == plain.support or MEASURES[name].over == "first"
+    assert lenient.fp <= plain.fp + 1e-9 or not MEASURES[name].additive or MEASURES[name].over == "first"
+    assert result(name, extra, optional).micro.fp == pytest.approx(0)
 
 
 @given(sides, sides, st.sampled_from([0, 0.5, 1]))
@@ -134,8 +149,8 @@ def test_every_command_gives_the_same_counts(name, gold, pred):
     expected, found = result(name, gold, pred).micro, nereval.errors(*files, measures=name)
     assert found.micro == expected
     halves = found.classes["boundary"].count / 2 if measure == MEASURES["partial"] else 0
-    # The classes are of whole spans, so they cannot add up to a count of characters.
-    if measure.matching is not CHARACTERS:
+    # The classes are of whole spans, so they cannot add up to a count of characters or clusters.
+    if measure.matching.needs != "code points" and measure.matching.has_items:
         assert found.classes["correct"].count + halves == expected.recall_tp
     if measure.additive:
         page = explore(files[0], {"run": files[1]}, measures=name, trials=2)

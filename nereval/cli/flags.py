@@ -32,7 +32,8 @@ INPUT = {
 }
 _MEASURES = (
     "ner, mention, nerd, link, link-all, entity, overlap, overlap-mention, partial, surface, strings, char, "
-    "char-mention, covered, or a name of neleval's. Gold chooses if not given."
+    "char-mention, covered, overlap-link, hipe-link, elevant, or a name of neleval's. "
+    "Gold chooses if not given."
 )
 MEASURE = {"measures": flag(list[str], "Measures", "NAME", _MEASURES, "--measure", "-m")}
 RESAMPLING = {

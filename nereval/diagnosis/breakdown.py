@@ -164,8 +164,9 @@ def _if_fixed(
         fixed = items.spans.take([*predicted.difference(removed), *added])
         return measure.align(alignment.gold, fixed, conditions).counts
     gained, lost = (len(measure.select(items.spans.take(rows))) for rows in (added, removed))
-    # Only a boundary error can have earned partial credit.
-    earned = counts.correct - right if members.kinds[:1] == ["boundary"] else 0
+    # The pairs that earned partial credit are all of one class.
+    partly = {kind for kind, credit in zip(items.kinds, alignment.gold_credit, strict=False) if credit != 1}
+    earned = counts.correct - right if members.kinds[0] in partly else 0
     return Counts(counts.correct - earned + gained, counts.predicted - lost + gained, counts.gold)
 
 

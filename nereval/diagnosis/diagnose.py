@@ -7,7 +7,8 @@ from nereval.diagnosis.name_causes import id_causes, type_causes
 from nereval.diagnosis.offset_causes import offset_causes
 from nereval.diagnosis.sample import LEAST_GAIN, SAMPLE, Cause, Sample, is_count, places
 from nereval.measures.alignment import Conditions, Measure
-from nereval.measures.table import MEASURES
+from nereval.measures.optional import align_with_optional
+from nereval.measures.table import measure_of
 from nereval.model.counts import Counts
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import brief
@@ -30,9 +31,11 @@ def diagnose(
 
     `shared` says whether the sides have a document in common, and `whole` that they are not a sample already.
     """
-    uses_strings = any(MEASURES[name].matching.needs == "strings" for name in counts)
+    uses_strings = any(measure_of(name).matching.needs == "strings" for name in counts)
     message = "--normalize changed nothing. It applies to -m strings."
     unused = notice("unused-option", None, message, count=int(settings.normalize and not uses_strings))
+    if aligned.type_weights and not any(measure_of(name).typed for name in counts):
+        unused += notice("unused-option", None, "--type-weights changed nothing. No measure compares types.")
     return unused + _likely_causes(aligned, counts, settings, shared, whole)
 
 
@@ -57,11 +60,13 @@ def _likely_causes(
     if shared is None:
         shared = any(found.correct for found in counts.values()) or not aligned.shares_no_documents()
     for cause in _causes(sample, shared):
-        name = next((n for n in counts if _can_show(MEASURES[n], cause)), None)
+        name = next((n for n in counts if _can_show(measure_of(n), cause)), None)
         outlook = ""
         if name and cause.pred is not None:
-            before = MEASURES[name].align(sample.gold, sample.pred, conditions).counts
-            after = MEASURES[name].align(cause.gold or sample.gold, cause.pred, conditions).counts
+            before = align_with_optional(measure_of(name), sample.gold, sample.pred, conditions).counts
+            after = align_with_optional(
+                measure_of(name), cause.gold or sample.gold, cause.pred, conditions
+            ).counts
             if after.correct <= before.correct and shared:
                 continue
             about = cause.bound or ("" if whole else "about ")
@@ -76,7 +81,7 @@ def _likely_causes(
 
 def _can_show(measure: Measure, cause: Cause) -> bool:
     """Whether a measure can say, on a sample, what putting a cause right would gain."""
-    return measure.additive and cause.field in measure.fields
+    return measure.additive and not measure.matching.knows_optional and cause.field in measure.fields
 
 
 def _causes(sample: Sample, shared: bool) -> Iterator[Cause]:
@@ -114,7 +119,7 @@ def _document_cause(sample: Sample, shared: bool) -> Cause | None:
     by_number = {_number(docid): docid for docid in gold.docid}
     renamed = pred.replace(docid=[by_number.get(_number(docid) or None, docid) for docid in pred.docid])
     partners = gold.in_documents(set(renamed.docid))
-    if not MEASURES["mention"].align(partners, renamed).gold_rows:
+    if not measure_of("mention").align(partners, renamed).gold_rows:
         return Cause("no-shared-documents", finding, "", "docid", 1, None)
     fix = "with the ids paired by their digits"
     return Cause("no-shared-documents", finding, fix, "docid", 1, renamed, sample.gold or partners)

@@ -167,6 +167,8 @@ class Database:
                 raise UnsupportedError(f"the format {found}")
             if lists_documents or spans.unlocated or spans.has("fragments") or spans.has("annotator"):
                 raise UnsupportedError("document lines, fragments or annotators")
+            if reading.role == "gold" and spans.has("optional"):
+                raise UnsupportedError("optional gold")
             rows = zip(*(spans[name] for name in COLUMNS), strict=True)
             file.writelines(
                 orjson.dumps(dict(zip(COLUMNS.values(), row, strict=True))) + b"\n" for row in rows

@@ -91,6 +91,8 @@ def _checked(frame: Any, reading: Reading, names: FieldNames, side: int) -> Any:
     layout = names.layout(tuple(kinds), on_span=True)
     if layout.paths.keys() & {"fragments", "annotator", "span"}:
         raise UnsupportedError("fragments, annotators or a span column")
+    if side == 0 and "optional" in layout.paths:
+        raise UnsupportedError("optional gold")
     for key, name in layout.rest:
         if names_an_answer(key) or name == "answer" or name in USUAL:
             raise UnsupportedError(f"the column {key!r}, which could change what the rows mean")

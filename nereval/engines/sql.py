@@ -66,7 +66,7 @@ def require_expressible(context: Context, measures: dict[str, Measure], extras: 
     if isinstance(context.settings.min_score, dict):
         raise UnsupportedError("a --min-score for each type")
     for name, measure in measures.items():
-        if not measure.matching.in_sql:
+        if not (measure.matching.in_sql and measure.over in _OVER and measure in MEASURES.values()):
             raise UnsupportedError(f"the measure {name}")
 
 

@@ -59,6 +59,7 @@ class Collector:
             inclusive=self._reading.is_inclusive(found.inclusive),
             nil_pattern=found.nil_pattern,
             composite_ids=found.composite_ids,
+            own_measure=found.own_measure,
         )
         self._unit = found.unit or self._unit
 
@@ -93,6 +94,8 @@ class Collector:
         errors += self._add_empty(batch.empty, file, notices)
         owners: Columns = {"docid": []}
         if size_of(batch.documents):
+            if self._provenance.inclusive and (regions := batch.documents.get("region")):
+                batch.documents["region"] = [region and (region[0], region[1] + 1) for region in regions]
             owners, again, bad = self._documents.add(batch.documents)
             errors += _placed(bad, batch.documents)
             places = (f"line {document.line}" for document in again)

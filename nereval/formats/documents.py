@@ -42,7 +42,12 @@ class DocumentList:
             contents = (raw.get(name) or repeat(None) for name in ("text", "tokens"))
             ids = list(map(self._number, names, *contents))
         identity = {"docid": ids, "annotator": names}
-        defaults = {"meta": iter(dict, None), "unlocated": repeat(()), "skipped": repeat(False)}
+        defaults = {
+            "meta": iter(dict, None),
+            "unlocated": repeat(()),
+            "labels": repeat(()),
+            "skipped": repeat(False),
+        }
         columns = defaults | raw | identity
         documents = list(
             map(Document, *(columns.get(field.name, repeat(None)) for field in fields(Document)))
@@ -68,7 +73,7 @@ class DocumentList:
 
 
 def _merge(known: Document, document: Document) -> None:
-    for name in ("text", "tokens", "tags"):
+    for name in ("text", "tokens", "tags", "region"):
         before, now = getattr(known, name), getattr(document, name)
         if before is None:
             setattr(known, name, now)

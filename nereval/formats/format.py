@@ -84,4 +84,5 @@ class Format:
     inclusive: bool = False
     nil_pattern: str | None = None
     composite_ids: bool = False
+    own_measure: str | None = None
     writer: Writer | None = None

@@ -16,6 +16,7 @@ from nereval.model.columns import columns_of
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span import EXTENT
+from nereval.model.span_table import ATTRIBUTES
 from nereval.model.values import to_score
 from nereval.options.settings import Reading
 from nereval.tags import is_tag
@@ -79,20 +80,24 @@ def _best(cells: list[str]) -> dict[str, Any]:
         return {}
     triples.sort(key=lambda triple: float("inf") if triple[1] is None else -triple[1])
     best = dict(zip(("entity_id", "score", "type"), triples[0], strict=True))
-    best["type"] = _type_in(best["type"])
+    best |= _type_in(best["type"])
     return best | ({"candidates": [triple[0] for triple in triples]} if len(triples) > 1 else {})
 
 
-def _type_in(cell: Any) -> Any:
+def _type_in(cell: Any) -> dict[str, Any]:
     """A type cell may be a JSON object of attributes, of which `type` is one."""
     if not cell.startswith("{"):
-        return cell
+        return {}
     try:
-        return orjson.loads(cell).get("type")
+        attributes = orjson.loads(cell)
     except orjson.JSONDecodeError:
         raise InputError(
             f"the type {brief(cell)} is not valid JSON.", 'Write PER, or {"type": "PER"}.'
         ) from None
+    return {
+        "type": attributes.get("type"),
+        ATTRIBUTES: {key: str(value) for key, value in attributes.items()},
+    }
 
 
 def lines(given: Annotations) -> Iterator[str]:

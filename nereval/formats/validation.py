@@ -16,6 +16,7 @@ from pydantic import FailFast, Field, TypeAdapter, ValidationError
 from nereval.model import values
 from nereval.model.columns import Columns, coalesce, present, rows_where, size_of
 from nereval.model.problems import InputError
+from nereval.model.span_table import ATTRIBUTES
 from nereval.options.settings import Reading
 
 Errors = dict[int, InputError]
@@ -32,6 +33,8 @@ _CONVERT: dict[str, Callable[[Any], Any]] = {
     "votes": values.to_votes,
     "text": values.to_text,
     "candidates": values.to_candidates,
+    "optional": values.to_optional,
+    ATTRIBUTES: lambda attributes: attributes,
     "annotator": partial(values.to_optional_id, field="annotator"),
 }
 _PLACE = ("docid", "start", "end", "fragments")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from nereval.formats.load import load
@@ -11,6 +12,7 @@ from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.naming import named_inputs
 from nereval.inputs.signature import Signature, digest_of
+from nereval.model.notice import notice
 from nereval.model.problems import InputError
 from nereval.model.result import Heading
 from nereval.model.span_table import SpanTable
@@ -40,6 +42,10 @@ class Annotators:
         context = open_context(options, *named.values())
         if context.settings.annotator is not None:
             raise InputError("--annotator leaves one person, and this needs several.", "Leave it out.")
+        if context.type_weights:
+            raise InputError(
+                "--type-weights are for a gold and a run, and annotators are equals.", "Leave it out."
+            )
         reading = context.settings.reading("only")
         loaded = {name: load(data, reading, name) for name, data in named.items()}
         require_names_used(context, list(loaded.values()))
@@ -64,6 +70,11 @@ class Annotators:
         ]
         aligned = align_peers(decoded, context)
         aligned = replace(aligned, notices=[*aligned.notices, *unused_in(context.settings, decoded)])
+        message = "Optional spans count as any other here, and annotated regions are neither heeded nor kept."
+        unheeded = (
+            notice("skipped-record", side.source.name, message) for side in aligned.sides if side.is_partial
+        )
+        aligned = replace(aligned, notices=[*aligned.notices, *chain(*unheeded)])
         sides = dict(zip(people, aligned.sides, strict=True))
         had = {
             name: done_ids(s.source) if s.source.documents else set(aligned.docids)

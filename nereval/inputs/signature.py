@@ -72,11 +72,14 @@ def digest_of(given: Annotations) -> str:
     if given.provenance.digest:
         return given.provenance.digest
     spans = given.spans
-    further = [name for name in ("score", "votes", "text", "candidates", "annotator") if spans.has(name)]
+    further = [
+        name for name in ("score", "votes", "text", "candidates", "annotator", "optional") if spans.has(name)
+    ]
     items: list[Any] = [*zip(*(spans[name] for name in (*IDENTITY, "fragments", *further)), strict=True)]
     for d in given.documents:
         details = (sorted(d.meta.items()), d.annotator, d.skipped)
         items.append((d.docid, d.text, d.tokens, d.tags, *(details if any(details) else ())))
+        items += [(d.docid, d.region, d.links, d.labels)] if d.region or d.links or d.labels else []
     # Documents without ids pair by position, so the order of gold's can change a number.
     order, provenance = list(given.by_docid), given.provenance
     conventions = {

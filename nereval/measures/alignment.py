@@ -7,14 +7,18 @@ from dataclasses import dataclass, field
 from operator import not_
 from typing import Literal, NamedTuple, TypeVar
 
-from nereval.model.columns import take
+from nereval.model.columns import Columns, coalesce, rows_where, take
 from nereval.model.counts import Counts, counts_of
 from nereval.model.problems import InputError
-from nereval.model.span_table import SpanTable
+from nereval.model.span_table import ATTRIBUTES, WRITTEN_ID, SpanTable
 from nereval.model.values import Fragments
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
 
+Over = Literal["all", "linked", "nil", "stated", "first"]
+"""Which spans are scored. `stated`: with an id or a written NIL. `first`: a document's first of an id."""
+CLUSTER = "cluster"
+"""The field that is an id, or for a NIL its own spelling."""
 Group = TypeVar("Group", bound=Hashable)
 
 
@@ -44,6 +48,11 @@ class Matching:
     """Code points may come through a text. Strings may be stated, or come from a text."""
     not_additive: str = ""
     """Why the counts of documents do not add up to the whole, if they do not."""
+    takes_weights: bool = False
+    knows_optional: bool = False
+    """It has rules of its own for optional gold and annotated regions."""
+    has_items: bool = True
+    """Its counts are sums over spans, so they can be given by type."""
     symmetric: bool = True
     """Swapping the sides swaps precision and recall."""
 
@@ -54,7 +63,7 @@ class Measure:
 
     fields: tuple[str, ...]
     matching: Matching
-    over: Literal["all", "linked", "nil"] = "all"
+    over: Over = "all"
     rows_by_own_type: bool = False
     """Types need not agree, and there is still a row for each."""
 
@@ -66,7 +75,7 @@ class Measure:
     @property
     def has_rows(self) -> bool:
         """Whether there is a row for each type."""
-        return self.typed or self.rows_by_own_type
+        return (self.typed and self.matching.has_items) or self.rows_by_own_type
 
     @property
     def has_offsets(self) -> bool:
@@ -75,33 +84,69 @@ class Measure:
 
     @property
     def additive(self) -> bool:
-        return not self.matching.not_additive
+        return not self.not_additive
+
+    @property
+    def not_additive(self) -> str:
+        """Why the counts of documents do not add up to the whole, if they do not."""
+        return self.matching.not_additive or (
+            "" if "docid" in self.fields else "counts each item once in the corpus"
+        )
+
+    @property
+    def attributes(self) -> list[str]:
+        """The fields that are keys of neleval's JSON type cell."""
+        return [name.removeprefix(f"{ATTRIBUTES}.") for name in self.fields if name.startswith(ATTRIBUTES)]
 
     @property
     def needs(self) -> frozenset[str]:
         """The optional fields without which the measure means nothing."""
-        linked = () if self.over == "all" else ("entity_id",)
+        linked = () if self.over in ("all", "first") else ("entity_id",)
         return frozenset({"type", "entity_id"}.intersection(self.fields).union(linked))
 
     def require_additive(self, name: str, purpose: str) -> None:
         if not self.additive:
-            cause = (
-                f"{name} {self.matching.not_additive}, so it does not add up over documents for {purpose}."
-            )
+            cause = f"{name} {self.not_additive}, so it does not add up over documents for {purpose}."
             raise InputError(cause, "Use -m ner.")
 
     def is_over(self, spans: SpanTable) -> Iterable[object]:
         """For each span, whether the measure scores it."""
         if self.over == "all":
             return [True] * len(spans)
+        if self.over == "stated":
+            return coalesce(spans.entity_id, spans[WRITTEN_ID])
+        if self.over == "first":
+            return _are_first(spans)
         return spans.entity_id if self.over == "linked" else map(not_, spans.entity_id)
 
     def select(self, spans: SpanTable) -> SpanTable:
-        return spans if self.over == "all" else spans.where(self.is_over(spans))
+        """The spans that the measure scores, with a column for each of its fields."""
+        spans = spans if self.over == "all" else spans.where(self.is_over(spans))
+        columns: Columns = (
+            {CLUSTER: coalesce(spans.entity_id, spans[WRITTEN_ID])} if CLUSTER in self.fields else {}
+        )
+        for name in self.attributes:
+            columns[f"{ATTRIBUTES}.{name}"] = [own and own.get(name) for own in spans[ATTRIBUTES]]
+        return spans.replace(**columns) if columns else spans
 
     def align(self, gold: SpanTable, pred: SpanTable, conditions: Conditions | None = None) -> "Alignment":
         """Match two sides' spans."""
         return self.matching.align(self, self.select(gold), self.select(pred), conditions or Conditions())
+
+
+def clusters_of(spans: SpanTable) -> list[Hashable]:
+    """Each span's cluster. One without an id is a cluster of its own."""
+    ids = coalesce(spans.entity_id, spans[WRITTEN_ID])
+    return [row if name is None else name for row, name in enumerate(ids)]
+
+
+def _are_first(spans: SpanTable) -> list[bool]:
+    """The first mention of a cluster in a document is the one that starts first, and of those the longest."""
+    groups = list(zip(spans.docid, clusters_of(spans), strict=True))
+    located = rows_where(spans.end)
+    ordered = sorted(spans.in_order(located), key=lambda row: (spans.start[row], -spans.end[row]))
+    firsts = {groups[row]: row for row in reversed([*ordered, *spans.unlocated])}
+    return [firsts[group] == row for row, group in enumerate(groups)]
 
 
 class Tally(NamedTuple):
@@ -142,10 +187,16 @@ class Alignment:
     """Gold's and the run's, where each side is counted on its own. The pairs then only explain the errors."""
     uncovered: Callable[[int], Fragments] | None = None
     """The code points of a gold row that the run leaves readable, for a measure of coverage."""
+    total: Counts | None = None
+    """The counts of a measure that has no items. The pairs then only explain the errors."""
+    left_out: SpanTable = field(default_factory=SpanTable)
+    """The predictions that are neither right nor wrong."""
 
     @property
     def counts(self) -> Counts:
         """The micro counts."""
+        if self.total:
+            return self.total
         if self.tallies:
             truth, run = self.tallies
             return counts_of(_sum(run.credit), _sum(run.size), _sum(truth.size), _sum(truth.credit))

@@ -91,6 +91,7 @@ def classify(
 ) -> Items:
     """The alignment's pairs are the correct items. `gold` and `pred` also have the spans it is not over."""
     measure, exact = alignment.measure, span_by_span(alignment.measure)
+    gold = gold.where(map(not_, gold.optional))
     others = [side.where(map(not_, measure.is_over(side))) for side in (gold, pred)]
     unscored = replace(exact, over="all").align(others[0], others[1])
     tables = [alignment.gold, alignment.pred, *others]
@@ -102,7 +103,9 @@ def classify(
         *(other_pred_first + row for row in unscored.spurious),
     ]
     spurious = spans.in_order(spurious)
-    kinds = ["correct" if credit == 1 else "boundary" for credit in alignment.gold_credit]
+    # Weights give part of the credit for a type, and other matchings for an overlap.
+    partly = "type" if measure.matching.takes_weights else "boundary"
+    kinds = ["correct" if credit == 1 else partly for credit in alignment.gold_credit]
     gold_rows: list[int | None] = list(alignment.gold_rows)
     pred_rows: list[int | None] = [pred_first + row for row in alignment.pred_rows]
 

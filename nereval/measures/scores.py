@@ -1,10 +1,12 @@
 """One measure's scores, as the results of several commands hold them."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from nereval.model.counts import BetaRates, BetaScore, Counts, Rates, Score, average
+from nereval.measures.alignment import Measure
+from nereval.model.counts import BetaRates, BetaScore, Counts, Rates, Score, average, counts_of
 from nereval.model.result import Model
 from nereval.model.values import UNTYPED, natural
 from nereval.prepare.aligned import AlignedCorpora
@@ -112,20 +114,27 @@ class MeasureReport(Model):
     @classmethod
     def of(
         cls,
+        measure: Measure,
         micro: Counts,
         per_type: Mapping[Any, Counts],
         zero_division: float,
         beta: float | None = None,
         **more: Any,
     ) -> "MeasureReport":
-        rows = scores_of(per_type, zero_division, beta)
+        rows = scores_of(per_type if measure.has_rows else {}, zero_division, beta)
         scores = list(rows.values()) or [micro.score(zero_division, beta)]
+        macro = average(scores, zero_division=zero_division)
+        weighted = average(scores, weighted=bool(rows), zero_division=zero_division)
+        if measure.rows_by_own_type:
+            # Each side's rate is averaged over its own types, and the F-scores follow from the two.
+            predicted, gold = (
+                [s.precision for s in scores if s.tp + s.fp],
+                [s.recall for s in scores if s.support],
+            )
+            means = counts_of(math.fsum(predicted), len(predicted), len(gold), math.fsum(gold))
+            macro, weighted = (average([counts.score(zero_division, beta)]) for counts in (means, micro))
         return cls(
-            micro=micro.score(zero_division, beta),
-            macro=average(scores, zero_division=zero_division),
-            weighted=average(scores, weighted=bool(rows), zero_division=zero_division),
-            per_type=rows,
-            **more,
+            micro=micro.score(zero_division, beta), macro=macro, weighted=weighted, per_type=rows, **more
         )
 
     def averages(self) -> dict[str, Score | Rates]:

@@ -1,20 +1,26 @@
 """The measures by name, and which of them a call is scored with."""
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import filterfalse
 from operator import not_
 from typing import Any
 
+from nereval.measures import neleval
 from nereval.measures.alignment import Alignment, Conditions, Measure
 from nereval.measures.characters import CHARACTERS
 from nereval.measures.coverage import COVERAGE
+from nereval.measures.elevant import ELEVANT, ELEVANT_REQUIRED
 from nereval.measures.exact import EXACT
+from nereval.measures.optional import align_with_optional
 from nereval.measures.overlap import OVERLAP, PARTIAL
 from nereval.measures.strings import STRING, STRINGS
 from nereval.measures.surface import SURFACE
 from nereval.model.notice import Notice, notice
-from nereval.model.problems import InputError, brief, choice
+from nereval.model.problems import InputError, brief, suggest
 from nereval.model.span import EXTENT
+from nereval.model.span_table import ATTRIBUTES
 from nereval.model.values import many
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import NO_TEXT, STRINGS_ONLY, AlignedCorpora, Side
@@ -35,18 +41,11 @@ MEASURES = {
     "char": Measure((*EXTENT, "type"), CHARACTERS),
     "char-mention": Measure(EXTENT, CHARACTERS),
     "covered": Measure(EXTENT, COVERAGE, rows_by_own_type=True),
-    "strong_linked_mention_match": Measure(EXTENT, EXACT, "linked"),
-    "strong_nil_match": Measure(EXTENT, EXACT, "nil"),
-    "strong_typed_link_match": Measure((*EXTENT, "type", "entity_id"), EXACT, "linked"),
-    "strong_typed_nil_match": Measure((*EXTENT, "type"), EXACT, "nil"),
-}
-MEASURES |= {
-    "strong_typed_mention_match": MEASURES["ner"],
-    "strong_mention_match": MEASURES["mention"],
-    "strong_typed_all_match": MEASURES["nerd"],
-    "strong_link_match": MEASURES["link"],
-    "strong_all_match": MEASURES["link-all"],
-    "entity_match": MEASURES["entity"],
+    "overlap-link": Measure((*EXTENT, "entity_id"), OVERLAP, "linked"),
+    "hipe-link": Measure((*EXTENT, "entity_id"), EXACT, "stated"),
+    "elevant": Measure((*EXTENT, "entity_id"), ELEVANT),
+    "elevant-required": Measure((*EXTENT, "entity_id"), ELEVANT_REQUIRED),
+    **{name: neleval.parse(written) for name, written in neleval.NAMES.items()},
 }
 
 _DEFAULTS = {
@@ -62,19 +61,32 @@ Inputs = Sequence[tuple[str, frozenset[str] | None]]
 
 def named(names: Any) -> dict[str, Measure]:
     """The measures of those names, keyed as they were typed."""
-    return {name: choice("measure", name, MEASURES) for name in many(names)}
+    return {name: measure_of(name) for given in many(names) for name in neleval.GROUPS.get(given, [given])}
+
+
+def measure_of(name: str) -> Measure:
+    """The measure of a name, or of neleval's `aggregator:filter:key`."""
+    if name not in MEASURES and ":" not in str(name):
+        raise InputError(
+            f"there is no measure {brief(name)}.", suggest(str(name), [*MEASURES, *neleval.GROUPS])
+        )
+    return MEASURES.get(name) or neleval.parse(name)
 
 
 def is_measure(name: str) -> bool:
     """Whether a name is that of one measure."""
-    return name in MEASURES
+    with suppress(InputError):
+        return bool(measure_of(name))
+    return False
 
 
 def default_names(fields: frozenset[str] | None) -> tuple[str, ...]:
     """The measures that gold's fields call for, the primary one first."""
     if fields and STRINGS_ONLY in fields:
         return ("strings",) if "type" in fields else ("strings-mention",)
-    return _DEFAULTS[fields or frozenset()]
+    labels = (fields or frozenset()) & {"type", "entity_id"}
+    own = [name for name in MEASURES if name in (fields or ()) and MEASURES[name].needs <= labels]
+    return (*(_DEFAULTS[labels][:1] if "type" in labels else ()), *own) if own else _DEFAULTS[labels]
 
 
 def choose(names: Any, inputs: Inputs) -> tuple[dict[str, Measure], list[Notice]]:
@@ -125,7 +137,17 @@ def one_name(names: Any, what: str) -> list[str]:
 
 def require_needs(corpora: AlignedCorpora, name: str) -> None:
     """Refuse sides that lack the offsets or the texts that a measure needs."""
-    needs = MEASURES[name].matching.needs
+    measure = measure_of(name)
+    needs = measure.matching.needs
+    if corpora.type_weights and measure.typed and not measure.matching.takes_weights:
+        raise InputError(
+            f"--type-weights does not apply to the measure {name}.", "Use -m ner, or leave the weights out."
+        )
+    for key in measure.attributes:
+        if not any(key in own for own in corpora.gold.spans[ATTRIBUTES] if own):
+            raise InputError(
+                f"the measure {brief(name)}: no span of gold has the key {key}.", suggest(key, neleval.KEYS)
+            )
     if needs != "strings":
         corpora.require_offsets()
     if needs == "offsets" or (needs == "code points" and corpora.unit == "char"):
@@ -141,4 +163,23 @@ def require_needs(corpora: AlignedCorpora, name: str) -> None:
 def align(run: AlignedCorpora, name: str, settings: Settings) -> Alignment:
     """A run matched with gold under a measure."""
     require_needs(run, name)
-    return MEASURES[name].align(run.gold.spans, run.pred.spans, Conditions.of(run, settings))
+    return align_with_optional(measure_of(name), run.gold.spans, run.pred.spans, Conditions.of(run, settings))
+
+
+def notices_under(run: AlignedCorpora, names: Iterable[str], primary: Alignment) -> list[Notice]:
+    """A run's notices that are true under some measures, with one for what the first of those left out."""
+    measures = list(map(measure_of, names))
+    untrue = (
+        set() if any(measure.matching.needs != "strings" for measure in measures) else {"ambiguous-string"}
+    )
+    if not any(measure.typed for measure in measures) and any(measure.has_rows for measure in measures):
+        untrue.add("unknown-type")
+    source, spans = run.pred.source, primary.left_out
+    message = (
+        "Predictions that match optional gold, or are outside the annotated region, "
+        "are neither right nor wrong."
+    )
+    left_out = source.notices_at(
+        "unscored-span", message, spans, range(len(spans)), partial(source.place_of, spans)
+    )
+    return [found for found in run.notices if found.code not in untrue or found.file is None] + left_out

@@ -35,6 +35,8 @@ class Provenance:
     """Further ids that mean NIL in this format."""
     has_tag_columns: bool = False
     """The input is a token table, of which two columns may be gold and a prediction."""
+    own_measure: str | None = None
+    """The measure of the benchmark that this format is of."""
     unordered: bool = False
     """The order of the documents means nothing, so they cannot pair by position."""
     composite_ids: bool = False
@@ -101,6 +103,11 @@ class Annotations:
         """The documents whose spans were read from a model's reply."""
         return list(filter(attrgetter("reply"), self.documents))
 
+    @cached_property
+    def regions(self) -> dict[str, tuple[int, int]]:
+        """The annotated part of each document that states one."""
+        return {d.docid: d.region for d in filter(attrgetter("region"), self.documents) if d.region}
+
     @property
     def has_text(self) -> bool:
         return any(document.text is not None for document in self.documents)
@@ -118,7 +125,8 @@ class Annotations:
         """A hash of the spans and documents as they are now."""
         columns = [self.spans[name] for name in FIELDS if name != "line" and self.spans.has(name)]
         documents = [
-            (d.docid, d.text, d.tokens, d.tags, d.meta, d.annotator, d.skipped) for d in self.documents
+            (d.docid, d.text, d.tokens, d.tags, d.meta, d.annotator, d.skipped, d.region)
+            for d in self.documents
         ]
         return hashlib.sha256(ascii((columns, documents, self.unit)).encode()).hexdigest()
 

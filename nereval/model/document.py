@@ -18,6 +18,20 @@ class Mention:
     candidates: tuple[str, ...] | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A gold span among its alternatives. Its parent and children are places in the document's `labels`."""
+
+    start: int
+    end: int
+    entity_id: str | None
+    optional: bool = False
+    numeric: bool = False
+    """A quantity or a date, which names no entity."""
+    parent: int | None = None
+    children: tuple[int, ...] = ()
+
+
 @dataclass(slots=True)
 class Document:
     """One annotator's copy of one document. Its spans are kept apart from it."""
@@ -37,6 +51,12 @@ class Document:
     token_lines: Sequence[int] | None = None
     reply: Reply | None = None
     """The model's reply that the document's spans were read from."""
+    region: tuple[int, int] | None = None
+    """In gold, the part that was annotated, if that is not all."""
+    links: Sequence[tuple[str, ...]] | None = None
+    """Beside the tags, each token's ids, best first."""
+    labels: Sequence[Label] = ()
+    """ELEVANT's gold, in which a label's children are another way to annotate it."""
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         """A field that a pickle from an earlier release lacks takes its default."""
@@ -53,7 +73,9 @@ class Document:
     ) -> "Document":
         """A copy with another text, tokens and metadata. It is several times faster than `replace`."""
         rest = self.annotator, self.tags, self.unlocated, self.skipped, self.line, self.token_lines
-        return Document(self.docid, text, tokens, meta, *rest, self.reply)
+        return Document(
+            self.docid, text, tokens, meta, *rest, self.reply, self.region, self.links, self.labels
+        )
 
     def line_of(self, token: int) -> int | None:
         """The line that a token was read from."""

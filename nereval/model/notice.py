@@ -41,6 +41,7 @@ CODES = (
     "unlocated-span",
     "unparsed-response",
     "unread-field",
+    "unscored-span",
     "unused-option",
 )
 

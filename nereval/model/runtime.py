@@ -5,6 +5,7 @@ import gc
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
+from itertools import zip_longest
 from threading import Lock
 from typing import Any, ParamSpec, TypeVar
 
@@ -58,11 +59,10 @@ def entry_point(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def default_missing_fields(kind: type[Any]) -> None:
-    """Let a frozen dataclass with slots load pickles from before its last fields were added."""
+    """Let a frozen dataclass with slots load older pickles, with None for the fields added since."""
 
     def set_state(self: Any, state: list[Any]) -> None:
-        own = dataclasses.fields(self)
-        for field, value in zip(own, [*state, *(field.default for field in own[len(state) :])], strict=True):
+        for field, value in zip_longest(dataclasses.fields(self), state):
             object.__setattr__(self, field.name, value)
 
     kind.__setstate__ = set_state

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, ConfigDict
 from pydantic.dataclasses import dataclass
 
 from nereval.model import values
+from nereval.model.runtime import default_missing_fields
 from nereval.model.values import Fragments
 
 _aside = partial(dataclasses.field, default=None, kw_only=True, compare=False)
@@ -40,6 +41,8 @@ class Span:
     ] = _aside()
     line: int | None = _aside()
     """Where the span was read, for messages."""
+    optional: Annotated[bool | None, BeforeValidator(values.to_optional)] = _aside()
+    """In gold: the span need not be found, and to find it is neither right nor wrong."""
 
     if TYPE_CHECKING:
 
@@ -58,6 +61,7 @@ class Span:
             candidates: tuple[str, ...] | list[str] | None = None,
             annotator: str | None = None,
             line: int | None = None,
+            optional: bool | None = None,
         ) -> None: ...
 
     def __post_init__(self) -> None:
@@ -70,10 +74,15 @@ class Span:
 
     def __repr__(self) -> str:
         given = [repr(value) for value in (self.docid, self.start, self.end, self.type)]
-        given += [f"{name}={value!r}" for name in FIELDS[4:-1] if (value := getattr(self, name)) is not None]
+        given += [
+            f"{name}={value!r}"
+            for name in FIELDS[4:]
+            if name != "line" and (value := getattr(self, name)) is not None
+        ]
         return f"Span({', '.join(given)})"
 
 
+default_missing_fields(Span)
 FIELDS = tuple(field.name for field in dataclasses.fields(Span))
 EXTENT = ("docid", "start", "end")
 IDENTITY = (*EXTENT, "type", "entity_id")
@@ -94,6 +103,7 @@ def trusted_span(
     candidates: tuple[str, ...] | None = None,
     annotator: str | None = None,
     line: int | None = None,
+    optional: bool | None = None,
 ) -> Span:
     """A span from values that were validated already.
 
@@ -113,5 +123,6 @@ def trusted_span(
     draft.candidates = candidates
     draft.annotator = annotator
     draft.line = line
+    draft.optional = optional
     draft.__class__ = Span
     return draft  # type: ignore[no-any-return]

@@ -14,6 +14,10 @@ from nereval.model.values import Fragments
 T = TypeVar("T")
 NAMED = "named"
 """A further column: the string that a system named, for a span that was then located in the text."""
+WRITTEN_ID = "written_id"
+"""A further column: the id before every NIL became None."""
+ATTRIBUTES = "attributes"
+"""A further column: the keys of neleval's JSON type cell."""
 Key = tuple[Any, ...]
 """What a span is compared by."""
 
@@ -47,6 +51,7 @@ class SpanTable:
     candidates = _Column[tuple[str, ...] | None]()
     annotator = _Column[str | None]()
     line = _Column[int | None]()
+    optional = _Column[bool | None]()
 
     def __init__(self, columns: Columns | None = None) -> None:
         self._columns = columns or {}

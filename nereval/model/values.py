@@ -111,6 +111,14 @@ def to_score(value: Any) -> float | None:
     )
 
 
+def to_optional(value: Any) -> bool | None:
+    """True for an optional span, and None for any other."""
+    written = str(value).strip().lower().removesuffix(".0")
+    if written not in ("true", "yes", "1", "false", "no", "0", "none", ""):
+        raise InputError(f"optional is {brief(value)}.", "Write true or false.")
+    return written in ("true", "yes", "1") or None
+
+
 def to_text(value: Any) -> str | None:
     """A span's stated text. A number is one that was saved without its quotes."""
     if value is None or isinstance(value, str):

@@ -12,7 +12,18 @@ from nereval.tags import MASKED, is_tag
 OTHER_TYPES = "*"
 FIELD_NAMES = (
     *("docid", "start", "end", "span", "type", "entity_id", "spans", "tokens", "tags"),
-    *("text", "score", "votes", "annotator", "candidates", "fragments", "length", "documents", "response"),
+    *(
+        "text",
+        "score",
+        "votes",
+        "annotator",
+        "candidates",
+        "fragments",
+        "length",
+        "documents",
+        "response",
+        "optional",
+    ),
 )
 
 

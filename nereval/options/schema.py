@@ -43,7 +43,7 @@ def _parsed(group: str, metavar: str, help: str, parse: Callable[[Any], Any], em
 
 _FORMATS = (
     "jsonl, conll, conllu, csv, xlsx, parquet, tweetnerd, neleval, label-studio, brat, webanno, pubtator, "
-    "bioc, inline, gliner, dygie, cluener, spacy, openai-batch or langextract."
+    "bioc, inline, gliner, dygie, cluener, spacy, openai-batch, langextract, elevant, hipe, aida or nif."
 )
 _ENCODING = "The text files' encoding, such as gb18030. UTF-8 if not given."
 _SCHEMES = "IOB1, BIO, IOE1, IOE2, BIOES, BILOU, BMES or IO."
@@ -151,6 +151,12 @@ class _MatchingOptions(TypedDict, total=False):
     normalize: Annotated[
         bool | None, Option(_STRINGS, "", "Under -m strings, ignore case, punctuation and articles.", False)
     ]
+    type_weights: Annotated[
+        str | os.PathLike[str] | Mapping[tuple[str, str], float] | None,
+        Option(
+            _TYPES, "FILE", "Partial credit, as rows of gold type, predicted type and weight.", checked_as=Any
+        ),
+    ]
     min_iou: Annotated[
         float | None, Option(_TYPES, "X", "The least overlap that counts, from 0 to 1.", 0.0, _Share)
     ]
@@ -166,6 +172,9 @@ class Options(_PreparingOptions, _VoteOptions, _MatchingOptions, total=False):
 
 KEYWORD_TYPES: dict[str, Any] = {name: get_args(line)[0] for name, line in Options.__annotations__.items()}
 OPTIONS: dict[str, Option] = {name: get_args(line)[1] for name, line in Options.__annotations__.items()}
+
+
+FILE_OPTIONS = tuple(name for name, option in OPTIONS.items() if option.metavar == "FILE")
 
 
 def flag_of(keyword: str) -> str:

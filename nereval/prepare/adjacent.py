@@ -24,7 +24,7 @@ def merge_adjacent(spans: SpanTable, target: Target) -> Prepared:
     ends, scores, texts = list(spans.end), list(spans.score), list(spans.text)
     kept = [True] * len(spans)
     waiting: dict[tuple[Any, ...], int] = {}  # the span so far, by where the next one would have to start
-    labels = list(spans.keys(("docid", "type", "entity_id", "annotator")))
+    labels = list(spans.keys(("docid", "type", "entity_id", "annotator", "optional")))
     for row in spans.in_order([row for row, end in enumerate(ends) if end and not spans.fragments[row]]):
         text = "" if by_token else text_of(target.documents.get(spans.docid[row]))
         if text is None:

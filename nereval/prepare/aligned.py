@@ -1,7 +1,7 @@
 """Inputs that can be compared span by span, and the text at their spans."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
@@ -11,6 +11,7 @@ from nereval.model.notice import Notice
 from nereval.model.problems import InputError
 from nereval.model.result import Input
 from nereval.model.span_table import SpanTable
+from nereval.prepare.ids import IdRules
 from nereval.prepare.offsets import OffsetMap, to_code_points
 from nereval.prepare.placing import moves_by_document
 
@@ -35,6 +36,13 @@ class Side:
     """The input before `--documents` cut it."""
     unplaced: InputError | None = None
     """Why its strings have no offsets."""
+    regions: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    ids: IdRules = field(default_factory=IdRules)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether some of its spans are optional, or only parts of its documents were annotated."""
+        return bool(self.regions) or self.spans.has("optional")
 
     def described(self, role: str) -> Input:
         return Input.of(role, self.whole, self.source.unit)
@@ -48,6 +56,8 @@ class AlignedCorpora:
     documents: dict[str, Document]
     unit: Unit
     notices: Sequence[Notice]
+    type_weights: Mapping[tuple[str, str], float] = field(default_factory=dict)
+    """What a gold type earns when it is predicted as another."""
 
     @property
     def gold(self) -> Side:

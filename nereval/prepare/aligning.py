@@ -22,6 +22,7 @@ from nereval.prepare.annotators import single_view
 from nereval.prepare.ids import MISSING_VALUES
 from nereval.prepare.locate import unlocatable
 from nereval.prepare.pairing import paired
+from nereval.prepare.placing import placed_regions
 from nereval.prepare.selection import restricted, select, without_skipped_spans
 from nereval.prepare.steps import prepare
 from nereval.prepare.target import Context, Prepared, Target
@@ -76,7 +77,9 @@ def align_runs(
         if gold_spans.has("entity_id") and run_spans.has("entity_id"):
             odd = [Counter(filter(set(MISSING_VALUES).__contains__, side.spans.entity_id)) for side in ready]
             notices += filters.missing_value_notices(list(zip((gold.name, run.name), odd, strict=True)))
-        aligned[name] = _without_unannotated(AlignedCorpora(ready, gold_target.documents, unit, notices))
+        aligned[name] = _without_unannotated(
+            AlignedCorpora(ready, gold_target.documents, unit, notices, context.type_weights)
+        )
     return aligned
 
 
@@ -119,7 +122,9 @@ def _side(whole: Annotations, selected: Annotations, target: Target, spans: Span
     unplaced = unlocatable(target.source, target.reading.role, target.documents)
     if fields is not None and unplaced and not whole.spans.has("end"):
         fields |= {STRINGS_ONLY}
-    return Side(target.source, spans, fields, follows, whole, unplaced)
+    if fields is not None and (own := whole.provenance.own_measure):
+        fields |= {own}
+    return Side(target.source, spans, fields, follows, whole, unplaced, placed_regions(target), target.ids)
 
 
 def _same_work(one: Target, other: Target) -> bool:

@@ -11,7 +11,7 @@ from nereval.model.columns import group_rows, take
 from nereval.model.notice import MAX_PLACES, Notice, notice
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.span import EXTENT
-from nereval.model.span_table import SpanTable
+from nereval.model.span_table import WRITTEN_ID, SpanTable
 from nereval.options.parsing import OTHER_TYPES
 from nereval.options.settings import Settings
 from nereval.prepare.ids import MISSING_VALUES
@@ -83,7 +83,7 @@ def resolve_ids(spans: SpanTable, target: Target) -> Prepared:
     """The ids that are compared. Every NIL becomes None, or `NIL` in a ranking."""
     changes = target.ids.portable_changes if target.for_writing else target.ids.changes
     if spans.has("entity_id"):
-        spans = spans.renamed("entity_id", changes(spans.entity_id))
+        spans = spans.replace(**{WRITTEN_ID: spans.entity_id}).renamed("entity_id", changes(spans.entity_id))
     if spans.has("candidates"):
         rankings = set(filter(None, spans.candidates))
         new = changes(chain.from_iterable(rankings))
@@ -96,9 +96,19 @@ def resolve_ids(spans: SpanTable, target: Target) -> Prepared:
 def drop_duplicates(spans: SpanTable, target: Target) -> Prepared:
     """Each distinct span once, as its copy with the highest score."""
 
-    def rank(row: int) -> tuple[float, int]:
-        """A span without a score passes every threshold, so it outranks any with one."""
-        return -math.inf if (score := spans.score[row]) is None else -score, row
+    def rank(row: int) -> tuple[Any, ...]:
+        """A span without a score passes every threshold, so it outranks any with one.
+
+        So does a required one.
+        """
+        score, written = spans.score[row], spans[WRITTEN_ID][row]
+        return (
+            bool(spans.optional[row]),
+            -math.inf if score is None else -score,
+            not written,
+            written or "",
+            row,
+        )
 
     extra: set[int] = set()
     # Asking for the key of the default measure spares that measure an index of its own.

@@ -9,7 +9,7 @@ from nereval.model.problems import InputError, brief
 from nereval.options.settings import Settings
 
 # These patterns also run in the SQL engines, so they keep to what RE2 and Java share with Python.
-NIL_PATTERN = r"NIL(?:[0-9]*|[_-].+)|<NIL>|<NO_MAPPING>|--NME--|NOT FOUND|NOT_FOUND|AMBIGUOUS"
+NIL_PATTERN = r"NIL(?:[0-9]*|[_-].+)|<NIL>|<NO_MAPPING>|--NME--|NOT FOUND|NOT_FOUND|AMBIGUOUS|http://aksw\.org/notInWiki/.*"
 WIKIDATA_PATTERN = (
     r"(?:wd:|[Ww]iki[Dd]ata:|<?(?:https?://)?(?:www\.|m\.)?wikidata\.org/(?:wiki|entity)/)(Q[0-9]+)/?>?"
 )

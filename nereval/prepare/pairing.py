@@ -83,9 +83,10 @@ def _counts_its_own_sentences(anchor: Annotations, other: Annotations) -> bool:
 
 def _require_same_order(anchor: Annotations, other: Annotations) -> None:
     """Refuse to pair by position where a metadata key names the same documents in another order."""
-    if other.provenance.unordered and len(other.documents) > 1:
-        cause = f"a batch's replies come in any order, and {anchor.name} has no ids to pair them by."
-        raise InputError(cause, "Give gold the requests' custom_id as its docid.", other.name)
+    for one, numbered in ((anchor, other), (other, anchor)):
+        if one.provenance.unordered and len(one.documents) > 1:
+            cause = f"its documents may come in any order, and {numbered.name} has no ids to pair them by."
+            raise InputError(cause, f"Give each a docid, such as {brief(one.documents[0].docid)}.", one.name)
     if len(anchor.documents) != len(other.documents) or len(other.documents) < 2:
         return
 
@@ -126,6 +127,7 @@ def _with_breaks_of(anchor: Annotations, other: Annotations) -> Annotations:
     # With as many sentences and no tokens to compare, a lost token and an extra one would look the same.
     if len(lengths) == len(other.documents) and (tokens is None or tokens != _flat(anchor, "tokens")):
         return other
+    links = _flat(other, "links")
     lines = [d.line_of(index) or 0 for d in other.documents for index in range(len(d.tags or ()))]
     documents, start = [], 0
     for model, length in zip(anchor.documents, lengths, strict=True):
@@ -138,6 +140,7 @@ def _with_breaks_of(anchor: Annotations, other: Annotations) -> Annotations:
                 tags=tags[cut],
                 line=min(at, default=None),
                 token_lines=at,
+                links=links and links[cut],
             )
         )
     message = (

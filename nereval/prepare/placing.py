@@ -5,10 +5,11 @@ from functools import partial
 from itertools import filterfalse
 
 from nereval.model.annotations import Unit
-from nereval.model.columns import group_rows, rows_where, take
+from nereval.model.columns import columns_of, group_rows, rows_where, take
 from nereval.model.document import Document, text_of
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
+from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
 from nereval.prepare.locate import relocated
 from nereval.prepare.offsets import (
@@ -85,6 +86,18 @@ def place_offsets(spans: SpanTable, target: Target) -> Prepared:
     }:
         placed = placed.moved(moves_by_document(placed, respelt, lambda d: shared_map(texts[d], shared[d])))
     return spans if placed is spans else placed.replace(given_start=spans.start, given_end=spans.end), notices
+
+
+def placed_regions(target: Target) -> dict[str, tuple[int, int]]:
+    """The annotated regions, in the unit that the spans are brought to."""
+    regions = target.source.regions
+    filled = [
+        {"docid": docid, "start": start, "end": end} for docid, (start, end) in regions.items() if start < end
+    ]
+    if not (filled and target.to_char):
+        return regions
+    placed, _ = place_offsets(SpanTable(columns_of(filled)), target)
+    return regions | {docid: (start, end) for docid, start, end in placed.keys(EXTENT)}
 
 
 def _words_as_tokens(spans: SpanTable, texts: Mapping[str, str], target: Target) -> list[Notice]:

@@ -1,6 +1,6 @@
 """What the steps of preparing are given, besides the spans."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nereval.model.annotations import Annotations, Unit
@@ -25,6 +25,7 @@ class Context:
     digests: dict[str, str] = field(default_factory=dict)
     """Hashes of the data that options name, for the signature."""
     notices: Sequence[Notice] = ()
+    type_weights: Mapping[tuple[str, str], float] = field(default_factory=dict)
 
     def with_texts(self, inputs: Iterable[Input]) -> list[Input]:
         """A result's inputs, followed by `--texts` if there are any."""

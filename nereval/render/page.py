@@ -15,7 +15,7 @@ from nereval.diagnosis.breakdown import MEANINGS, MISSED
 from nereval.files.output import refuse_overwrite, write_files
 from nereval.inputs.naming import named_inputs
 from nereval.model.display import interval, percent, score_cells, shown
-from nereval.options.schema import Options
+from nereval.options.schema import FILE_OPTIONS, Options
 from nereval.stats.leaderboard import TOO_CLOSE
 from nereval.tasks.report.compute import explore
 from nereval.tasks.report.result import Exploration
@@ -82,7 +82,7 @@ def report(
 ) -> str:
     """The HTML report, also written to `path` if there is one. The options are those of `compare`."""
     inputs = named_inputs(runs, "run")
-    refuse_overwrite([path], [gold, *inputs.values(), options.get("texts"), options.get("map_ids")])
+    refuse_overwrite([path], [gold, *inputs.values(), *map(options.get, FILE_OPTIONS)])
     page = render(
         explore(
             gold,

@@ -12,7 +12,13 @@ from nereval.measures.table import MEASURES
 from nereval.tasks.score import in_sql
 from tests.helpers import FIXTURES, counts, notices
 
-SET_MEASURES = list({measure: name for name, measure in MEASURES.items() if measure.matching.in_sql}.values())
+SET_MEASURES = list(
+    {
+        measure: name
+        for name, measure in MEASURES.items()
+        if measure.matching.in_sql and measure.over != "stated"
+    }.values()
+)
 pick = st.sampled_from
 records = st.fixed_dictionaries(
     {

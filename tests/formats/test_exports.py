@@ -9,7 +9,12 @@ from nereval import InputError, Span
 from tests.helpers import FIXTURES, counts, extents, notices
 
 
-@pytest.mark.parametrize("sample", sorted((FIXTURES / "formats").iterdir()), ids=lambda path: path.name)
+# A NIF document's id is an IRI, which the other samples lack.
+@pytest.mark.parametrize(
+    "sample",
+    [path for path in sorted((FIXTURES / "formats").iterdir()) if path.suffix != ".ttl"],
+    ids=lambda path: path.name,
+)
 @pytest.mark.parametrize("gold", ["document.jsonl", "brat", "label-studio.json"])
 def test_any_format_scores_against_any_other(gold, sample):
     unit = {"pred_offsets": "char"} if sample.stem in ("spans", "neleval") else {}

@@ -8,6 +8,7 @@ from typing import Any
 
 from nereval.formats.format import UNANNOTATED, Batch
 from nereval.formats.records import lists, unread
+from nereval.formats.records.cells import parse_cell
 from nereval.formats.records.layout import WHOLE_RECORD, FieldNames, follow, follow_column
 from nereval.formats.records.lists import Other, is_list, is_number
 from nereval.formats.records.shapes import POSITION, Shape
@@ -31,6 +32,10 @@ def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) 
     fields, others = _fields_and_others(shape, names)
     fields |= {other.key: other.values for other in others if other.key == UNANNOTATED}
     others = [other for other in others if other.key != UNANNOTATED]
+    for other in others:
+        # A region that is a name, as in "region": "Europe", is metadata.
+        if other.name == "region" and any(regions := list(map(_region, other.values))):
+            fields["region"], others = regions, [one for one in others if one is not other]
     texts = _texts(fields.get("text", nothing))
     tokens = list(map(_tokens, fields["tokens"], texts)) if "tokens" in fields else nothing
     found: Columns = {}
@@ -197,6 +202,16 @@ def _tag(item: Any, reading: Reading) -> str | None:
     if not 0 <= number < len(names):
         raise InputError(f"tag {number} has no name.", f"--tag-names has only {len(names)} names.")
     return names[number]
+
+
+def _region(value: Any) -> tuple[int, int] | None:
+    value = parse_cell(value) if isinstance(value, str) else value
+    if not is_list(value) or not any(map(is_number, value)):
+        return None
+    edges = [to_whole(edge, "an edge of the region") for edge in value]
+    if len(edges) != 2 or not 0 <= edges[0] <= edges[1]:
+        raise InputError(f"the region is {brief(value)}.", "Write it as [start, end].")
+    return edges[0], edges[1]
 
 
 def _texts(values: list[Any]) -> list[str | None]:

@@ -131,6 +131,8 @@ def _document_record(given: Annotations, document: Document, spans: list[dict[st
     record |= {
         name: v for name in ("annotator", "text", "tokens") if (v := getattr(document, name)) is not None
     }
+    if document.region:
+        record["region"] = document.region
     if document.tags is not None:
         record["tags"] = [MASKED if tag is None else tag for tag in document.tags]
     else:
@@ -171,5 +173,7 @@ def lines(given: Annotations) -> Iterator[str]:
     return (orjson.dumps(record).decode() for record in _records(given))
 
 
-_EVERYTHING = frozenset((*FIELDS, "document_text", "tokens", "meta", "empty", "skipped", "strings", "unit"))
+_EVERYTHING = frozenset(
+    (*FIELDS, "document_text", "tokens", "meta", "empty", "skipped", "strings", "unit", "region")
+)
 FORMAT = Format("jsonl", sniff, read, writer=Writer(lines, _EVERYTHING))

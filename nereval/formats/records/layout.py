@@ -24,6 +24,7 @@ ON_SPAN = {
     "annotator": _ANNOTATOR,
     "candidates": ("candidates",),
     "fragments": ("fragments",),
+    "optional": ("optional",),
 }
 ON_DOCUMENT = {
     "docid": _DOCID,

@@ -13,7 +13,7 @@ from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.gold import Gold, require_documents
 from nereval.inputs.naming import named_inputs
 from nereval.inputs.signature import Signature, digest_of
-from nereval.measures.table import MEASURES, common_measures, named
+from nereval.measures.table import common_measures, measure_of, named
 from nereval.model.annotations import Annotations
 from nereval.model.corpus import Corpus
 from nereval.model.notice import reported, summed
@@ -116,7 +116,7 @@ def check(
         aligned = Gold.of(loaded[0], context).read_runs(runs)
         names = list(common_measures(aligned.values(), names))
         described += [run.pred.described("pred") for run in aligned.values()]
-        suspects = find_suspects(aligned, MEASURES[names[0]])
+        suspects = find_suspects(aligned, measure_of(names[0]))
         notices += reported(notice for run in aligned.values() for notice in run.notices)
     else:
         require_names_used(context, loaded)

@@ -7,7 +7,7 @@ from nereval.diagnosis.diagnose import diagnose
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.naming import named_inputs
-from nereval.measures.table import align, common_measures, named
+from nereval.measures.table import align, common_measures, named, notices_under
 from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.stats.leaderboard import Comparison
@@ -52,7 +52,7 @@ def compare(
         counts[label] = {primary: alignments[label].counts} | {
             n: align(run, n, settings).counts for n in others
         }
-        notices += [*run.notices, *diagnose(run, counts[label], settings)]
+        notices += [*notices_under(run, chosen, alignments[label]), *diagnose(run, counts[label], settings)]
     return rank(
         reference, aligned, alignments, counts, tests, resample_by, notices, summary_only=summary_only
     )

@@ -15,20 +15,20 @@ from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context
 from nereval.inputs.signature import Signature, digest_of
 from nereval.inputs.single import read_single
-from nereval.model.annotations import Annotations, Unit
+from nereval.model.annotations import Annotations, Tagging, Unit
 from nereval.model.document import text_of
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief, choice
 from nereval.model.result import Input
 from nereval.model.runtime import entry_point
 from nereval.model.values import many
-from nereval.options.schema import Options
+from nereval.options.schema import FILE_OPTIONS, Options
 from nereval.prepare.aligned import NO_TEXT
 from nereval.prepare.filters import require_thresholds
 from nereval.prepare.ids import IdRules
 from nereval.prepare.offsets import from_code_points
 from nereval.prepare.pairing import paired
-from nereval.prepare.placing import moves_by_document
+from nereval.prepare.placing import moves_by_document, placed_regions
 from nereval.prepare.steps import prepare
 from nereval.prepare.target import Context, Target
 from nereval.prepare.texts import shared_documents
@@ -69,10 +69,15 @@ def convert(
     to = format_for(target, to)
     writer, scheme = choice("format to write", to, WRITERS), tags.to_scheme(to_scheme) or "BIO"
     dropped = {name for name in many(drop) if choice("thing to drop", name, DROPPABLE)}
-    refuse_overwrite([target], [source, options.get("texts"), options.get("map_ids")])
+    refuse_overwrite([target], [source, *map(options.get, FILE_OPTIONS)])
     context = open_context(options, source)
     as_read, whole = read_single(source, context)
     given = whole.noting(unused_in(context.settings, [whole]))
+    if any(document.links for document in given.documents):
+        # Tags cannot hold the links, so the spans stand for both.
+        given = replace(
+            given, documents=[replace(d, tags=None, links=None) for d in given.documents], tagging=Tagging()
+        )
     try:
         given, unit = _prepared(given, context, writer.unit)
         given = fitted(_with_nil_of(writer, given, context), writer, to, dropped)
@@ -123,7 +128,11 @@ def _prepared(given: Annotations, context: Context, unit: Unit | None) -> tuple[
     require_thresholds(settings, [(given.name, "only", spans.has)])
     ids = context.ids.for_format(given.provenance.nil_pattern, composite=given.provenance.composite_ids)
     shared = replace(given, unit=own), settings.reading("only"), settings, ids, given.by_docid
-    spans, notices = prepare(Target(*shared, to_char, trust_tokens=own is not None, for_writing=True))
+    spans, notices = prepare(
+        target := Target(*shared, to_char, trust_tokens=own is not None, for_writing=True)
+    )
+    if regions := placed_regions(target):
+        given = replace(given, documents=[replace(d, region=regions.get(d.docid)) for d in given.documents])
     if to_char and unit == "utf16":
         spans = spans.moved(
             moves_by_document(

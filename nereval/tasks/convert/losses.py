@@ -15,6 +15,9 @@ DROPPABLE = {
     "votes": "votes",
     "candidates": "candidates",
     "annotator": "annotators",
+    "optional": "optional spans",
+    "region": "annotated regions",
+    "alternatives": "which labels are alternatives to which",
     "skipped": "documents that were rejected or never done",
     "strings": "strings that are not in the text",
 }
@@ -25,6 +28,8 @@ def fitted(given: Annotations, writer: Writer, to: str, dropped: set[str]) -> An
     spans, located = given.spans, given.spans.located()
     has = {name for name in DROPPABLE if located.has(name)} | ({"skipped"} if given.skipped else set())
     has |= {"strings"} if spans.unlocated else set()
+    has |= {"region"} if given.regions else set()
+    has |= {"alternatives"} if any(label.children for d in given.documents for label in d.labels) else set()
     holds, messages = set(writer.holds), []
     if "votes as score" in holds and "votes" in has - dropped and "score" not in has - dropped:
         holds.add("votes")
@@ -58,6 +63,8 @@ def _without(given: Annotations, dropped: set[str]) -> Annotations:
     documents = [d for d in given.documents if (d.docid, d.annotator) not in gone]
     if "annotator" in dropped:
         documents = [replace(document, annotator=None) for document in documents]
+    if "region" in dropped:
+        documents = [replace(document, region=None) for document in documents]
     spans = given.spans.located() if "strings" in dropped else given.spans
     spans = spans.where(key not in gone for key in spans.keys(("docid", "annotator"))).replace(
         **dict.fromkeys(dropped)

@@ -11,7 +11,7 @@ from nereval.inputs.gold import read_pair
 from nereval.measures.alignment import Alignment
 from nereval.measures.error_classes import Items
 from nereval.measures.scores import Replies
-from nereval.measures.table import align, common_measures, one_name
+from nereval.measures.table import align, common_measures, notices_under, one_name
 from nereval.model.columns import group_rows, rows_where, take
 from nereval.model.problems import choice
 from nereval.model.runtime import entry_point
@@ -70,7 +70,10 @@ def errors(
         )
     return Errors(
         **reference.heading([run], measures=name),
-        notices=[*run.notices, *diagnose(run, {name: breakdown.micro.counts}, context.settings)],
+        notices=[
+            *notices_under(run, [name], alignment),
+            *diagnose(run, {name: breakdown.micro.counts}, context.settings),
+        ],
         items=_listed(run, items, alignment),
         replies=Replies.of(run),
         omitted=listed - len(items.kinds),

@@ -10,7 +10,7 @@ from nereval.diagnosis.breakdown import Breakdown
 from nereval.diagnosis.excerpts import Shown, marked
 from nereval.measures.error_classes import CLASSES
 from nereval.measures.scores import Replies
-from nereval.measures.table import MEASURES
+from nereval.measures.table import measure_of
 from nereval.model.display import Cell, Table
 from nereval.model.result import Result
 from nereval.model.runtime import default_missing_fields
@@ -65,7 +65,7 @@ class Errors(Breakdown, Result):
         return [*summary, examples] if self.examples else summary
 
     def _both(self, item: ErrorItem) -> str:
-        nil = "NIL" if "entity_id" in MEASURES[self.measure].needs else None
+        nil = "NIL" if "entity_id" in measure_of(self.measure).needs else None
         lines = [
             f"gold: {marked(item.context, [item.gold], nil)}",
             f"pred: {marked(item.context, [item.pred], nil)}",

@@ -10,7 +10,7 @@ from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.naming import named_inputs
 from nereval.measures.scores import MeasureReport
-from nereval.measures.table import align, choose, common_measures, fields_of, named
+from nereval.measures.table import align, choose, common_measures, fields_of, named, notices_under
 from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.stats.ranking import Tests, rank
@@ -41,11 +41,11 @@ def explore(
     for label, run in aligned.items():
         found = {name: align(run, name, settings) for name in choose(names, fields_of(run.sides))[0]}
         scores[label] = {
-            name: MeasureReport.of(one.counts, one.by_type(), 0.0) for name, one in found.items()
+            name: MeasureReport.of(one.measure, one.counts, one.by_type(), 0.0) for name, one in found.items()
         }
         alignments[label], counts[label] = found[primary], {primary: found[primary].counts}
         breakdowns[label], items[label] = break_down(run, primary, found[primary], settings)
-        notices += [*run.notices, *diagnose(run, counts[label], settings)]
+        notices += [*notices_under(run, found, found[primary]), *diagnose(run, counts[label], settings)]
     comparison = rank(reference, aligned, alignments, counts, tests, resample_by, notices)
     order = [run.name for run in comparison.runs]
     shown = [RunItems(aligned[label], items[label], measure) for label in order]

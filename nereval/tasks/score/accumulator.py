@@ -10,7 +10,7 @@ from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.signature import Signature
 from nereval.measures.scores import MeasureReport
-from nereval.measures.table import align, choose, named
+from nereval.measures.table import align, choose, named, notices_under
 from nereval.model.counts import Counts, total
 from nereval.model.notice import Notice, reported, summed
 from nereval.model.problems import InputError
@@ -81,12 +81,13 @@ class Accumulator:
         settings = self._context.settings
         reference = Gold.of(load(gold, settings.reading("gold"), "gold"), self._context)
         run = reference.read_runs({"prediction": pred})["prediction"]
-        counts = []
+        counts, notices = [], None
         for name, measure in self._measures.items():
             alignment = align(run, name, settings)
+            notices = notices_under(run, self._measures, alignment) if notices is None else notices
             rows = alignment.by_type() if measure.has_rows else {None: alignment.counts}
             counts += [((name, kind), found) for kind, found in rows.items()]
-        self._add(counts, (side.fields for side in run.sides), reported(run.notices), run.notices)
+        self._add(counts, (side.fields for side in run.sides), reported(notices or ()), run.notices)
 
     def merge(self, *others: "Accumulator") -> Self:
         """Add the batches of other accumulators, such as those of other workers."""
@@ -108,9 +109,7 @@ class Accumulator:
         results, notices = {}, [*self._notices, *(self._unused or ())]
         for name, measure in self._measures.items():
             rows = {kind: counts for (own, kind), counts in self._counts.items() if own == name}
-            results[name] = MeasureReport.of(
-                total(rows.values()), rows if measure.has_rows else {}, self._zero_division
-            )
+            results[name] = MeasureReport.of(measure, total(rows.values()), rows, self._zero_division)
             if measure.typed and measure.over == "all":
                 run = {kind: int(counts.predicted) for kind, counts in rows.items() if counts.predicted}
                 gold = [kind for kind, counts in rows.items() if counts.gold]

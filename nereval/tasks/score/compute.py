@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
+from operator import not_
 from typing import Any, Unpack
 
 from nereval.diagnosis.diagnose import diagnose
@@ -11,7 +12,7 @@ from nereval.inputs.signature import HASH_LENGTH
 from nereval.measures import ranking
 from nereval.measures.alignment import Alignment
 from nereval.measures.scores import MeasureReport, PerDocument, Point, Replies, Sweep, scores_of
-from nereval.measures.table import MEASURES, align, choose, fields_of, named
+from nereval.measures.table import MEASURES, align, choose, fields_of, named, notices_under
 from nereval.model.counts import ratio
 from nereval.model.problems import InputError, brief
 from nereval.model.runtime import entry_point
@@ -78,7 +79,9 @@ def score(
     for name, measure in (chosen | named(["link-all", "mention"] if with_ids else [])).items():
         alignment = align(run, name, context.settings)
         if measure == MEASURES["link-all"]:
-            linked_rows = alignment.gold_rows
+            linked = _mentions(alignment.gold, alignment.gold_rows)
+        if not results:
+            notices = [*notices_under(run, chosen, alignment), *notices]
         more: dict[str, Any] = {}
         if name in chosen and training:
             more |= training.seen_and_unseen(run, alignment)
@@ -95,7 +98,9 @@ def score(
             )
         if name in chosen and sweep:
             more["sweep"] = _sweep(name, run, alignment, beta, primary=not results)
-        results[name] = MeasureReport.of(alignment.counts, alignment.by_type(), zero_division, beta, **more)
+        results[name] = MeasureReport.of(
+            measure, alignment.counts, alignment.by_type(), zero_division, beta, **more
+        )
         del alignment
     notices += training.notices if training else ()
     notices += diagnose(run, {name: results[name].micro.counts for name in chosen}, context.settings)
@@ -104,16 +109,12 @@ def score(
         **reference.heading(
             [run], measures=list(chosen), train=digest, beta=beta, zero_division=zero_division or None
         ),
-        notices=[*run.notices, *notices],
+        notices=notices,
         measures={name: results[name] for name in chosen},
         beta=beta,
         replies=Replies.of(run),
         gates=[condition.judge(results) for condition in conditions],
-        linking=Linking.of(
-            results["mention"].micro.counts, _mentions(run.gold.spans, linked_rows), zero_division
-        )
-        if with_ids
-        else None,
+        linking=Linking.of(results["mention"].micro.counts, linked, zero_division) if with_ids else None,
         candidates=_candidates(run, depths, zero_division) if depths else None,
     )
 
@@ -127,9 +128,9 @@ def _mentions(gold: SpanTable, rows: list[int]) -> int:
 def _sweep(
     name: str, run: AlignedCorpora, alignment: Alignment, beta: float | None, *, primary: bool
 ) -> Sweep | None:
-    if not alignment.measure.matching.by_equality:
+    if not alignment.measure.matching.by_equality or alignment.measure.over == "first" or run.type_weights:
         raise InputError(
-            f"--sweep needs an exact measure, and {name} is not one.",
+            f"--sweep needs an exact measure without weights, and {name} is not one.",
             "Use -m ner, or try values of --min-score.",
         )
     points = []
@@ -158,6 +159,6 @@ def _candidates(run: AlignedCorpora, depths: list[int], zero_division: float) ->
                 "Name their key with --field entity_id=KEY.",
                 side.source.name,
             )
-    ranks = list(ranking.gold_ranks(run.gold.spans, run.pred.spans))
+    ranks = list(ranking.gold_ranks(run.gold.spans.where(map(not_, run.gold.spans.optional)), run.pred.spans))
     rates = {k: ratio(sum(rank <= k for rank in ranks), len(ranks), zero_division) for k in sorted(depths)}
     return Candidates(recall_at=rates, support=len(ranks))

@@ -95,9 +95,7 @@ def _report(
     results = {}
     for name, measure in measures.items():
         by_type = scorer.counts(measure)
-        results[name] = MeasureReport.of(
-            total(by_type.values()), by_type if measure.typed else {}, zero_division
-        )
+        results[name] = MeasureReport.of(measure, total(by_type.values()), by_type, zero_division)
     with_ids = any("entity_id" in measure.needs for measure in measures.values())
     linking = Linking.of(*scorer.linking(), zero_division) if with_ids else None
     notices = [*context.notices, *gold.notices, *pred.notices, *scorer.notices(), *left_out]

@@ -57,7 +57,7 @@ class Training:
 
     def seen_and_unseen(self, run: AlignedCorpora, alignment: Alignment) -> dict[str, Recall]:
         """Recall on the gold spans whose string training had, and on the others."""
-        if not alignment.measure.has_offsets:
+        if not (alignment.measure.has_offsets and alignment.measure.matching.has_items):
             return {}
         names = ["seen" if string in self.strings else "unseen" for string in _strings(run, alignment.gold)]
         groups = alignment.by(names, ["unseen"] * len(alignment.pred))

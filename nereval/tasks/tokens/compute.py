@@ -40,6 +40,11 @@ def score_tokens(
         )
     else:
         run.require_offsets()
+        if run.gold.is_partial or run.type_weights:
+            cause = "tokens cannot score optional gold, annotated regions or type weights."
+            raise InputError(
+                cause, "Use nereval score; -m char is the nearest to tokens.", run.gold.source.name
+            )
         choose("ner" if "type" in (run.gold.fields or ()) else "mention", fields_of(run.sides))
         true, said = _projected(run, tags, context.settings)
     report = labels.report(true, said, ignore=[OUTSIDE], zero_division=zero_division)

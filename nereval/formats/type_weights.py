@@ -1,0 +1,37 @@
+"""The file of `--type-weights`: a gold type, a predicted type and a weight on each line."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from nereval.files.source import Source
+from nereval.model.problems import InputError, brief
+from nereval.model.values import to_type
+
+_REMEDY = "Write gold's type, the predicted type and a weight from 0 to 1, with tabs between them."
+
+
+def rows_of(source: Source) -> Iterator[tuple[int | None, Sequence[Any]]]:
+    """Each line's cells. Tabs separate them, or else semicolons, commas or spaces."""
+    for number, line in source.lines():
+        delimiter = next((mark for mark in "\t;," if mark in line), " ")
+        cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
+        if filled := [cell.strip() for cell in cells if cell.strip()]:
+            yield number, filled
+
+
+def weights_of(rows: Iterable[tuple[int | None, Sequence[Any]]]) -> dict[tuple[str, str], float]:
+    """A pair that comes twice takes its larger weight."""
+    weights: dict[tuple[str, str], float] = {}
+    for line, cells in rows:
+        try:
+            gold, pred, written = cells
+            pair, weight = (to_type(gold) or "", to_type(pred) or ""), float(str(written).replace(",", "."))
+        except ValueError:
+            raise InputError(f"{brief(cells)} is not two types and a weight.", _REMEDY, line=line) from None
+        if not 0 <= weight <= 1:
+            raise InputError(f"the weight is {brief(written)}.", _REMEDY, line=line)
+        weights[pair] = max(weight, weights.get(pair, 0))
+    if not weights:
+        raise InputError("there are no type weights here.", _REMEDY)
+    return weights

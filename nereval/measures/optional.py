@@ -1,0 +1,87 @@
+"""Optional gold and annotated regions, under any matching: which predictions are neither right nor wrong."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
+from operator import not_, sub
+
+from nereval.measures.alignment import Alignment, Conditions, Measure, Tally
+from nereval.measures.error_classes import span_by_span
+from nereval.model.columns import take
+from nereval.model.span_table import SpanTable
+
+
+def align_with_optional(
+    measure: Measure, gold: SpanTable, pred: SpanTable, conditions: Conditions
+) -> Alignment:
+    """Required gold is matched first.
+
+    What is left is held against the optional spans, and then the regions.
+    """
+    regions = conditions.corpora.gold.regions if conditions.corpora.sides else {}
+    if measure.matching.knows_optional or not (regions or gold.has("optional")):
+        return measure.align(gold, pred, conditions)
+    gold, pred = measure.select(gold), measure.select(pred)
+    required, optional = gold.where(map(not_, gold.optional)), gold.where(gold.optional)
+    # Clusters and surface forms have no spans to leave out, so those of an exact match are taken.
+    matcher = replace(measure if measure.additive else span_by_span(measure), over="all")
+    first = matcher.align(required, pred, conditions)
+    if first.tallies:
+        outside = sorted(_outside(pred, regions))
+        left_out = set(take(outside, _without_credit(matcher.align(gold, pred.take(outside), conditions))))
+    else:
+        rest = _rows_of(first.pred, first.spurious, matcher)
+        second = matcher.align(optional, pred.take(rest), conditions)
+        left_out = {
+            *take(rest, _rows_of(second.pred, second.pred_rows, matcher)),
+            *_outside(pred, regions).intersection(rest),
+        }
+    kept, whole = pred.where(row not in left_out for row in range(len(pred))), replace(measure, over="all")
+    found = replace(
+        whole.align(required, kept, conditions), measure=measure, left_out=pred.take(sorted(left_out))
+    )
+    return (
+        _less_optional_credit(found, whole.align(gold, kept, conditions))
+        if found.tallies and optional
+        else found
+    )
+
+
+def _outside(pred: SpanTable, regions: Mapping[str, tuple[int, int]]) -> set[int]:
+    """A string that is not in the text is in no place that could excuse it."""
+    columns = zip(map(regions.get, pred.docid), pred.start, pred.end, strict=True)
+    return {
+        row
+        for row, (region, start, end) in enumerate(columns)
+        if region and end and not region[0] <= start < end <= region[1]
+    }
+
+
+def _rows_of(spans: SpanTable, items: Sequence[int], measure: Measure) -> list[int]:
+    """Every row of some items, each of which is given by one of its rows."""
+    rows = set(items)
+    return sorted(
+        rows.union(*(group for group in spans.repeats(measure.fields) if not rows.isdisjoint(group)))
+    )
+
+
+def _without_credit(alignment: Alignment) -> list[int]:
+    run = alignment.tallies[1] if alignment.tallies else Tally((), (), ())
+    return sorted(set(range(len(alignment.pred))).difference(compress(run.rows, run.credit)))
+
+
+def _less_optional_credit(required: Alignment, everything: Alignment) -> Alignment:
+    """Where the run is tallied on its own, what only optional gold would credit it with leaves its size."""
+    if not (required.tallies and everything.tallies):
+        return required
+    (truth, run), (_, with_optional) = required.tallies, everything.tallies
+    extra = list(map(sub, with_optional.credit, run.credit))
+    sizes = list(map(sub, run.size, extra))
+    excused = set(compress(run.rows, extra))
+    wrong = set(compress(run.rows, sizes))
+    return replace(
+        required,
+        tallies=(truth, Tally(run.rows, run.credit, sizes)),
+        spurious=[row for row in required.spurious if row in wrong or row not in excused],
+        left_out=SpanTable.concat([required.left_out, required.pred.take(sorted(excused))]),
+    )
