@@ -161,6 +161,13 @@ def _if_fixed(
         if alignment.uncovered and alignment.tallies:
             # The pairs show joined predictions, and the counts are of the run's own.
             predicted = {len(alignment.gold) + row for row in alignment.tallies[1].rows}
+        if alignment.tallies and not added:
+            # A prediction without a gold span of its own may still earn credit, as part of another's.
+            run = alignment.tallies[1]
+            credited = {
+                len(alignment.gold) + row for row, credit in zip(run.rows, run.credit, strict=True) if credit
+            }
+            removed = [row for row in removed if row not in credited]
         fixed = items.spans.take([*predicted.difference(removed), *added])
         return measure.align(alignment.gold, fixed, conditions).counts
     gained, lost = (len(measure.select(items.spans.take(rows))) for rows in (added, removed))

@@ -49,6 +49,8 @@ class Matching:
     not_additive: str = ""
     """Why the counts of documents do not add up to the whole, if they do not."""
     takes_weights: bool = False
+    clips_to_region: bool = False
+    """Of a prediction that reaches outside the annotated region, the part inside counts."""
     knows_optional: bool = False
     """It has rules of its own for optional gold and annotated regions."""
     has_items: bool = True

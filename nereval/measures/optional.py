@@ -26,8 +26,9 @@ def align_with_optional(
     # Clusters and surface forms have no spans to leave out, so those of an exact match are taken.
     matcher = replace(measure if measure.additive else span_by_span(measure), over="all")
     first = matcher.align(required, pred, conditions)
+    clipped = _crossing(pred, regions) if measure.matching.clips_to_region else set()
     if first.tallies:
-        outside = sorted(_outside(pred, regions))
+        outside = sorted(_outside(pred, regions) - clipped)
         left_out = set(take(outside, _without_credit(matcher.align(gold, pred.take(outside), conditions))))
     else:
         rest = _rows_of(first.pred, first.spurious, matcher)
@@ -38,7 +39,9 @@ def align_with_optional(
         }
     kept, whole = pred.where(row not in left_out for row in range(len(pred))), replace(measure, over="all")
     found = replace(
-        whole.align(required, kept, conditions), measure=measure, left_out=pred.take(sorted(left_out))
+        whole.align(required, kept, conditions),
+        measure=measure,
+        left_out=pred.take(sorted(left_out | clipped)),
     )
     return (
         _less_optional_credit(found, whole.align(gold, kept, conditions))
@@ -55,6 +58,12 @@ def _outside(pred: SpanTable, regions: Mapping[str, tuple[int, int]]) -> set[int
         for row, (region, start, end) in enumerate(columns)
         if region and end and not region[0] <= start < end <= region[1]
     }
+
+
+def _crossing(pred: SpanTable, regions: Mapping[str, tuple[int, int]]) -> set[int]:
+    """The rows that are partly inside their region."""
+    bounds = ((row, *regions[pred.docid[row]]) for row in _outside(pred, regions))
+    return {row for row, start, end in bounds if pred.start[row] < end and start < pred.end[row]}
 
 
 def _rows_of(spans: SpanTable, items: Sequence[int], measure: Measure) -> list[int]:
@@ -76,7 +85,7 @@ def _less_optional_credit(required: Alignment, everything: Alignment) -> Alignme
         return required
     (truth, run), (_, with_optional) = required.tallies, everything.tallies
     extra = list(map(sub, with_optional.credit, run.credit))
-    sizes = list(map(sub, run.size, extra))
+    sizes = list(map(sub, with_optional.size, extra))
     excused = set(compress(run.rows, extra))
     wrong = set(compress(run.rows, sizes))
     return replace(

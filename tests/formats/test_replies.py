@@ -35,8 +35,17 @@ def scored(reply, **options):
         {"choices": [{"message": {"tool_calls": [{"function": {"arguments": BY_TYPE}}], "content": None}}]},
         {"role": "assistant", "content": [{"type": "thinking"}, {"type": "text", "text": BY_TYPE}]},
         [{"generated_text": [{"role": "user", "content": "[]"}, {"role": "assistant", "content": BY_TYPE}]}],
+        f"<thinking>hm</thinking><tool_call>{{'name': 'f', 'arguments': {BY_TYPE}}}</tool_call>",
+        {"tool_calls": [{"function": {"arguments": a}} for a in ('{"PER": ["Ada"]}', '{"LOC": ["Oslo"]}')]},
+        [{"type": "tool_use", "input": {"PER": ["Ada"]}}, {"type": "tool_use", "input": {"LOC": ["Oslo"]}}],
+        [{"role": "assistant", "content": BY_TYPE}, {"role": "user", "content": "[]"}],
+        {"candidates": [{"content": {"parts": [{"text": BY_TYPE}], "role": "model"}}]},
+        [{"type": "text", "text": BY_TYPE}],
+        {"content": BY_TYPE, "type": "ai"},
+        {"name": "extract", "parameters": {"PER": ["Ada"], "LOC": ["Oslo"]}},
+        {"output": [{"role": "assistant", "content": [{"type": "output_text", "text": BY_TYPE}]}]},
     ],
-    ids=range(16),
+    ids=range(25),
 )
 def test_replies_that_are_read(reply):
     report = scored(reply)
@@ -156,3 +165,22 @@ def test_occurrences_and_relocation():
     ]
     report = nereval.score(gold, run, relocate=True)
     assert (counts(report), notices(report)) == ((1, 1, 1), {"realigned": 1, "text-mismatch": 1})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "[Ada](PER) left [Os",
+        '{"text": "Ada", "type": "PER"},',
+        [{"role": "user", "content": BY_TYPE}],
+        {"choices": [{"message": {"content": content}} for content in (BY_TYPE, "[]")]},
+    ],
+    ids=range(4),
+)
+def test_what_is_not_one_whole_answer_fails(reply):
+    report = scored(reply)
+    assert (counts(report), report.replies.failed) == ((0, 0, 2), 1)
+
+
+def test_id_is_a_type_where_it_lists_strings():
+    assert [item["type"] for item in read_reply('{"id": ["A1"], "note": "x"}')[0]] == ["id"]

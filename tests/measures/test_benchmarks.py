@@ -22,10 +22,28 @@ RUN = [{"id": "a", "spans": [[2, 3, "X"], [4, 7, "X"], [8, 10, "X"], [9, 14, "X"
 
 @pytest.mark.parametrize(
     ("measure", "expected"),
-    [("ner", (1, 1, 0)), ("covered", (1, 1, 0)), ("char", (1, 7, 0)), ("surface", (1, 1, 0))],
+    [("ner", (1, 1, 0)), ("covered", (1, 1, 0)), ("char", (1, 4, 0)), ("surface", (1, 1, 0))],
 )
 def test_optional_gold_and_regions(measure, expected):
     assert counts(nereval.score(GOLD, RUN, measures=measure)) == expected
+
+
+@pytest.mark.parametrize("spans", [[[0, 21, "P"]], [[0, 3, "P"], [0, 21, "P"]], [[0, 5, "P"], [5, 21, "P"]]])
+def test_the_same_code_points_score_the_same_in_a_region(spans):
+    gold = [{"text": "Ada Byron left London", "region": [0, 10], "spans": [[0, 3, "P"]]}]
+    report = nereval.score(gold, [spans], measures="char")
+    assert (counts(report), notices(report)["unscored-span"]) == ((3, 7, 0), 1)
+
+
+def test_merging_adjacent_spans_is_refused():
+    with pytest.raises(InputError, match="--merge-adjacent could join"):
+        nereval.score(GOLD, RUN, merge_adjacent=True)
+
+
+def test_no_fix_lowers_a_perfect_score():
+    gold = [{"text": "Ada Byron", "spans": [[0, 9, "P"]]}]
+    found = nereval.errors(gold, [[[0, 3, "P"], [3, 9, "P"]]], measures="char")
+    assert {own.f1_if_fixed for own in found.classes.values()} == {1}
 
 
 def test_a_region_counts_in_golds_unit():

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import orjson
+
 from nereval.formats.records.layout import follow
 from nereval.formats.replies.values import UnparsedError
 
@@ -11,13 +13,16 @@ _CUT_OFF = {
     "stop_reason": "max_tokens",
     "done_reason": "length",
     "status": "incomplete",
+    "finishReason": "MAX_TOKENS",
 }
 _MARKS = ("status_code", "choices", "finish_reason", "role", "generated_text", "done_reason")
 """Keys that only an API's own objects have."""
 _INNER = (
-    *(("body",), ("choices", 0), ("message",), ("tool_calls", 0, "function", "arguments")),
-    *(("content",), ("output",), ("generated_text",), ("response",), ("text",), ("refusal",)),
+    *("body", "choices", "candidates", "message", "tool_calls", "content", "parts", "output"),
+    *("generated_text", "response", "text", "refusal"),
 )
+_ASKERS = ("user", "system", "developer", "human", "tool")
+_TEXT_BLOCKS = ("text", "output_text")
 
 
 def _is_envelope(value: Any) -> bool:
@@ -26,12 +31,53 @@ def _is_envelope(value: Any) -> bool:
     if isinstance(value.get("generated_text"), list):
         return True
     is_result = value.get("type") in ("succeeded", "errored") or value.get("object") == "response"
+    is_result = is_result or (value.get("type") in ("ai", "human") and "content" in value)
     return (
         is_result
         or any(isinstance(value.get(key), str | int) for key in _MARKS)
         or bool(value.keys() & {"choices", "tool_calls"})
+        or any(follow(value, path) for path in (("candidates", 0, "content"), ("content", "parts")))
+        or (value.keys() == {"parts"} and isinstance(follow(value, ("parts", 0)), Mapping))
+        or any(map(_is_envelope, output if isinstance(output := value.get("output"), list) else ()))
         or (isinstance(message := value.get("message"), Mapping) and "content" in message)
     )
+
+
+def _is_block(value: Any) -> bool:
+    """A part of a message. An entity, too, has a type and a text, but its text holds no answer."""
+    if not isinstance(value, Mapping):
+        return False
+    has_answer = any(mark in str(value.get("text")) for mark in "{[<")
+    return (value.get("type") in _TEXT_BLOCKS and has_answer) or (value.get("type") == "tool_use")
+
+
+def _arguments(call: Any) -> Any:
+    """What a model passed to a tool, in any API's words. None if this is no call."""
+    if not isinstance(call, Mapping):
+        return None
+    call = call.get("function", call.get("functionCall", call))
+    is_call = isinstance(call, Mapping) and ("name" in call or "arguments" in call or "input" in call)
+    keys = ("arguments", "parameters", "args", "input") if is_call else ()
+    return next((call[key] for key in keys if key in call), None)
+
+
+def _in_blocks(blocks: list[Any]) -> Any:
+    """The input of every tool that was called, or else the last text, which follows any reasoning."""
+    if calls := [found for block in blocks if (found := _arguments(block)) is not None]:
+        return "\n".join(c if isinstance(c, str) else orjson.dumps(c, default=str).decode() for c in calls)
+    answers = (b if _is_envelope(b) else b.get("text") for b in reversed(blocks) if isinstance(b, Mapping))
+    return next((answer for answer in answers if answer is not None), blocks)
+
+
+def _in_envelopes(envelopes: list[Any]) -> Any:
+    """The model's last turn in a conversation, or the answer that all of its samples gave."""
+    if "role" in envelopes[-1] or envelopes[-1].get("type") in ("ai", "human"):
+        turns = [turn for turn in envelopes if turn.get("role", turn.get("type")) not in _ASKERS]
+        return content_of(turns[-1]) if turns else None
+    first, *others = map(content_of, envelopes)
+    if any(other != first for other in others):
+        raise UnparsedError("several answers that differ")
+    return first
 
 
 def content_of(value: Any) -> Any:
@@ -40,21 +86,19 @@ def content_of(value: Any) -> Any:
     Anything else is its own.
     """
     if isinstance(value, list) and value and all(map(_is_envelope, value)):
-        return content_of(value[-1] if "role" in value[-1] else value[0])
+        return _in_envelopes(value)
+    if isinstance(value, list) and any(map(_is_block, value)):
+        return _in_blocks(value)
     if not _is_envelope(value):
-        return value
+        is_call = isinstance(value, Mapping) and "name" in value and _arguments(value) is not None
+        return _in_blocks([value]) if is_call else value
     if any(value.get(key) == reason for key, reason in _CUT_OFF.items()):
         raise UnparsedError("cut off")
-    inner = next((found for path in _INNER if (found := follow(value, path))), None)
+    inner = next(filter(None, map(value.get, _INNER)), None)
     if inner is None or value.get("status_code", 200) != 200:
         raise UnparsedError("the request failed")
     if isinstance(inner, list) and not all(map(_is_envelope, inner)):
-        # The blocks of a message: its reasoning, and then its text or the input of a tool.
-        blocks = [block for block in inner if isinstance(block, Mapping)]
-        answers = [
-            block.get("input", block if _is_envelope(block) else block.get("text")) for block in blocks
-        ]
-        inner = next((answer for answer in reversed(answers) if answer is not None), inner)
+        inner = _in_blocks(inner)
     return content_of(
         inner.get("content") if isinstance(inner, Mapping) and inner.keys() == {"content"} else inner
     )

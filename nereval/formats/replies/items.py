@@ -126,7 +126,9 @@ def maps_strings(value: Any) -> bool:
 
 def _by_key(pairs: list[tuple[str, Any]], depth: int) -> Iterator[Item]:
     """Lists by type, or types by string."""
-    kept = [(key, value) for key, value in pairs if key not in _REMARKS]
+    kept = [
+        (key, value) for key, value in pairs if key not in _REMARKS or (key == "id" and type(value) is list)
+    ]
     if pairs and not kept:
         raise UnparsedError(_NO_ENTITIES)
     are_types = all(key.isupper() for key, _ in kept) and not all(str(value).isupper() for _, value in kept)

@@ -11,8 +11,11 @@ from nereval.formats.replies.items import Item, items_in, maps_strings, pairs_of
 from nereval.formats.replies.values import Pairs, UnparsedError, values_in
 from nereval.model.reply import Reply
 
-_AROUND_THE_ANSWER = re.compile(r"</?(?:answer|output|result|response|entities|json|s|pad)>|<\|\w{1,30}\|>")
-_HALF_A_MARK = re.compile(r"</?\w*$|\]\(\w*$")
+_AROUND_THE_ANSWER = re.compile(
+    r"</?(?:answer|tool_call|function_call|output|result|response|entities|json|s|pad)>|<\|\w{1,30}\|>"
+)
+_HALF_A_MARK = re.compile(r"</?\w*$|\]\(\w*$|\[[^\[\]]*$")
+_REASONING = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|analysis|scratchpad)>")
 _MOST_REPEATS = 20
 """How many times its own length the strings of a reply's nested marks may add up to."""
 
@@ -36,8 +39,8 @@ def _written(value: Any) -> str:
 
 
 def _read_text(written: str) -> tuple[list[Item], Reply]:
-    answer = written.rpartition("</think>")[2]
-    if "<think>" in answer:
+    *reasoning, answer = _REASONING.split(written)
+    if reasoning and reasoning[-1] != "/":
         raise UnparsedError("cut off")
     blocks = [re.sub(r"^(?:\w*\r?\n|json)", "", block) for block in answer.split("```")[1::2]]
     answer = _AROUND_THE_ANSWER.sub("", "\n".join(blocks) or answer).strip()
@@ -51,6 +54,8 @@ def _read_text(written: str) -> tuple[list[Item], Reply]:
         if items and answer.startswith(("'", '"')):
             return items, marked
         raise
+    if values and answer.endswith(","):
+        raise UnparsedError("cut off")
     return _read_values(values, written) if values else (items, marked)
 
 
@@ -65,8 +70,14 @@ def _read_marks(answer: str, written: str) -> tuple[list[Item], Reply]:
     return items, Reply(written, unmarked=found.text, marks=marks, unpaired=unpaired)
 
 
+def _is_call(value: Any) -> bool:
+    """Whether a value is a call of a tool, as open models write it."""
+    return {key for key, _ in pairs_of(value) or ()} in ({"name", "arguments"}, {"name", "parameters"})
+
+
 def _read_values(values: list[Any], written: str) -> tuple[list[Item], Reply]:
     """Objects that follow each other add up. Of lists that differ, none can be chosen."""
+    values = [dict(v).get("arguments", dict(v).get("parameters")) if _is_call(v) else v for v in values]
     pairs = pairs_of(values[0]) or []
     if len(values) == len(pairs) == 1 and isinstance(only := pairs[0][1], str) and unmark(only).spans:
         return _read_marks(only, written)
