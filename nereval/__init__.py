@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from nereval.model.span import Span
     from nereval.render.page import report
     from nereval.render.plots import plot
+    from nereval.render.stored import load_result
     from nereval.stats.leaderboard import Comparison
     from nereval.tasks.agree.compute import agree
     from nereval.tasks.agree.result import Agreement
@@ -61,6 +62,7 @@ _HOMES = {
     "model.span": "Span",
     "render.page": "report",
     "render.plots": "plot",
+    "render.stored": "load_result",
     "stats.leaderboard": "Comparison",
     "tasks.agree.compute": "agree",
     "tasks.agree.result": "Agreement",
@@ -86,8 +88,8 @@ __all__ = [
     "Accumulator", "Agreement", "Benchmark", "Check", "Comparison", "Corpus", "Counts", "Document", "Errors",
     "InputError", "Merged", "Notice", "Report", "Score", "Span", "TokenReport", "__version__", "agree",
     "benchmark", "check", "compare", "compute_metrics", "convert", "errors", "f1_ner", "f1_nerd", "labels",
-    "merge", "plot", "precision_ner", "precision_nerd", "read", "recall_ner", "recall_nerd", "report",
-    "score", "score_tokens",
+    "load_result", "merge", "plot", "precision_ner", "precision_nerd", "read", "recall_ner", "recall_nerd",
+    "report", "score", "score_tokens",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

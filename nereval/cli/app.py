@@ -6,12 +6,20 @@ from typing import Annotated, Any
 
 import typer
 
-from nereval.cli import console, output
+from nereval.cli import config, console, output
 from nereval.cli.commands import COMMANDS, Command
 from nereval.model.problems import InputError
 from nereval.model.version import __version__
+from nereval.options.schema import Progress
 
 _OUTPUTS = ("target", "review")
+
+
+def _settings(command: Command, given: dict[str, Any], progress: Progress) -> dict[str, Any]:
+    path, turned_off = given.pop("config", None), given.pop("no_config", False)
+    if path and turned_off:
+        raise InputError("--config and --no-config contradict each other.", "Pass one.")
+    return {} if turned_off else config.settings_for(path, command.configured, given, progress)
 
 
 def _callback(command: Command) -> Callable[..., None]:
@@ -28,7 +36,9 @@ def _callback(command: Command) -> Callable[..., None]:
         try:
             out.check(map(given.get, _OUTPUTS))
             with console.reading() as (progress, inputs):
-                result = command.handler(out, progress=progress, **given)
+                settings = _settings(command, given, progress)
+                out.from_config = settings.keys()
+                result = command.handler(out, progress=progress, **given, **settings)
             status = out.deliver(result, inputs)
         except InputError as error:
             console.show_error(error)
@@ -77,7 +87,7 @@ def _root(
 def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
     """The application with those commands."""
     app = typer.Typer(
-        add_completion=False,
+        add_completion=names is COMMANDS,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},

@@ -8,6 +8,8 @@ import nereval
 from nereval.cli import flags
 from nereval.cli.flags import (
     ALPHA,
+    AVERAGE,
+    CONFIG,
     EXAMPLES,
     FAIL_UNDER,
     FILE,
@@ -18,6 +20,7 @@ from nereval.cli.flags import (
     MEASURE,
     PLOT,
     RESAMPLING,
+    SEEDS,
     option,
 )
 from nereval.cli.output import Output
@@ -34,16 +37,28 @@ class Command:
     handler: Handler
     shared: dict[str, Any]
     example: str
+    configured: frozenset[str]
+    """The settings of a project's file that it takes."""
 
 
 COMMANDS: dict[str, Command] = {}
 
 
-def command(example: str, shared: dict[str, Any]) -> Callable[[Handler], Handler]:
-    """Register a handler under its name. Every command takes the input options and `--fail-on`."""
+def command(example: str, shared: dict[str, Any], *, has_runs: bool = True) -> Callable[[Handler], Handler]:
+    """Register a handler under its name. Every command takes the input options and `--fail-on`.
+
+    A project's settings for gold, for runs and for scoring are not for a command that has no runs.
+    """
+    configured = frozenset(
+        key
+        for key in shared | INPUT
+        if has_runs or not key.startswith(("gold_", "pred_", "min_", "measures"))
+    )
 
     def register(handler: Handler) -> Handler:
-        COMMANDS[handler.__name__] = Command(handler, shared | FORM | GATE | INPUT, example)
+        COMMANDS[handler.__name__] = Command(
+            handler, shared | FORM | GATE | CONFIG | INPUT, example, configured
+        )
         return handler
 
     return register
@@ -103,7 +118,8 @@ def tokens(
 
 
 @command(
-    "compare gold.conll old=a.conll new=b.conll --baseline old", MEASURE | RESAMPLING | ALPHA | FILE | PLOT
+    "compare gold.conll old=a.conll new=b.conll --baseline old",
+    MEASURE | SEEDS | AVERAGE | RESAMPLING | ALPHA | FILE | PLOT,
 )
 def compare(
     out: Output,
@@ -126,10 +142,13 @@ def compare(
     return result
 
 
-@command("benchmark benchmark.toml --as latex", RESAMPLING | FILE | PLOT)
+@command("benchmark benchmark.toml --as latex", SEEDS | RESAMPLING | FILE | PLOT)
 def benchmark(out: Output, file: flags.Plan, **options: Any) -> Result:
     """Score systems by tasks and splits, from a TOML file."""
-    return nereval.benchmark(file, **options)
+    from nereval.tasks.benchmark.compute import run_file
+
+    defaults = {key: options.pop(key) for key in out.from_config}
+    return run_file(file, defaults, **options)
 
 
 @command("errors gold.conll run.conll --class boundary --type PER", MEASURE | FILE | EXAMPLES | PLOT)
@@ -153,12 +172,14 @@ def errors(
     **options: Any,
 ) -> Result:
     """Class a run's errors, and say what each class costs."""
+    if "measures" in out.from_config:
+        options["measures"] = options["measures"][:1]
     return nereval.errors(
         gold, pred, classes=classes, types=types, docids=docids, summary_only=out.is_summary, **options
     )
 
 
-@command("report gold.conll runs/*.conll -o report.html", MEASURE | RESAMPLING | ALPHA)
+@command("report gold.conll runs/*.conll -o report.html", MEASURE | SEEDS | AVERAGE | RESAMPLING | ALPHA)
 def report(
     out: Output,
     gold: flags.Gold,
@@ -177,7 +198,7 @@ def report(
     return found.comparison
 
 
-@command("check train.conll test.conll", MEASURE | FILE | EXAMPLES)
+@command("check train.conll test.conll", MEASURE | FILE | EXAMPLES, has_runs=False)
 def check(
     out: Output,
     files: flags.Files,
@@ -195,13 +216,13 @@ def check(
     return result
 
 
-@command("agree ann.jsonl bo.jsonl cy.jsonl", MEASURE | FILE | EXAMPLES | PLOT)
+@command("agree ann.jsonl bo.jsonl cy.jsonl", MEASURE | FILE | EXAMPLES | PLOT, has_runs=False)
 def agree(out: Output, files: flags.People, **options: Any) -> Result:
     """Measure agreement between annotators."""
     return nereval.agree(files, summary_only=out.is_summary, **options)
 
 
-@command("merge ann.jsonl bo.jsonl cy.jsonl -o gold.jsonl --review open.csv", {})
+@command("merge ann.jsonl bo.jsonl cy.jsonl -o gold.jsonl --review open.csv", {}, has_runs=False)
 def merge(
     out: Output,
     files: flags.People,
@@ -223,7 +244,7 @@ def merge(
     return result
 
 
-@command("convert export.json train.conll --to conll --to-scheme BIOES", {})
+@command("convert export.json train.conll --to conll --to-scheme BIOES", {}, has_runs=False)
 def convert(
     out: Output,
     source: flags.Source,

@@ -4,17 +4,30 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from nereval.cli.completion import Completer, among, for_option, measures
+from nereval.model.notice import CODES
 from nereval.options.schema import KEYWORD_TYPES, OPTIONS, flag_of
+from nereval.render.forms import FORMS
 
 
-def flag(kind: Any, group: str, metavar: str, description: str, *names: str) -> Any:
+def flag(
+    kind: Any, group: str, metavar: str, description: str, *names: str, complete: Completer | None = None
+) -> Any:
     """An option's annotation. A flag that is not given is None, or False."""
-    return Annotated[kind if kind is bool else kind | None, option(group, metavar, description, *names)]
+    shown = option(group, metavar, description, *names, complete=complete)
+    return Annotated[kind if kind is bool else kind | None, shown]
 
 
-def option(group: str, metavar: str, description: str, *names: str) -> Any:
+def option(group: str, metavar: str, description: str, *names: str, complete: Completer | None = None) -> Any:
     """An option as `--help` shows it."""
-    return Option(*names, help=description, metavar=metavar or " ", rich_help_panel=group, show_default=False)
+    return Option(
+        *names,
+        help=description,
+        metavar=metavar or " ",
+        rich_help_panel=group,
+        show_default=False,
+        autocompletion=complete,
+    )
 
 
 def _typed_as(keyword: str) -> Any:
@@ -26,7 +39,14 @@ def _typed_as(keyword: str) -> Any:
 
 GATES = "Gates (exit 1)"
 INPUT = {
-    keyword: flag(_typed_as(keyword), found.group, found.metavar, found.help, flag_of(keyword))
+    keyword: flag(
+        _typed_as(keyword),
+        found.group,
+        found.metavar,
+        found.help,
+        flag_of(keyword),
+        complete=for_option(keyword),
+    )
     for keyword, found in OPTIONS.items()
     if found.help
 }
@@ -35,7 +55,9 @@ _MEASURES = (
     "char-mention, covered, overlap-link, hipe-link, elevant, or a name of neleval's. "
     "Gold chooses if not given."
 )
-MEASURE = {"measures": flag(list[str], "Measures", "NAME", _MEASURES, "--measure", "-m")}
+MEASURE = {
+    "measures": flag(list[str], "Measures", "NAME", _MEASURES, "--measure", "-m", complete=among(measures))
+}
 RESAMPLING = {
     "trials": flag(int, "Statistics", "N", "Resamples for intervals and tests (10,000)."),
     "seed": flag(int, "Statistics", "N", "The seed of the resampling (0)."),
@@ -43,13 +65,41 @@ RESAMPLING = {
         str, "Statistics", "FIELD", "Resample groups of documents by a metadata field, or docid."
     ),
 }
+SEEDS = {
+    "seeds": flag(
+        bool, "Statistics", "", "Each run is a folder or quoted pattern of training seeds.", "--seeds"
+    )
+}
+AVERAGE = {
+    "average": flag(
+        str,
+        "Statistics",
+        "WHICH",
+        "Rank by micro (default) or macro F1.",
+        complete=among(lambda: ("micro", "macro")),
+    )
+}
+CONFIG = {
+    "config": flag(str, "Reading", "FILE", "Settings, in place of nereval.toml or pyproject.toml."),
+    "no_config": flag(bool, "Reading", "", "Read no settings file.", "--no-config"),
+}
 ALPHA = {"alpha": flag(float, "Statistics", "P", "The level under which a difference is clear (0.05).")}
 EXAMPLES = {"examples": flag(int, "Output", "N", "How many examples the table shows.")}
-GATE = {"fail_on": flag(list[str], GATES, "CODE", "Fail on a notice with this code, or on any. Repeatable.")}
+GATE = {
+    "fail_on": flag(
+        list[str],
+        GATES,
+        "CODE",
+        "Fail on a notice with this code, or on any. Repeatable.",
+        complete=among(lambda: CODES),
+    )
+}
 FAIL_UNDER = {"fail_under": flag(float, GATES, "F1", "Fail under this micro F1, a fraction of 1.")}
 FORM = {
     "json": flag(bool, "Output", "", "Print JSON.", "--json"),
-    "form": flag(str, "Output", "FORM", "table, json, csv, markdown or latex.", "--as"),
+    "form": flag(
+        str, "Output", "FORM", "table, json, csv, markdown or latex.", "--as", complete=among(lambda: FORMS)
+    ),
 }
 FILE = {
     "output": flag(str, "Output", "FILE", "Write to a file, in the form of its extension.", "--output", "-o")

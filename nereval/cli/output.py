@@ -30,6 +30,8 @@ class Output:
     """Data for standard output, which then sends the result's table to standard error."""
     failures: list[str] = field(default_factory=list)
     most_places: int = 3
+    from_config: Collection[str] = ()
+    """The options that came from a project's settings, and not from flags."""
 
     def check(self, outputs: Iterable[str | None]) -> None:
         """Refuse settings that could only fail after the work."""

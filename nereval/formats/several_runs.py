@@ -49,8 +49,7 @@ class FileContents:
         for (first, second), what in repeats:
             raise InputError(
                 f"{first} and {second} {what}, so they are several runs and not the parts of one.",
-                "Name one file, or pass each to compare as a run of its own. "
-                "There is no --seeds yet, to average them.",
+                "Name one file. If they are a system's training seeds, use compare --seeds.",
                 name,
             )
 

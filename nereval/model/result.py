@@ -1,6 +1,7 @@
 """What all results share."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from html import escape
 from typing import Any, ClassVar, TypedDict
 
@@ -8,7 +9,9 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 from nereval.model.annotations import Annotations
 from nereval.model.display import Table, wrapped
+from nereval.model.flat import Number, flat, numbers_in
 from nereval.model.notice import MAX_PLACES, Notice, reported
+from nereval.model.problems import require
 
 SCHEMA = 1
 
@@ -99,6 +102,18 @@ class Result(Model):
     def to_dict(self) -> dict[str, Any]:
         """The result as `--json` prints it."""
         return {"schema": SCHEMA, **self.model_dump(mode="json", by_alias=True)}
+
+    def to_flat(self, prefix: str = "") -> dict[str, float]:
+        """The numbers under keys such as `ner/f1`, for MLflow, Weights & Biases and TensorBoard."""
+        return flat(self._numbers(), prefix)
+
+    def _numbers(self) -> Iterator[Number]:
+        return numbers_in(self)
+
+    def to_pandas(self) -> Any:
+        """The CSV's table, as a `pandas.DataFrame`."""
+        table = self.records()
+        return require("pandas", "to_pandas").DataFrame(table.rows, columns=list(table.columns))
 
     @abstractmethod
     def tables(self) -> list[Table]:

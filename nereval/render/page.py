@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 from pathlib import PurePath
 from typing import Any, Unpack
@@ -13,10 +13,11 @@ from markupsafe import Markup
 
 from nereval.diagnosis.breakdown import MEANINGS, MISSED
 from nereval.files.output import refuse_overwrite, write_files
-from nereval.inputs.naming import named_inputs
+from nereval.inputs.seeds import Systems
 from nereval.model.display import interval, percent, score_cells, shown
 from nereval.options.schema import FILE_OPTIONS, Options
 from nereval.stats.leaderboard import TOO_CLOSE
+from nereval.stats.ranking import Average
 from nereval.tasks.report.compute import explore
 from nereval.tasks.report.result import Exploration
 
@@ -74,6 +75,8 @@ def report(
     path: str | os.PathLike[str] | None = None,
     *,
     measures: str | Iterable[str] | None = None,
+    seeds: bool = False,
+    average: Average = "micro",
     trials: int = 10_000,
     seed: int = 0,
     alpha: float = 0.05,
@@ -81,12 +84,14 @@ def report(
     **options: Unpack[Options],
 ) -> str:
     """The HTML report, also written to `path` if there is one. The options are those of `compare`."""
-    inputs = named_inputs(runs, "run")
-    refuse_overwrite([path], [gold, *inputs.values(), *map(options.get, FILE_OPTIONS)])
+    runs = list(runs) if isinstance(runs, Iterator) else runs
+    refuse_overwrite([path], [gold, *Systems.of(runs, seeds).all_runs(), *map(options.get, FILE_OPTIONS)])
     page = render(
         explore(
             gold,
-            inputs,
+            runs,
+            seeds=seeds,
+            average=average,
             measures=measures,
             trials=trials,
             seed=seed,

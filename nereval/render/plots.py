@@ -14,7 +14,7 @@ from nereval.model.counts import Counts, Score
 from nereval.model.display import printable
 from nereval.model.problems import InputError, require
 from nereval.model.result import Result
-from nereval.stats.leaderboard import TOO_CLOSE, Comparison
+from nereval.stats.leaderboard import TOO_CLOSE, Comparison, Seeds
 from nereval.tags import OUTSIDE
 from nereval.tasks.agree.result import Agreement
 from nereval.tasks.benchmark.result import Benchmark
@@ -137,17 +137,23 @@ def _interval(
     )
 
 
+def _seeds(axes: Any, row: float, seeds: Seeds | None) -> None:
+    if seeds:
+        axes.plot([100 * f1 for f1 in seeds.f1], [row + 0.2] * seeds.n, "^", color=ORANGE, label=" one seed")
+
+
 def _comparison(figure: Any, result: Comparison) -> None:
     figure.set_size_inches(7, 1.8 + 0.45 * len(result.runs))
     axes = figure.subplots()
     for row, run in enumerate(result.runs):
         close = run.name == result.reference or result.verdict(run.name) == TOO_CLOSE
         label = f"{_label(result.reference)}, or {TOO_CLOSE}" if close else "clearly different from it"
-        _interval(axes, row, run.micro.f1, run.interval, filled=close, label=" " + label)
-    _rows(axes, [run.name for run in result.runs], "Micro F1 (%), with its 95% interval")
-    axes.set_title(f"Runs by {result.measure} F1")
+        _interval(axes, row, run.f1, run.interval, filled=close, label=" " + label)
+        _seeds(axes, row, run.seeds)
+    _rows(axes, [run.name for run in result.runs], f"{result.average.title()} F1 (%), with its 95% interval")
+    axes.set_title(f"Runs by {result.ranked_by}")
     entries = dict(zip(*reversed(axes.get_legend_handles_labels()), strict=True))
-    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=2)
+    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=3)
 
 
 def _benchmark(figure: Any, result: Benchmark) -> None:
@@ -164,8 +170,9 @@ def _benchmark(figure: Any, result: Benchmark) -> None:
                 if (cell.task, cell.measure, cell.split) == (task, measure, split)
             ]
             for row, cell in enumerate(cells):
-                if cell.micro:
-                    _interval(axes, row, cell.micro.f1, cell.interval or [cell.micro.f1] * 2, filled=True)
+                if cell.f1 is not None:
+                    _interval(axes, row, cell.f1, cell.interval or [cell.f1] * 2, filled=True)
+                    _seeds(axes, row, cell.seeds)
                 else:
                     axes.text(
                         0.02, row, "no run", transform=axes.get_yaxis_transform(), va="center", color=GREY

@@ -1,9 +1,12 @@
 """The result of `compare`."""
 
+from collections.abc import Iterator
+from typing import Literal
+
 from pydantic import Field
 
 from nereval.measures.scores import Replies
-from nereval.model.counts import Score
+from nereval.model.counts import Rates, Score
 from nereval.model.display import (
     RATE_COLUMNS,
     SCORE_KEYS,
@@ -15,13 +18,29 @@ from nereval.model.display import (
     score_cells,
     score_values,
 )
+from nereval.model.flat import Number, numbers_in
 from nereval.model.result import Model, Result
 
 TOO_CLOSE = "too close to call"
 
 
+class Seeds(Model):
+    """A system's F1 under each of its training seeds."""
+
+    n: int
+    mean: float
+    sd: float | None
+    """The sample deviation, which one seed does not have."""
+    f1: list[float]
+    files: list[str]
+
+    def figure(self, *, bold: bool = False) -> Figure:
+        """The mean and the deviation, as papers give them."""
+        return Figure(f"{percent(self.mean)} ± {'?' if self.sd is None else percent(self.sd)}", bold)
+
+
 class Run(Model):
-    """One run's place. `micro`, `interval` and `per_type` are under the primary measure."""
+    """One run's place under the primary measure. With seeds, the counts are theirs added up."""
 
     name: str
     rank: int
@@ -30,6 +49,13 @@ class Run(Model):
     measures: dict[str, Score]
     per_type: dict[str, Score]
     replies: Replies | None = None
+    macro: Rates | None = None
+    seeds: Seeds | None = None
+
+    @property
+    def f1(self) -> float:
+        """What the run is ranked by, and what `interval` is around."""
+        return self.seeds.mean if self.seeds else (self.macro or self.micro).f1
 
 
 class TypeGap(Model):
@@ -54,7 +80,7 @@ class Pair(Model):
     per_type: dict[str, TypeGap]
 
 
-def _p(value: float) -> Figure:
+def p_figure(value: float) -> Figure:
     return Figure("<0.001" if value < 0.001 else f"{value:.3f}")
 
 
@@ -70,6 +96,7 @@ class Comparison(Result):
     baseline: str | None
     runs: list[Run]
     pairs: list[Pair]
+    average: Literal["micro", "macro"] = "micro"
     omitted: int = Field(0, exclude=True)
     """How many tested pairs `summary_only` left out."""
 
@@ -77,6 +104,11 @@ class Comparison(Result):
     def reference(self) -> str:
         """The run that the others are held against: the baseline, or else the best."""
         return self.runs[0].name if self.baseline is None else self.baseline
+
+    @property
+    def ranked_by(self) -> str:
+        """The F1 that orders the runs, in words."""
+        return f"{'mean ' * bool(self.runs[0].seeds)}{self.measure} {'macro ' * (self.average == 'macro')}F1"
 
     @property
     def resampled(self) -> str:
@@ -103,27 +135,36 @@ class Comparison(Result):
             else "clearly worse"
         )
 
-    def tables(self) -> list[Table]:
-        several = len(self.runs) > 1
+    def _ranking(self) -> Table:
+        several, seeds = len(self.runs) > 1, [run.seeds for run in self.runs if run.seeds]
         heading = "Against the best" if self.baseline is None else "Against baseline"
-        rows: list[list[Cell]] = [
-            [
-                f"{run.rank}. {run.name}",
-                *score_cells(run.micro)[:3],
-                interval(run.interval),
-                self.verdict(run.name),
-            ][: 5 + several]
-            for run in self.runs
-        ]
+        columns = ["Run", *(("Seeds", "F1 ± SD") if seeds else RATE_COLUMNS), "95% interval", heading]
+        rows: list[list[Cell]] = []
+        for run in self.runs:
+            rates: list[Cell] = score_cells(run.macro or run.micro)[:3]
+            rates = [run.seeds.n, run.seeds.figure()] if run.seeds else rates
+            rows.append([f"{run.rank}. {run.name}", *rates, interval(run.interval), self.verdict(run.name)])
         notes = [f"Intervals come from {self.trials:,} resamples of {self.resampled}."]
+        why = "on a test set of this size"
+        if any(own.n > 1 for own in seeds):
+            notes = [f"Intervals and tests allow for the seeds, and for the choice of the {self.resampled}."]
+            why = "with these seeds and this test set"
         if any(TOO_CLOSE in row for row in rows):
-            notes.insert(
-                0,
-                f'"{TOO_CLOSE.capitalize()}": on a test set of this size the gap could be luck. '
-                "That does not show the runs to be equally good.",
-            )
-        columns = ("Run", *RATE_COLUMNS, "95% interval", heading)[: 5 + several]
-        tables = [Table(f"Runs by {self.measure} F1", columns, rows, notes=notes)]
+            meaning = f"{why} the gap could be luck. That does not show the runs to be equally good."
+            notes.insert(0, f'"{TOO_CLOSE.capitalize()}": {meaning}')
+        shown = len(columns) - (not several)
+        return Table(f"Runs by {self.ranked_by}", columns[:shown], [row[:shown] for row in rows], notes=notes)
+
+    def tables(self) -> list[Table]:
+        several, tables = len(self.runs) > 1, [self._ranking()]
+        rows: list[list[Cell]] = [
+            [run.name, file, percent(f1)]
+            for run in self.runs
+            if run.seeds
+            for file, f1 in zip(run.seeds.files, run.seeds.f1, strict=True)
+        ]
+        tables += [Table("F1 of each seed", ("Run", "Seed", "F1"), rows)] if rows else []
+        pooled = ", from the seeds' counts added up" if rows else ""
         if rows := [
             [run.name, score_cells(run.micro)[2], own.total, own.failed, own.strings, own.unlocated]
             for run in self.runs
@@ -136,20 +177,28 @@ class Comparison(Result):
             rows = [
                 [run.name, *(score_cells(score)[2] for score in run.measures.values())] for run in self.runs
             ]
-            tables.append(Table("F1 under each measure", ("Run", *self.runs[0].measures), rows))
+            tables.append(
+                Table(
+                    f"{'Micro F1' if self.average == 'macro' else 'F1'} under each measure{pooled}",
+                    ("Run", *self.runs[0].measures),
+                    rows,
+                )
+            )
         if several:
             tables.append(self._gaps())
         if len(self.runs) == 2:
             pair = self.pairs[0]
             tables[-1].notes.append(
-                f"Gold entities that only one found: {pair.only_a:,} by {pair.a}, "
+                f"Gold entities that only one found{' with most seeds' * bool(pooled)}: {pair.only_a:,} by {pair.a}, "
                 f"{pair.only_b:,} by {pair.b}."
             )
             rows = [
                 [kind, percent(g.a), percent(g.b), percent(g.difference, signed=True)]
                 for kind, g in pair.per_type.items()
             ]
-            tables += [Table("F1 by type", ("Type", pair.a, pair.b, "Difference"), rows)] if rows else []
+            tables += (
+                [Table(f"F1 by type{pooled}", ("Type", pair.a, pair.b, "Difference"), rows)] if rows else []
+            )
         return tables
 
     def _gaps(self) -> Table:
@@ -159,7 +208,9 @@ class Comparison(Result):
                 other, sign = (pair.b, -1) if pair.a == self.reference else (pair.a, 1)
                 bounds = sorted(sign * bound + 0.0 for bound in pair.interval)
                 gap = percent(sign * pair.difference + 0.0, signed=True)
-                rows.append([other, gap, interval(bounds, signed=True), _p(pair.p), _p(pair.p_adjusted)])
+                rows.append(
+                    [other, gap, interval(bounds, signed=True), p_figure(pair.p), p_figure(pair.p_adjusted)]
+                )
         note = (
             f"An adjusted p under {self.alpha} counts as clear. Unlike the intervals, it allows for "
             f"testing {len(self.pairs) + self.omitted} pairs at once (Holm)."
@@ -173,10 +224,24 @@ class Comparison(Result):
         )
 
     def records(self) -> Table:
-        rows: list[list[Cell]] = [
-            [run.rank, run.name, name, *score_values(score)]
-            + ([*run.interval, self.verdict(run.name)] if name == self.measure else [None] * 3)
-            for run in self.runs
-            for name, score in run.measures.items()
-        ]
-        return Table("", ("rank", "run", "measure", *SCORE_KEYS, "low", "high", "verdict"), rows)
+        rows: list[list[Cell]] = []
+        for run in self.runs:
+            primary: dict[str, Cell] = {"low": run.interval[0], "high": run.interval[1]}
+            primary["verdict"] = self.verdict(run.name)
+            primary |= {"macro_f1": run.macro.f1} if run.macro else {}
+            primary |= {"seeds": run.seeds.n, "mean": run.seeds.mean, "sd": run.seeds.sd} if run.seeds else {}
+            for name, score in run.measures.items():
+                more = primary.values() if name == self.measure else [None] * len(primary)
+                rows.append([run.rank, run.name, name, *score_values(score), *more])
+        return Table("", ("rank", "run", "measure", *SCORE_KEYS, *primary), rows)
+
+    def _numbers(self) -> Iterator[Number]:
+        for run in self.runs:
+            low, high = run.interval
+            own = {"rank": run.rank, "low": low, "high": high, "macro": run.macro, "seeds": run.seeds}
+            yield from numbers_in(run.measures, run.name)
+            yield from numbers_in(own, run.name, self.measure)
+            yield from numbers_in(run.per_type, run.name, self.measure)
+        for pair in self.pairs:
+            tested = {"difference": pair.difference, "p": pair.p, "p_adjusted": pair.p_adjusted}
+            yield from numbers_in(tested, pair.a, "against", pair.b)

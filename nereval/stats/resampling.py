@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nereval.model.counts import f1_of_arrays
 from nereval.model.problems import InputError, brief
+from nereval.stats.statistic import Statistic, micro_f1
 
 Units = NDArray[np.float64]
-"""A row a unit: precision's numerator, recall's numerator, predicted and gold."""
+"""A row a unit: precision's numerator, recall's numerator, predicted and gold; for macro F1, of each type."""
 
 TIE = 1e-12
 _CELLS = 2_000_000
@@ -27,6 +27,7 @@ class Resampler:
 
     trials: int
     seed: int
+    statistic: Statistic = micro_f1
 
     def __post_init__(self) -> None:
         if not isinstance(self.trials, int) or not 1 <= self.trials <= 10**7:
@@ -46,25 +47,25 @@ class Resampler:
         return np.concatenate([draw @ vectors for draw in draws])
 
     def interval(self, units: Units) -> tuple[float, float]:
-        """The 95% percentile bootstrap interval of micro F1."""
-        return _middle(_f1(self._resampled(units))) if len(units) else (0.0, 0.0)
+        """The 95% percentile bootstrap interval of F1."""
+        return _middle(self.statistic(self._resampled(units))) if len(units) else (0.0, 0.0)
 
     def difference_interval(self, a: Units, b: Units) -> tuple[float, float]:
         """The 95% interval of F1(a) - F1(b), with the same units drawn for both."""
         if not len(a):
             return 0.0, 0.0
         sums = self._resampled(np.hstack([a, b]))
-        return _middle(np.subtract(*map(_f1, np.hsplit(sums, 2))))
+        return _middle(np.subtract(*map(self.statistic, np.hsplit(sums, 2))))
 
     def p_value(self, a: Units, b: Units) -> float:
         """How often swapping the two runs' outputs unit by unit gives as large a gap, in either direction."""
-        sum_a, sum_b = a.sum(axis=0), b.sum(axis=0)
-        observed = abs(_f1(sum_a[None]) - _f1(sum_b[None]))[0]
+        sum_a, sum_b, f1 = a.sum(axis=0), b.sum(axis=0), self.statistic
+        observed = abs(f1(sum_a[None]) - f1(sum_b[None]))[0]
         vectors, sizes = _distinct((b - a)[(a != b).any(axis=1)])
         rng, hits = np.random.default_rng(self.seed), 0
         for n in self._blocks(len(sizes) + 1):
             swapped = rng.binomial(sizes, 0.5, size=(n, len(sizes))) @ vectors
-            hits += int((abs(_f1(sum_a + swapped) - _f1(sum_b - swapped)) >= observed - TIE).sum())
+            hits += int((abs(f1(sum_a + swapped) - f1(sum_b - swapped)) >= observed - TIE).sum())
         return (hits + 1) / (self.trials + 1)
 
 
@@ -73,10 +74,6 @@ def _distinct(units: Units) -> tuple[Units, NDArray[np.int64]]:
     ordered = units[np.lexsort(units.T)]
     firsts = np.flatnonzero(np.append(len(units) > 0, (ordered[1:] != ordered[:-1]).any(axis=1)))
     return ordered[firsts], np.diff(np.append(firsts, len(units)))
-
-
-def _f1(sums: Any) -> Any:
-    return f1_of_arrays(*sums.T)
 
 
 def _middle(values: Any) -> tuple[float, float]:

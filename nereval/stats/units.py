@@ -41,26 +41,32 @@ class UnitList:
         index = {docid: numbers.setdefault(groups.get(docid, (docid,)), len(numbers)) for docid in docids}
         return cls(field, len(numbers), index)
 
-    def counts(self, alignment: Alignment) -> Units:
-        """Each unit's two numerators, and its predicted and gold counts."""
+    def counts(self, alignment: Alignment, types: Sequence[str | None] = ()) -> Units:
+        """Each unit's two numerators, and its predicted and gold counts. With `types`, those of each type."""
+        width, columns = len(types) or 1, {kind: column for column, kind in enumerate(types)}
 
-        def units(spans: SpanTable, rows: Sequence[int]) -> Any:
-            return np.fromiter(map(self.index.__getitem__, take(spans.docid, rows)), np.int64, len(rows))
+        def cells(spans: SpanTable, rows: Sequence[int]) -> Any:
+            units = np.fromiter(map(self.index.__getitem__, take(spans.docid, rows)), np.int64, len(rows))
+            return (
+                units * width + np.array([columns[k] for k in take(spans.type, rows)], int)
+                if types
+                else units
+            )
+
+        def sums(places: Any, values: Sequence[float] | None = None) -> Any:
+            return np.bincount(places, values, self.size * width)
 
         if alignment.tallies:
-            sums = [
-                [
-                    np.bincount(units(spans, tally.rows), values, self.size)
-                    for values in (tally.credit, tally.size)
-                ]
-                for spans, tally in zip((alignment.gold, alignment.pred), alignment.tallies, strict=True)
-            ]
-            (recalled, gold), (correct, predicted) = sums
-            return np.column_stack([correct, recalled, predicted, gold]).astype(np.float64)
-        paired = units(alignment.gold, alignment.gold_rows)
-        credits = [
-            np.bincount(paired, found, self.size) for found in (alignment.pred_credit, alignment.gold_credit)
-        ]
-        unpaired = units(alignment.pred, alignment.spurious), units(alignment.gold, alignment.missed)
-        sizes = [np.bincount(np.append(paired, found), minlength=self.size) for found in unpaired]
-        return np.column_stack([*credits, *sizes]).astype(np.float64)
+            truth, run = alignment.tallies
+            in_gold, in_run = cells(alignment.gold, truth.rows), cells(alignment.pred, run.rows)
+            credits = sums(in_run, run.credit), sums(in_gold, truth.credit)
+            sizes = sums(in_run, run.size), sums(in_gold, truth.size)
+        else:
+            paired = cells(alignment.gold, alignment.gold_rows)
+            spurious, missed = (
+                cells(alignment.pred, alignment.spurious),
+                cells(alignment.gold, alignment.missed),
+            )
+            credits = sums(paired, alignment.pred_credit), sums(paired, alignment.gold_credit)
+            sizes = sums(np.append(paired, spurious)), sums(np.append(paired, missed))
+        return np.column_stack([*credits, *sizes]).astype(np.float64).reshape(self.size, 4 * width)

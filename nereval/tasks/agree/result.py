@@ -25,7 +25,7 @@ class AnnotatorPair(Model):
 class Disagreement:
     """One place where annotators differ. The class is that of the runner-up against the commonest view."""
 
-    kind: Annotated[str, Field(serialization_alias="class")]
+    kind: Annotated[str, Field(alias="class")]
     docid: str
     said: dict[str, list[Shown]]
     context: str | None

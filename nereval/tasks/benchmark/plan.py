@@ -2,8 +2,6 @@
 
 import glob
 import os
-import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,20 +9,24 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from nereval.files.source import Source
+from nereval.files.toml import parse_toml
 from nereval.measures.table import named
 from nereval.model.problems import InputError, brief, raise_all, suggest
 from nereval.model.result import Model
+from nereval.options.schema import FILE_OPTIONS
 from nereval.options.settings import Settings
 
-_PATH_OPTIONS = ("texts", "map_ids")
+_Paths = str | list[str]
+"""A list has a path for each seed."""
 
 
 class Task(Model):
     """One table: its measures, and each system's path, or its path for each split."""
 
     measures: list[str] = Field(min_length=1)
-    systems: dict[str, str | dict[str, str]] = Field(min_length=1)
+    systems: dict[str, _Paths | dict[str, _Paths]] = Field(min_length=1)
     allow_missing: bool | None = None
+    seeds: bool | None = None
     options: dict[str, Any] = {}
 
 
@@ -35,6 +37,7 @@ class Plan(Model):
     tasks: dict[str, Task] = Field(min_length=1)
     options: dict[str, Any] = {}
     allow_missing: bool = False
+    seeds: bool = False
 
 
 def _exists(path: str) -> bool:
@@ -44,7 +47,8 @@ def _exists(path: str) -> bool:
 class BenchmarkFile:
     """A validated plan whose paths all exist."""
 
-    def __init__(self, path: Any, overrides: dict[str, Any]) -> None:
+    def __init__(self, path: Any, overrides: dict[str, Any], defaults: dict[str, Any], seeds: bool) -> None:
+        self._defaults, self._seeds = defaults, seeds
         self.name, self._folder, self._overrides = os.fspath(path), Path(path).parent, overrides
         with Source(path, overrides.get("progress")) as source:
             self.plan = _parse(source.text())
@@ -58,11 +62,19 @@ class BenchmarkFile:
         """A split's gold."""
         return self._path(self.plan.splits[split], split)
 
-    def run(self, task: Task, system: str, split: str) -> str | None:
-        """A system's output for a split, if it has one."""
+    def _paths(self, task: Task, system: str, split: str) -> list[str]:
         entry = task.systems[system]
-        written = entry if isinstance(entry, str) else entry.get(split)
-        return self._path(written, split) if written and _exists(self._path(written, split)) else None
+        written = entry.get(split, []) if isinstance(entry, dict) else entry
+        return [self._path(one, split) for one in ([written] if isinstance(written, str) else written) if one]
+
+    def run(self, task: Task, system: str, split: str) -> _Paths | None:
+        """A system's output for a split, if it has one."""
+        paths = self._paths(task, system, split)
+        return None if not any(map(_exists, paths)) else paths if self.has_seeds(task) else paths[0]
+
+    def has_seeds(self, task: Task) -> bool:
+        """Whether a system's path stands for its training seeds."""
+        return self._seeds or (self.plan.seeds if task.seeds is None else task.seeds)
 
     def allows_missing(self, task: Task) -> bool:
         """Whether a system may lack a split."""
@@ -71,8 +83,8 @@ class BenchmarkFile:
     def options(self, task: Task, split: str) -> dict[str, Any]:
         """The input options for one task and split."""
         given = {name.replace("-", "_"): value for name, value in (self.plan.options | task.options).items()}
-        paths = {name: self._path(str(given[name]), split) for name in _PATH_OPTIONS if name in given}
-        return given | paths | self._overrides
+        paths = {name: self._path(str(given[name]), split) for name in FILE_OPTIONS if name in given}
+        return self._defaults | given | paths | self._overrides
 
     def _problems(self) -> Iterator[InputError]:
         needed = {self.gold(split): f"the split {brief(split)}" for split in self.plan.splits}
@@ -80,17 +92,19 @@ class BenchmarkFile:
             named(task.measures)
             for split in self.plan.splits:
                 Settings(options := self.options(task, split))
-                needed |= {options[key]: key for key in _PATH_OPTIONS if isinstance(options.get(key), str)}
+                needed |= {options[key]: key for key in FILE_OPTIONS if isinstance(options.get(key), str)}
             for system, entry in task.systems.items():
-                for split in [] if isinstance(entry, str) else entry.keys() - self.plan.splits.keys():
+                lists = entry.values() if isinstance(entry, dict) else [entry]
+                if any(isinstance(one, list) for one in lists) and not self.has_seeds(task):
+                    remedy = "If they are its training seeds, put seeds = true at the top of the file."
+                    yield InputError(f"{brief(system)} has a list of paths.", remedy)
+                for split in entry.keys() - self.plan.splits.keys() if isinstance(entry, dict) else []:
                     yield InputError(f"there is no split {brief(split)}.", suggest(split, self.plan.splits))
                 lacking = [split for split in self.plan.splits if self.run(task, system, split) is None]
                 if len(lacking) == len(self.plan.splits) or not self.allows_missing(task):
                     for split in lacking:
-                        written = entry if isinstance(entry, str) else entry.get(split)
-                        where = (
-                            f"{self._path(written, split)} does not exist" if written else "no path is given"
-                        )
+                        paths = self._paths(task, system, split)
+                        where = f"{paths[0]} does not exist" if paths else "no path is given"
                         yield lacks_split(name, system, split, where)
         for path, what in needed.items():
             if not _exists(path):
@@ -108,15 +122,10 @@ def lacks_split(task: str, system: str, split: str, why: str) -> InputError:
 
 
 def _parse(text: str) -> Plan:
-    try:
-        raw = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"line (\d+)", str(error))
-        raise InputError(
-            f"this is not valid TOML: {error}.", "Correct it.", line=int(line[1]) if line else None
-        ) from None
-    if isinstance(raw.get("options"), dict) and "allow_missing" in raw["options"]:
-        raw["allow_missing"] = raw["options"].pop("allow_missing")
+    raw = parse_toml(text)
+    for key in ("allow_missing", "seeds"):
+        if isinstance(raw.get("options"), dict) and key in raw["options"]:
+            raw[key] = raw["options"].pop(key)
     try:
         return Plan.model_validate(raw)
     except ValidationError as error:

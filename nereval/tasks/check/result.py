@@ -15,7 +15,7 @@ from nereval.model.result import Model, Result
 class Suspect:
     """A span that most runs agree on, and that gold lacks or labels otherwise."""
 
-    kind: Annotated[str, Field(serialization_alias="class")]
+    kind: Annotated[str, Field(alias="class")]
     docid: str
     votes: int
     runs: list[str]

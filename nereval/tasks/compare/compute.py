@@ -6,12 +6,14 @@ from typing import Any, Unpack
 from nereval.diagnosis.diagnose import diagnose
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
-from nereval.inputs.naming import named_inputs
+from nereval.inputs.seeds import Systems
 from nereval.measures.table import align, common_measures, named, notices_under
+from nereval.model.counts import Counts
 from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.stats.leaderboard import Comparison
-from nereval.stats.ranking import Tests, rank
+from nereval.stats.ranking import Average, Tests, rank
+from nereval.stats.system import System
 
 
 @entry_point
@@ -21,6 +23,8 @@ def compare(
     *,
     measures: str | Iterable[str] | None = None,
     baseline: str | None = None,
+    seeds: bool = False,
+    average: Average = "micro",
     trials: int = 10_000,
     seed: int = 0,
     alpha: float = 0.05,
@@ -28,9 +32,10 @@ def compare(
     summary_only: bool = False,
     **options: Unpack[Options],
 ) -> Comparison:
-    """Rank runs by micro F1, with bootstrap intervals and paired tests.
+    """Rank runs by micro or macro F1, with intervals and paired tests.
 
     `runs` maps names to runs, or lists paths. With `baseline`, only that run's pairs are tested.
+    With `seeds`, each run is a folder, a pattern or a list of one system's training seeds.
     With `summary_only`, `pairs` holds just those that the tables show, which is far faster for many runs.
 
     >>> gold = [(d, 0, 3, "PER") for d in range(30)]
@@ -38,21 +43,22 @@ def compare(
     >>> result.runs[0].name, result.pairs[0].p < 0.05
     ('new', True)
     """
-    names, inputs = list(named(measures)), named_inputs(runs, "run")
-    tests = Tests(trials, seed, alpha, baseline).check(inputs)
-    reference = Gold.read(gold, open_context(options, gold, *inputs.values()))
-    aligned, settings = reference.read_runs(inputs), reference.context.settings
-    chosen = common_measures(aligned.values(), names)
+    names, inputs = list(named(measures)), Systems.of(runs, seeds)
+    tests = Tests(trials, seed, alpha, baseline, average, seeds).check(inputs.runs)
+    reference = Gold.read(gold, open_context(options, gold, *inputs.all_runs()))
+    aligned, settings = inputs.read(reference), reference.context.settings
+    chosen = common_measures([run for own in aligned.values() for run in own], names)
     for name, measure in chosen.items():
         measure.require_additive(name, "compare")
     primary, *others = chosen
-    alignments, counts, notices = {}, {}, []
-    for label, run in aligned.items():
-        alignments[label] = align(run, primary, settings)
-        counts[label] = {primary: alignments[label].counts} | {
-            n: align(run, n, settings).counts for n in others
-        }
-        notices += [*notices_under(run, chosen, alignments[label]), *diagnose(run, counts[label], settings)]
-    return rank(
-        reference, aligned, alignments, counts, tests, resample_by, notices, summary_only=summary_only
-    )
+    systems, notices = {}, list(inputs.notices)
+    for label, own in aligned.items():
+        alignments, sums = [align(run, primary, settings) for run in own], dict.fromkeys(chosen, Counts())
+        for run, alignment in zip(own, alignments, strict=True):
+            counts = {primary: alignment.counts} | {
+                name: align(run, name, settings).counts for name in others
+            }
+            sums = {name: sums[name] + counts[name] for name in chosen}
+            notices += [*notices_under(run, chosen, alignment), *diagnose(run, counts, settings)]
+        systems[label] = System(own, alignments, sums)
+    return rank(reference, systems, tests, resample_by, notices, summary_only=summary_only)

@@ -12,7 +12,8 @@ class Converted(Result):
     format: str
     documents: int
     spans: int
-    content: str = Field(exclude=True)
+    content: str = Field("", exclude=True)
+    """The converted file, which a stored result does not hold."""
 
     def tables(self) -> list[Table]:
         return [self.records()]

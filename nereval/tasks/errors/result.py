@@ -21,7 +21,7 @@ from nereval.model.values import Fragments
 class ErrorItem:
     """A gold span with the prediction that stands for it, or one of the two alone."""
 
-    kind: Annotated[str, Field(serialization_alias="class")]
+    kind: Annotated[str, Field(alias="class")]
     detail: str | None
     docid: str
     gold: Shown | None

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import asdict, dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import orjson
 from pydantic import Field, GetPydanticSchema
@@ -11,6 +11,7 @@ from nereval.files.output import refuse_overwrite, write_files
 from nereval.formats.records import jsonl
 from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.display import Cell, Table
+from nereval.model.problems import InputError
 from nereval.model.result import Result
 from nereval.model.span import Span
 from nereval.model.values import Fragments
@@ -46,16 +47,24 @@ class Merged(Result):
     review: list[Review]
     read_from: list[Any] = Field([], exclude=True)
     """The inputs that are paths."""
-    corpus: Annotated[Corpus, GetPydanticSchema(lambda _, schema_of: schema_of(Any))] = Field(exclude=True)
+    corpus: Annotated[Corpus, GetPydanticSchema(lambda _, schema_of: schema_of(Any))] = Field(
+        cast(Corpus, None), exclude=True
+    )
+    """None in a result that was read from JSON, which does not hold the gold."""
+
+    def _gold(self) -> Corpus:
+        if self.corpus is None:
+            raise InputError("a stored result does not hold the merged gold.", "Read the file that -o wrote.")
+        return self.corpus
 
     @property
     def spans(self) -> list[Span]:
         """The spans that won, each with its votes."""
-        return list(self.corpus.spans)
+        return list(self._gold().spans)
 
     def jsonl(self) -> str:
         """The gold as span JSONL, one document a line."""
-        return "".join(line + "\n" for line in jsonl.lines(from_corpus(self.corpus)))
+        return "".join(line + "\n" for line in jsonl.lines(from_corpus(self._gold())))
 
     def review_jsonl(self) -> str:
         """The spans to review, one a line."""

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import chain
+from statistics import median_low
 from typing import Any, Unpack
 
 from nereval.diagnosis.breakdown import break_down
 from nereval.diagnosis.diagnose import diagnose
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
-from nereval.inputs.naming import named_inputs
-from nereval.measures.scores import MeasureReport
+from nereval.inputs.seeds import Systems
+from nereval.measures.scores import MeasureReport, Replies
 from nereval.measures.table import align, choose, common_measures, fields_of, named, notices_under
+from nereval.model.counts import total
 from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
-from nereval.stats.ranking import Tests, rank
+from nereval.stats.ranking import Average, Tests, rank
+from nereval.stats.system import System
 from nereval.tasks.report.passages import RunItems, sample
 from nereval.tasks.report.result import Exploration
 
@@ -24,29 +27,39 @@ def explore(
     runs: Mapping[str, Any] | Iterable[Any],
     *,
     measures: str | Iterable[str] | None = None,
+    seeds: bool = False,
+    average: Average = "micro",
     trials: int = 10_000,
     seed: int = 0,
     alpha: float = 0.05,
     resample_by: str | None = None,
     **options: Unpack[Options],
 ) -> Exploration:
-    """Score, compare and classify every run."""
-    names, inputs = list(named(measures)), named_inputs(runs, "run")
-    tests = Tests(trials, seed, alpha).check(inputs)
-    reference = Gold.read(gold, open_context(options, gold, *inputs.values()))
-    aligned, settings = reference.read_runs(inputs), reference.context.settings
-    primary, measure = next(iter(common_measures(aligned.values(), names).items()))
+    """Score, compare and classify every run. Of a system's seeds, the median one is looked into."""
+    names, inputs = list(named(measures)), Systems.of(runs, seeds)
+    tests = Tests(trials, seed, alpha, None, average, seeds).check(inputs.runs)
+    reference = Gold.read(gold, open_context(options, gold, *inputs.all_runs()))
+    every, settings = inputs.read(reference), reference.context.settings
+    primary, measure = next(iter(common_measures(list(chain(*every.values())), names).items()))
     measure.require_additive(primary, "compare")
-    alignments, counts, scores, breakdowns, items, notices = {}, {}, {}, {}, {}, []
-    for label, run in aligned.items():
-        found = {name: align(run, name, settings) for name in choose(names, fields_of(run.sides))[0]}
+    systems, aligned, scores, breakdowns, items, notices = {}, {}, {}, {}, {}, list(inputs.notices)
+    for label, own in every.items():
+        alignments = [align(run, primary, settings) for run in own]
+        systems[label] = System(own, alignments, {primary: total(one.counts for one in alignments)})
+        f1 = systems[label].seeds(macro=average == "macro").f1
+        median = f1.index(median_low(f1))
+        run = aligned[label] = own[median]
+        found = {
+            name: alignments[median] if name == primary else align(run, name, settings)
+            for name in choose(names, fields_of(run.sides))[0]
+        }
         scores[label] = {
             name: MeasureReport.of(one.measure, one.counts, one.by_type(), 0.0) for name, one in found.items()
         }
-        alignments[label], counts[label] = found[primary], {primary: found[primary].counts}
         breakdowns[label], items[label] = break_down(run, primary, found[primary], settings)
-        notices += [*notices_under(run, found, found[primary]), *diagnose(run, counts[label], settings)]
-    comparison = rank(reference, aligned, alignments, counts, tests, resample_by, notices)
+        for run, one in zip(own, alignments, strict=True):
+            notices += [*notices_under(run, found, one), *diagnose(run, {primary: one.counts}, settings)]
+    comparison = rank(reference, systems, tests, resample_by, notices)
     order = [run.name for run in comparison.runs]
     shown = [RunItems(aligned[label], items[label], measure) for label in order]
     marked = set().union(*([*run.of_document, *run.failed] for run in shown))
@@ -63,4 +76,6 @@ def explore(
         documents=len(docids),
         shown=len({passage["id"] for passage in passages}),
         sampled=sampled,
+        files={label: run.pred.source.name for label, run in aligned.items()},
+        replies={label: Replies.of(run) for label, run in aligned.items()},
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nereval.diagnosis.breakdown import Breakdown
-from nereval.measures.scores import MeasureReport
+from nereval.measures.scores import MeasureReport, Replies
 from nereval.stats.leaderboard import Comparison
 
 
@@ -22,3 +22,6 @@ class Exploration:
     """How many documents have a span; `shown` of them are among the passages."""
     shown: int
     sampled: bool
+    files: dict[str, str]
+    """The file that the scores, errors and documents are of. With seeds, it is the median one."""
+    replies: dict[str, Replies | None]

@@ -1,6 +1,6 @@
 """The result of `score`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from nereval.measures.scores import MeasureReport, Replies, Sweep
 from nereval.model.counts import Counts, Rates, Score, ratio
@@ -15,6 +15,7 @@ from nereval.model.display import (
     score_cells,
     score_values,
 )
+from nereval.model.flat import Number, numbers_in
 from nereval.model.result import Model, Result
 from nereval.tasks.score.gates import Gate
 
@@ -83,6 +84,17 @@ class Report(Result):
     def passed(self) -> bool:
         """Whether every condition of `require` holds."""
         return all(gate.passed for gate in self.gates)
+
+    def _numbers(self) -> Iterator[Number]:
+        for name, result in self.measures.items():
+            rest = dict(result)
+            yield from numbers_in(rest.pop("micro"), name)
+            types = rest.pop("per_type")
+            yield from numbers_in(rest, name)
+            yield from numbers_in(types, name)
+        yield from numbers_in(
+            {"linking": self.linking, "candidates": self.candidates, "replies": self.replies}
+        )
 
     def _score_table(
         self, title: str, heading: str, rows: Iterable[tuple[str, Score | Rates]], totals: int = 0

@@ -1,9 +1,12 @@
 """The result of `tokens`."""
 
+from collections.abc import Iterator
+
 from nereval import labels
 from nereval.model.confusion import confusion_table
 from nereval.model.counts import Rates, Score
 from nereval.model.display import SCORE_KEYS, Cell, Table, score_values
+from nereval.model.flat import Number, numbers_in
 from nereval.model.result import Result
 
 
@@ -16,6 +19,11 @@ class TokenReport(Result):
     weighted: Rates
     per_type: dict[str, Score]
     confusion: dict[str, dict[str, int]]
+
+    def _numbers(self) -> Iterator[Number]:
+        averages = {"accuracy": self.accuracy, "macro": self.macro, "weighted": self.weighted}
+        for part in (self.micro, averages, self.per_type):
+            yield from numbers_in(part, "tokens")
 
     def tables(self) -> list[Table]:
         scores = labels.LabelReport(self.accuracy, self.micro, self.macro, self.weighted, self.per_type)

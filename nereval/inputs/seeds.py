@@ -1,0 +1,124 @@
+"""Systems that were trained several times: which files are their seeds."""
+
+import glob
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import PurePath
+from typing import Any
+
+from nereval.files.folders import folder_at, is_pattern, matching_files, top_files
+from nereval.files.source import name_of
+from nereval.inputs.gold import Gold
+from nereval.inputs.naming import named_inputs
+from nereval.model.corpus import Corpus
+from nereval.model.notice import Notice, notice
+from nereval.model.problems import InputError, brief
+from nereval.model.values import is_path, natural
+from nereval.prepare.aligned import AlignedCorpora
+
+_FEWEST_TO_TELL = 5
+"""Two seeds with spans in fewer documents than this may share none by chance."""
+
+
+@dataclass(frozen=True, slots=True)
+class Systems:
+    """Each system's runs, by name. Without seeds, a system is one run."""
+
+    runs: dict[str, list[Any]]
+    with_seeds: bool
+    notices: list[Notice]
+
+    @classmethod
+    def of(cls, runs: Any, seeds: bool) -> "Systems":
+        if not seeds:
+            return cls({name: [run] for name, run in named_inputs(runs, "run").items()}, False, [])
+        found: dict[str, list[Any]] = {}
+        notices: list[Notice] = []
+        for name, given in _named(runs):
+            for entry in given if isinstance(given, list | tuple) else [given]:
+                files, left_out = _files(entry) if is_path(entry) else ([entry], [])
+                found.setdefault(name, []).extend(files)
+                notices += left_out
+            if name not in found:
+                raise InputError(
+                    f"{brief(name)} has no seed.", "Give it a folder, a pattern or a list of runs."
+                )
+        for name, own in found.items():
+            paths = [os.path.realpath(run) for run in own if is_path(run)]
+            for twice in (path for path in paths if paths.count(path) > 1):
+                raise InputError(f"this is a seed of {brief(name)} twice.", "Name it once.", twice)
+        alone = [name for name, own in found.items() if len(own) == 1]
+        message = (
+            "With one seed, the seeds' spread is unknown, and is left out of the intervals and tests. "
+            "Pass each system as a folder or a quoted pattern."
+        )
+        return cls(found, True, notices + notice("single-seed", None, message, alone, len(alone)))
+
+    def all_runs(self) -> list[Any]:
+        return [run for own in self.runs.values() for run in own]
+
+    def read(self, gold: Gold) -> dict[str, list[AlignedCorpora]]:
+        """Every run beside gold, over the same documents."""
+        labels = {
+            name: [f"{name}, seed {number + 1}" if self.with_seeds else name for number in range(len(own))]
+            for name, own in self.runs.items()
+        }
+        aligned = gold.read_runs(
+            {
+                label: run
+                for name, own in self.runs.items()
+                for label, run in zip(labels[name], own, strict=True)
+            }
+        )
+        systems = {name: [aligned[label] for label in own] for name, own in labels.items()}
+        for name, own in systems.items():
+            if len(own) > 1:
+                _refuse_parts(name, own)
+        return systems
+
+
+def _named(runs: Any) -> list[tuple[str, Any]]:
+    """A name may be given several times, with a seed each."""
+    if isinstance(runs, Mapping):
+        return list(named_inputs(runs, "run").items())
+    named: list[tuple[str, Any]] = []
+    for entry in [runs] if is_path(runs) or isinstance(runs, Corpus) else runs:
+        [(name, data)] = named_inputs([entry], "run").items()
+        if data is entry:
+            name = _pattern_name(os.fspath(entry)) if is_path(entry) and is_pattern(entry) else name
+            if name in dict(named):
+                raise InputError(f"two runs are named {brief(name)}.", "Name them, as in NAME=PATH.")
+        named.append((name, data))
+    return named
+
+
+def _pattern_name(pattern: str) -> str:
+    """What stands before the first wildcard: `bert` for `runs/bert/*` and for `runs/bert-*.conll`."""
+    return name_of(PurePath(re.split(r"[*?[]", pattern)[0].rstrip("-_.")).name or pattern)
+
+
+def _files(path: Any) -> tuple[list[Any], list[Notice]]:
+    """A brat corpus is a folder, so it is one seed, and so is each folder that a pattern matches."""
+    name, notices = os.fspath(path), list[Notice]()
+    if (folder := folder_at(path)) is not None:
+        if any(file.endswith(".ann") and "/" not in file for file in folder):
+            return [path], []
+        files, notices = top_files(folder, name)
+    else:
+        matches = glob.glob(name) if is_pattern(path) else []
+        files = matches if matches and all(map(os.path.isdir, matches)) else matching_files(path)
+    return sorted(files, key=lambda file: natural(os.fspath(file))), notices
+
+
+def _refuse_parts(name: str, seeds: list[AlignedCorpora]) -> None:
+    marked = [(seed.pred.source.name, set(seed.pred.spans.docid)) for seed in seeds]
+    for (first, ours), (second, theirs) in combinations(marked, 2):
+        if min(len(ours), len(theirs)) >= _FEWEST_TO_TELL and ours.isdisjoint(theirs):
+            raise InputError(
+                f"{first} and {second} share no document, so they are parts of a run and not seeds of "
+                f"{brief(name)}.",
+                "Put each seed's parts in a folder of its own, and pass a pattern that matches the folders.",
+            )

@@ -1,0 +1,89 @@
+"""One system's scores, over its training seeds. Without seeds, a system is one run."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, compress
+from statistics import fmean, stdev
+
+import numpy as np
+
+from nereval.measures.alignment import Alignment
+from nereval.measures.scores import MeasureReport, Replies, scores_of
+from nereval.model.counts import Counts, Rates, Score, total
+from nereval.model.notice import Notice, notice
+from nereval.prepare.aligned import AlignedCorpora
+from nereval.stats.leaderboard import Seeds
+from nereval.stats.resampling import Units
+
+
+@dataclass(frozen=True)
+class System:
+    """Each seed beside gold, and its alignment under the primary measure."""
+
+    runs: Sequence[AlignedCorpora]
+    alignments: Sequence[Alignment]
+    counts: Mapping[str, Counts]
+    """Under each measure, the primary one first, added up over the seeds."""
+
+    @cached_property
+    def _by_type(self) -> list[dict[str | None, Counts]]:
+        return [alignment.by_type() for alignment in self.alignments]
+
+    @property
+    def types(self) -> set[str | None]:
+        return set().union(*self._by_type)
+
+    def per_type(self) -> dict[str, Score]:
+        """The seeds' counts, added up."""
+        return scores_of({k: total(own[k] for own in self._by_type if k in own) for k in self.types})
+
+    def _macros(self) -> list[Rates]:
+        seeds = zip(self.alignments, self._by_type, strict=True)
+        return [MeasureReport.of(own.measure, own.counts, rows, 0.0).macro for own, rows in seeds]
+
+    def macro(self) -> Rates:
+        """The mean of the seeds' macro averages."""
+        return Rates(*map(fmean, zip(*((r.precision, r.recall, r.f1) for r in self._macros()), strict=True)))
+
+    def seeds(self, *, macro: bool = False) -> Seeds:
+        f1 = [rates.f1 for rates in self._macros()] if macro else [a.counts.f1 for a in self.alignments]
+        files = [run.pred.source.name for run in self.runs]
+        return Seeds(n=len(f1), mean=fmean(f1), sd=stdev(f1) if len(f1) > 1 else None, f1=f1, files=files)
+
+    def replies(self) -> Replies | None:
+        """The seeds' replies, added up."""
+        found = [dict(own) for own in map(Replies.of, self.runs) if own]
+        return Replies(**{key: sum(own[key] for own in found) for key in found[0]}) if found else None
+
+    def found(self, one_gold: bool) -> set[Hashable]:
+        """The gold items that most seeds found, in terms that are the same for every system."""
+        each = [_found(alignment, one_gold) for alignment in self.alignments]
+        if len(each) == 1:
+            return each[0]
+        times = Counter(item for items in each for item in items)
+        return {item for item, count in times.items() if 2 * count > len(each)}
+
+
+def _found(alignment: Alignment, one_gold: bool) -> set[Hashable]:
+    rows = list(compress(alignment.gold_rows, alignment.gold_credit))
+    if one_gold:
+        return set(rows)
+    spans = alignment.gold.take(rows).as_given().replace(fragments=None)
+    return set(spans.keys(alignment.measure.fields))
+
+
+def identical_seeds(systems: Mapping[str, System], per_unit: Mapping[str, Sequence[Units]]) -> list[Notice]:
+    """A copy of a seed passes for a second one that agrees with it."""
+    places = [
+        f"{first.pred.source.name} and {second.pred.source.name}"
+        for name, system in systems.items()
+        for (first, ours), (second, theirs) in combinations(zip(system.runs, per_unit[name], strict=True), 2)
+        if np.array_equal(ours, theirs)
+    ]
+    message = (
+        "Seeds have the same counts in every document. If one is a copy, or training ignored the seed, "
+        "the spread is too small and the tests are too sure."
+    )
+    return notice("identical-seeds", None, message, places, len(places))

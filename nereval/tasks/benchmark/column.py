@@ -1,0 +1,64 @@
+"""The systems of one task and split, under one measure."""
+
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
+
+from nereval.stats.resampling import holm
+from nereval.stats.seeds import SystemTests
+from nereval.stats.system import System
+from nereval.stats.units import UnitList
+from nereval.tasks.benchmark.result import Cell, SystemPair
+
+
+class Column:
+    """A measure that does not add up over documents has no intervals and no tests."""
+
+    def __init__(
+        self,
+        task: str,
+        split: str,
+        measure: str,
+        systems: Mapping[str, System],
+        units: UnitList,
+        questions: SystemTests,
+    ) -> None:
+        self._place: dict[str, Any] = {"task": task, "split": split, "measure": measure}
+        self._systems, self._units, self._questions = systems, units, questions
+        self.per_unit = {
+            name: list(map(units.counts, system.alignments))
+            for name, system in systems.items()
+            if system.alignments[0].measure.additive
+        }
+
+    def cells(self, with_seeds: bool) -> list[Cell]:
+        return [
+            Cell(
+                **self._place,
+                system=name,
+                micro=system.counts[self._place["measure"]].score(),
+                interval=self._questions.interval(self.per_unit[name]) if self.per_unit else None,
+                unit=self._units.name,
+                units=self._units.size,
+                seeds=system.seeds() if with_seeds else None,
+            )
+            for name, system in self._systems.items()
+        ]
+
+    def pairs(self) -> list[SystemPair]:
+        """Every two systems, the better first."""
+        means = {name: self._systems[name].seeds().mean for name in self.per_unit}
+        tested = list(combinations(sorted(means, key=lambda name: (-means[name], name)), 2))
+        p_values = [self._questions.p_value(self.per_unit[a], self.per_unit[b]) for a, b in tested]
+        return [
+            SystemPair(
+                **self._place,
+                a=a,
+                b=b,
+                difference=means[a] - means[b],
+                interval=self._questions.difference_interval(self.per_unit[a], self.per_unit[b]),
+                p=p,
+                p_adjusted=adjusted,
+            )
+            for (a, b), p, adjusted in zip(tested, p_values, holm(p_values), strict=True)
+        ]
