@@ -45,6 +45,7 @@ def test_numbers_and_text(name, strict, data, zero, digits):
     assert ours.accuracy_score(gold, pred) == seqeval.metrics.accuracy_score(gold, pred)
 
 
+@pytest.mark.filterwarnings("ignore:A rate is 0/0")
 @pytest.mark.parametrize("name", ["IOB1", "IOE1"])
 @given(data=st.data())
 def test_strict_mode_is_the_cores(name, data):
