@@ -1,26 +1,115 @@
 """`compute_metrics` for the Hugging Face `Trainer`."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, Unpack
 
+from nereval.model.problems import InputError
 from nereval.options.schema import Options
 from nereval.tasks.score.accumulator import Accumulator
 
 
-def _tag_ids(predictions: Any) -> Any:
-    """Ids from ids or logits. A model that returns more than its logits has them first."""
-    if isinstance(predictions, tuple):
-        predictions = predictions[0]
-    if hasattr(predictions, "argmax"):
-        return predictions.argmax(-1) if predictions.ndim == 3 else predictions
-    return [
-        [_best(token) for token in row] if getattr(row, "ndim", 1) == 1 else row.argmax(-1)
-        for row in predictions
-    ]
+def _depth(values: Any) -> int:
+    """How many levels of arrays or lists there are."""
+    if hasattr(values, "ndim") and getattr(values, "dtype", None) != "O":
+        return int(values.ndim)
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        return 0
+    deepest = 0
+    for item in values:
+        depth = _depth(item)
+        # An empty list does not show how deep its neighbours are.
+        if depth == 0 or len(item):
+            return 1 + depth
+        deepest = depth
+    return 1 + deepest
 
 
-def _best(token: Any) -> Any:
-    return max(range(len(token)), key=token.__getitem__) if isinstance(token, list | tuple) else token
+def _first_output(outputs: Any) -> Any:
+    """A model that returns more than its logits has them first."""
+    while isinstance(outputs, tuple) and outputs and _depth(outputs[0]) >= 2:
+        outputs = outputs[0]
+    return outputs
+
+
+def _ids(row: Any) -> Any:
+    """A sentence's ids, from its ids or its logits."""
+    if _depth(row) == 2:
+        row = row.argmax(-1) if getattr(row, "ndim", 0) == 2 else [_best(token) for token in row]
+    return _plain(row)
+
+
+def _best(logits: Any) -> int:
+    return max(range(len(logits)), key=logits.__getitem__)
+
+
+def _plain(values: Any) -> Any:
+    return values.tolist() if hasattr(values, "tolist") else values
+
+
+def _sentences(outputs: Any, labels: Any) -> Iterator[tuple[Any, Any]]:
+    """Each sentence's labels and predicted ids. Labels of three levels are batches that were not joined."""
+    outputs, depth = _first_output(outputs), _depth(labels)
+    if depth == 0 or _depth(outputs) == 0:
+        raise InputError(
+            "the labels or the predictions are missing.",
+            "Give the evaluation data a column of labels, and check label_names in TrainingArguments.",
+        )
+    if isinstance(labels, tuple) and depth > 2:
+        raise InputError(
+            "the labels are a tuple of arrays, and nothing says which holds the tags.",
+            "Pass (predictions, labels) with only that array, or pass batches as a list.",
+        )
+    if len(outputs) != len(labels):
+        raise InputError(
+            f"there are labels for {len(labels)} {'batches' if depth > 2 else 'sentences'}, "
+            f"and predictions for {len(outputs)}.",
+            "Pass both in the same batches.",
+        )
+    if depth > 2:
+        for batch in zip(outputs, labels, strict=True):
+            yield from _sentences(*batch)
+    elif depth == 2:
+        ids = outputs.argmax(-1) if getattr(outputs, "ndim", 0) == 3 else outputs
+        yield from zip(map(_plain, _plain(labels)), map(_ids, _plain(ids)), strict=True)
+    elif len(labels):
+        raise InputError(
+            "the labels are one flat list.", "Pass a row of label ids for each sentence, one id a token."
+        )
+
+
+@dataclass
+class _Metrics:
+    """What `compute_metrics` returns. It is a class because a closure cannot be pickled."""
+
+    total: Accumulator
+    per_type: bool
+
+    def __call__(self, prediction: Any, compute_result: bool = True) -> dict[str, float]:
+        outputs, labels = (
+            (prediction.predictions, prediction.label_ids)
+            if hasattr(prediction, "label_ids")
+            else prediction[:2]
+        )
+        try:
+            rows = list(_sentences(outputs, labels))
+            self.total.update([gold for gold, _ in rows], [pred for _, pred in rows])
+            if not compute_result:
+                return {}
+            report = self.total.compute()
+        except BaseException:
+            # The batches of an evaluation that failed must not count towards the next one.
+            self.total.reset()
+            raise
+        self.total.reset()
+        micro = report.micro
+        found = {
+            "precision": micro.precision,
+            "recall": micro.recall,
+            "f1": micro.f1,
+            "macro_f1": report.macro.f1,
+        }
+        return found | {f"f1_{kind}": score.f1 for kind, score in report.per_type.items() if self.per_type}
 
 
 def compute_metrics(
@@ -34,7 +123,8 @@ def compute_metrics(
     """A function for `Trainer(compute_metrics=...)`, from the label names in id order or `config.id2label`.
 
     It takes logits or ids, leaves out the positions where the label is -100, and works with
-    `batch_eval_metrics` too. `options` are those of `nereval.score`.
+    `batch_eval_metrics` and `eval_do_concat_batches=False` too. It can be pickled. `options` are those of
+    `nereval.score`.
 
     >>> metrics = compute_metrics(["O", "B-PER", "I-PER"])
     >>> metrics(([[0, 1, 2, 1]], [[-100, 1, 2, 0]]))
@@ -46,25 +136,4 @@ def compute_metrics(
     )
     options.setdefault("tag_names", names)
     total = Accumulator(measures or ("ner" if typed else "mention"), zero_division=zero_division, **options)
-
-    def metrics(prediction: Any, compute_result: bool = True) -> dict[str, float]:
-        outputs, labels = (
-            (prediction.predictions, prediction.label_ids)
-            if hasattr(prediction, "label_ids")
-            else prediction[:2]
-        )
-        total.update(labels, _tag_ids(outputs))
-        if not compute_result:
-            return {}
-        report = total.compute()
-        total.reset()
-        micro = report.micro
-        found = {
-            "precision": micro.precision,
-            "recall": micro.recall,
-            "f1": micro.f1,
-            "macro_f1": report.macro.f1,
-        }
-        return found | {f"f1_{kind}": score.f1 for kind, score in report.per_type.items() if per_type}
-
-    return metrics
+    return _Metrics(total, per_type)

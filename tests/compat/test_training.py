@@ -37,6 +37,57 @@ def test_compute_metrics_by_batch():
     assert metrics((LOGITS[10:], LABELS[10:]), compute_result=True)["f1"] == EXPECTED.micro.f1
 
 
+def unjoined(values, widths):
+    return [values[10 * n : 10 * n + 10, :width] for n, width in enumerate(widths)]
+
+
+@pytest.mark.parametrize("widths", [(9, 9, 9), (9, 5, 7), (5, 5, 1)])
+@pytest.mark.parametrize(
+    "form",
+    [
+        list,
+        lambda batches: [batch.argmax(-1) for batch in batches],
+        lambda batches: [batch.tolist() for batch in batches],
+        lambda batches: [(batch, (-batch, -batch)) for batch in batches],
+        lambda batches: (batches, [-batch for batch in batches]),
+    ],
+    ids=["logits", "ids", "lists", "tuples", "tuple"],
+)
+def test_batches_that_were_not_joined(form, widths):
+    metrics = nereval.compute_metrics(NAMES, per_type=True)
+    masked = np.where(np.arange(9) < np.repeat(widths, 10)[:, None], LABELS, -100)
+    assert metrics((form(unjoined(LOGITS, widths)), unjoined(LABELS, widths))) == metrics((LOGITS, masked))
+
+
+def test_compute_metrics_can_be_pickled_at_any_time():
+    metrics = pickle.loads(pickle.dumps(nereval.compute_metrics(iter(NAMES))))
+    metrics((LOGITS[:10], LABELS[:10]), compute_result=False)
+    metrics = pickle.loads(pickle.dumps(metrics))
+    assert metrics((LOGITS[10:], LABELS[10:]))["f1"] == EXPECTED.micro.f1
+    assert pickle.loads(pickle.dumps(metrics))((LOGITS, LABELS))["f1"] == EXPECTED.micro.f1
+
+
+@pytest.mark.parametrize(
+    ("prediction", "message"),
+    [
+        (([LOGITS], [LABELS, LABELS]), "2 batches"),
+        ((LOGITS[:3], LABELS), "30 sentences"),
+        ((LOGITS, None), "missing"),
+        ((LOGITS, (LABELS, LABELS)), "tuple of arrays"),
+        ((LOGITS, np.eye(5)[LABELS.clip(0)]), None),
+        ((LOGITS[:, :5], LABELS), None),
+        ((LOGITS[:, 0], LABELS[:, 0]), "flat list"),
+    ],
+    ids=range(7),
+)
+def test_a_failed_evaluation_leaves_nothing_behind(prediction, message):
+    metrics = nereval.compute_metrics(NAMES)
+    metrics((LOGITS[:10], LABELS[:10]), compute_result=False)
+    with pytest.raises(InputError, match=message):
+        metrics(prediction)
+    assert metrics((LOGITS, LABELS))["f1"] == EXPECTED.micro.f1
+
+
 def test_workers_add_up_to_the_whole():
     workers = [nereval.Accumulator() for _ in range(3)]
     workers[0].update([["O"]], [["O"]])
