@@ -4,9 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from nereval.model.problems import InputError
+import numpy as np
+
+from nereval.model.problems import InputError, brief
 from nereval.options.schema import Options
 from nereval.tasks.score.accumulator import Accumulator
+
+_SHAPES = "Pass labels as (sentences, tokens), and predictions likewise or as (sentences, tokens, labels)."
 
 
 def _depth(values: Any) -> int:
@@ -32,15 +36,30 @@ def _first_output(outputs: Any) -> Any:
     return outputs
 
 
-def _ids(row: Any) -> Any:
+def _ids(row: Any) -> list[Any]:
     """A sentence's ids, from its ids or its logits."""
-    if _depth(row) == 2:
-        row = row.argmax(-1) if getattr(row, "ndim", 0) == 2 else [_best(token) for token in row]
-    return _plain(row)
+    depth = _depth(row)
+    if depth not in (1, 2):
+        raise InputError(f"{brief(row)} is not a sentence's ids or logits.", _SHAPES)
+    if depth == 2:
+        row = (
+            _argmax(row)
+            if getattr(row, "ndim", 0) == 2
+            else [_argmax(np.array(_plain(token))) for token in row]
+        )
+    ids = list(_plain(row))
+    if any(isinstance(value, float) and not value.is_integer() for value in ids):
+        raise InputError(f"{brief(ids)} are not ids.", _SHAPES)
+    # A row of floats would be read as the offsets of a span.
+    return [int(value) if isinstance(value, float) else value for value in ids]
 
 
-def _best(logits: Any) -> int:
-    return max(range(len(logits)), key=logits.__getitem__)
+def _argmax(logits: Any) -> Any:
+    if logits.shape[-1] < 2:
+        raise InputError(
+            "the logits have only one column, so every token would get the first label.", _SHAPES
+        )
+    return _plain(logits.argmax(-1))
 
 
 def _plain(values: Any) -> Any:
@@ -55,11 +74,13 @@ def _sentences(outputs: Any, labels: Any) -> Iterator[tuple[Any, Any]]:
             "the labels or the predictions are missing.",
             "Give the evaluation data a column of labels, and check label_names in TrainingArguments.",
         )
-    if isinstance(labels, tuple) and depth > 2:
+    if isinstance(labels, tuple) and depth > 2 and len(labels) > 1:
         raise InputError(
             "the labels are a tuple of arrays, and nothing says which holds the tags.",
             "Pass (predictions, labels) with only that array, or pass batches as a list.",
         )
+    if isinstance(labels, tuple) and depth > 2:
+        labels, depth = labels[0], depth - 1
     if len(outputs) != len(labels):
         raise InputError(
             f"there are labels for {len(labels)} {'batches' if depth > 2 else 'sentences'}, "
@@ -70,12 +91,15 @@ def _sentences(outputs: Any, labels: Any) -> Iterator[tuple[Any, Any]]:
         for batch in zip(outputs, labels, strict=True):
             yield from _sentences(*batch)
     elif depth == 2:
-        ids = outputs.argmax(-1) if getattr(outputs, "ndim", 0) == 3 else outputs
-        yield from zip(map(_plain, _plain(labels)), map(_ids, _plain(ids)), strict=True)
+        ids = _argmax(outputs) if getattr(outputs, "ndim", 0) == 3 else outputs
+        for gold, pred in zip(_plain(labels), ids, strict=True):
+            if _depth(gold) != 1:
+                raise InputError(f"{brief(gold)} is not a sentence's labels.", _SHAPES)
+            yield _ids(gold), _ids(pred)
+    elif _depth(outputs) > 1:
+        raise InputError("the labels are one flat list, as in classifying whole texts.", _SHAPES)
     elif len(labels):
-        raise InputError(
-            "the labels are one flat list.", "Pass a row of label ids for each sentence, one id a token."
-        )
+        yield _ids(labels), _ids(outputs)
 
 
 @dataclass

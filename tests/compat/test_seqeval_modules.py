@@ -92,6 +92,8 @@ def test_precision_recall_fscore_support(name, data, average, beta, zero, suffix
         types = default.get_entities(pair[0] + pair[1], suffix)
     if average == "macro" and not types:
         options["average"] = "micro"  # seqeval's macro average of nothing is NaN.
+    if (average, beta, zero) == ("weighted", np.inf, 1):
+        options["zero_division"] = 0  # Without gold entities, seqeval's F-score here is not its recall.
     found, expected = (
         module.precision_recall_fscore_support(
             *pair, **options, **({"scheme": getattr(s, name)} if name else {})

@@ -59,6 +59,12 @@ def test_batches_that_were_not_joined(form, widths):
     assert metrics((form(unjoined(LOGITS, widths)), unjoined(LABELS, widths))) == metrics((LOGITS, masked))
 
 
+def test_one_sentence_whole_floats_and_a_tuple_of_one():
+    metrics, ids = nereval.compute_metrics(NAMES), np.array([[0, 1, 2], [1, 3, 4]])
+    for prediction in ((ids[0], ids[0]), (ids.astype(float), ids), ((np.eye(5)[ids],), (ids,))):
+        assert metrics(prediction)["f1"] == 1
+
+
 def test_compute_metrics_can_be_pickled_at_any_time():
     metrics = pickle.loads(pickle.dumps(nereval.compute_metrics(iter(NAMES))))
     metrics((LOGITS[:10], LABELS[:10]), compute_result=False)
@@ -77,8 +83,10 @@ def test_compute_metrics_can_be_pickled_at_any_time():
         ((LOGITS, np.eye(5)[LABELS.clip(0)]), None),
         ((LOGITS[:, :5], LABELS), None),
         ((LOGITS[:, 0], LABELS[:, 0]), "flat list"),
+        ((LABELS[..., None], LABELS), "one column"),
+        ((LOGITS[..., 0], LABELS), "not ids"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_failed_evaluation_leaves_nothing_behind(prediction, message):
     metrics = nereval.compute_metrics(NAMES)
