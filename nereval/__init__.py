@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from nereval.tasks.errors.compute import errors
     from nereval.tasks.errors.result import Errors
     from nereval.tasks.merge.compute import merge
-    from nereval.tasks.merge.result import Merged
+    from nereval.tasks.merge.result import Merged, Review
     from nereval.tasks.score.accumulator import Accumulator
     from nereval.tasks.score.compute import score
     from nereval.tasks.score.result import Report
@@ -75,7 +75,7 @@ _HOMES = {
     "tasks.errors.compute": "errors",
     "tasks.errors.result": "Errors",
     "tasks.merge.compute": "merge",
-    "tasks.merge.result": "Merged",
+    "tasks.merge.result": "Merged Review",
     "tasks.score.accumulator": "Accumulator",
     "tasks.score.compute": "score",
     "tasks.score.result": "Report",
@@ -86,7 +86,8 @@ _HOMES = {
 
 __all__ = [
     "Accumulator", "Agreement", "Benchmark", "Check", "Comparison", "Corpus", "Counts", "Document", "Errors",
-    "InputError", "Merged", "Notice", "Report", "Score", "Span", "TokenReport", "__version__", "agree",
+    "InputError", "Merged", "Notice", "Report", "Review", "Score", "Span", "TokenReport", "__version__",
+    "agree",
     "benchmark", "check", "compare", "compute_metrics", "convert", "errors", "f1_ner", "f1_nerd", "labels",
     "load_result", "merge", "plot", "precision_ner", "precision_nerd", "read", "recall_ner", "recall_nerd",
     "report", "score", "score_tokens",

@@ -6,6 +6,7 @@ After adding to the interface, record it with: python -m tests.test_interface
 import dataclasses
 import inspect
 import typing
+from importlib import import_module
 from pathlib import Path
 
 import typer
@@ -22,6 +23,10 @@ from nereval.model.result import Result
 from nereval.options.schema import OPTIONS
 from tests.helpers import FIXTURES
 
+_SEQEVAL = ("metrics", "metrics.sequence_labeling", "metrics.v1", "scheme", "reporters")
+DROP_INS = [
+    f"nereval.compat.{name}" for name in ("evaluate", "nervaluate", *(f"seqeval.{n}" for n in _SEQEVAL))
+]
 PINNED = Path(__file__).with_name("interface.txt")
 
 
@@ -32,7 +37,7 @@ def arguments(name, function):
 
 
 def python():
-    for module in (nereval, labels, seqeval):
+    for module in (nereval, labels, seqeval, *map(import_module, DROP_INS)):
         for name in module.__all__:
             value, path = getattr(module, name), f"{module.__name__}.{name}"
             yield f"name {path}"

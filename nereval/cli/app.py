@@ -34,7 +34,7 @@ def _callback(command: Command) -> Callable[..., None]:
         given = {name: value for name, value in values.items() if name not in unset}
         out = output.Output(**{name: given.pop(name) for name in output.KEYS if name in given})
         try:
-            out.check(map(given.get, _OUTPUTS))
+            out.check(() if given.get("to") == "brat" else map(given.get, _OUTPUTS))
             with console.reading() as (progress, inputs):
                 settings = _settings(command, given, progress)
                 out.from_config = settings.keys()

@@ -1,8 +1,9 @@
 """The commands. Each passes its flags to a public function as keywords of the same names."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import nereval
 from nereval.cli import flags
@@ -10,6 +11,7 @@ from nereval.cli.flags import (
     ALPHA,
     AVERAGE,
     CONFIG,
+    DRAWS,
     EXAMPLES,
     FAIL_UNDER,
     FILE,
@@ -24,6 +26,7 @@ from nereval.cli.flags import (
     option,
 )
 from nereval.cli.output import Output
+from nereval.files.output import refuse_overwrite
 from nereval.model.problems import InputError
 from nereval.model.result import Result
 
@@ -216,10 +219,14 @@ def check(
     return result
 
 
-@command("agree ann.jsonl bo.jsonl cy.jsonl", MEASURE | FILE | EXAMPLES | PLOT, has_runs=False)
+@command(
+    "agree ann.jsonl bo.jsonl cy.jsonl", MEASURE | DRAWS | FILE | EXAMPLES | PLOT | FAIL_UNDER, has_runs=False
+)
 def agree(out: Output, files: flags.People, **options: Any) -> Result:
     """Measure agreement between annotators."""
-    return nereval.agree(files, summary_only=out.is_summary, **options)
+    result = nereval.agree(files, summary_only=out.is_summary, **options)
+    out.gate(result.mean_f1)
+    return result
 
 
 @command("merge ann.jsonl bo.jsonl cy.jsonl -o gold.jsonl --review open.csv", {}, has_runs=False)
@@ -232,15 +239,41 @@ def merge(
     review: Annotated[
         str | None, option("Output", "FILE", "Write what the vote left open, as JSONL or .csv.")
     ] = None,
+    disputed: Annotated[
+        str | None,
+        option(
+            "Output",
+            "FILE",
+            "Write everyone's version of the open documents: .json for Label Studio, "
+            "FOLDER/ for brat, or JSONL.",
+        ),
+    ] = None,
+    vote: Annotated[
+        str, option("Deciding", "WHAT", "span (default), or mention: the offsets first, and then the label.")
+    ] = "span",
+    decisions: Annotated[
+        list[str] | None,
+        option("Deciding", "FILE", "A review file with keep and drop filled in. Repeatable."),
+    ] = None,
+    adjudicated: Annotated[
+        str | None,
+        option("Deciding", "FILE", "Documents that were decided in the tool. They replace the vote."),
+    ] = None,
     **options: Any,
 ) -> Result:
     """Make one gold of several annotators, by vote."""
-    from nereval.render.forms import as_csv
-
-    result = nereval.merge(files, **options)
-    _send(out, target, result.jsonl())
+    result = nereval.merge(
+        files, vote=cast(Any, vote), decisions=decisions, adjudicated=adjudicated, **options
+    )
+    content, notices = result.gold_file(target or "-")
+    _send(out, target, content)
     if review:
-        out.files[review] = as_csv(result) if review.lower().endswith(".csv") else result.review_jsonl()
+        out.files[review] = result.review_file(review)
+    if disputed:
+        refuse_overwrite([path for path in (*out.files, disputed) if not os.path.isdir(path)], ())
+        out.files[disputed], more = result.disputed_file(disputed)
+        notices += more
+    result = result.model_copy(update={"notices": [*result.notices, *notices]})
     return result
 
 
@@ -249,7 +282,9 @@ def convert(
     out: Output,
     source: flags.Source,
     target: flags.Target,
-    to: Annotated[str | None, option("Output", "FORMAT", "jsonl, conll, neleval, tweetnerd or csv.")] = None,
+    to: Annotated[
+        str | None, option("Output", "FORMAT", "jsonl, conll, neleval, tweetnerd, csv, label-studio or brat.")
+    ] = None,
     to_scheme: Annotated[str | None, option("Output", "NAME", "The tag scheme to write (BIO).")] = None,
     drop: Annotated[
         list[str] | None,
@@ -258,14 +293,14 @@ def convert(
     **options: Any,
 ) -> Result:
     """Write a corpus in another format."""
-    from nereval.tasks.convert.compute import format_for
+    from nereval.writing.encode import format_for
 
     result = nereval.convert(source, to=format_for(target, to), to_scheme=to_scheme, drop=drop, **options)
-    _send(out, target, result.content)
+    _send(out, target, result.files or result.content)
     return result
 
 
-def _send(out: Output, target: str | None, content: str) -> None:
+def _send(out: Output, target: str | None, content: str | dict[str, str]) -> None:
     """What a command makes goes to its file or to standard output, and its summary to standard error.
 
     A summary that was asked for in another form, as by `--json`, takes standard output instead.
@@ -273,5 +308,7 @@ def _send(out: Output, target: str | None, content: str) -> None:
     if target not in (None, "-"):
         out.files[target] = content
         content = ""
+    if not isinstance(content, str):
+        raise InputError("this format is a folder, which standard output cannot take.", "Name a folder.")
     if out.form == "table":
         out.data = content

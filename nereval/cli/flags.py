@@ -58,12 +58,14 @@ _MEASURES = (
 MEASURE = {
     "measures": flag(list[str], "Measures", "NAME", _MEASURES, "--measure", "-m", complete=among(measures))
 }
-RESAMPLING = {
+DRAWS = {
     "trials": flag(int, "Statistics", "N", "Resamples for intervals and tests (10,000)."),
     "seed": flag(int, "Statistics", "N", "The seed of the resampling (0)."),
+}
+RESAMPLING = DRAWS | {
     "resample_by": flag(
         str, "Statistics", "FIELD", "Resample groups of documents by a metadata field, or docid."
-    ),
+    )
 }
 SEEDS = {
     "seeds": flag(
@@ -94,7 +96,9 @@ GATE = {
         complete=among(lambda: CODES),
     )
 }
-FAIL_UNDER = {"fail_under": flag(float, GATES, "F1", "Fail under this micro F1, a fraction of 1.")}
+FAIL_UNDER = {
+    "fail_under": flag(float, GATES, "F1", "Fail under this micro or mean pairwise F1, a fraction of 1.")
+}
 FORM = {
     "json": flag(bool, "Output", "", "Print JSON.", "--json"),
     "form": flag(
@@ -115,7 +119,8 @@ Gold = Annotated[str, _argument("GOLD", "A file, a folder, a quoted pattern, or 
 Pred = Annotated[str | None, _argument("PRED", "The run. Leave it out if GOLD has both tag columns.")]
 Runs = Annotated[list[str], _argument("RUN...", "Each a PATH or NAME=PATH.")]
 People = Annotated[
-    list[str], _argument("FILE...", "An annotator each, as PATH or NAME=PATH; or one export with several.")
+    list[str],
+    _argument("FILE...", "An annotator each, as PATH or NAME=PATH; or one export or folder with several."),
 ]
 Files = Annotated[list[str], _argument("FILE...", "The corpora to check.")]
 Plan = Annotated[str, _argument("FILE", "A TOML file of splits, tasks and systems.")]

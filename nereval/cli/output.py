@@ -1,7 +1,7 @@
 """Where a command's result goes, and the gates that decide its exit status."""
 
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from nereval.cli import console
@@ -24,7 +24,7 @@ class Output:
     plot: str | None = None
     fail_on: list[str] = field(default_factory=list)
     fail_under: float | None = None
-    files: dict[str, str | bytes] = field(default_factory=dict)
+    files: dict[str, str | bytes | Mapping[str, str]] = field(default_factory=dict)
     """Further files that the command makes."""
     data: str | None = None
     """Data for standard output, which then sends the result's table to standard error."""
@@ -56,9 +56,13 @@ class Output:
         """Whether the form shows the result's tables, and not every record."""
         return self.form not in ("json", "csv")
 
-    def gate(self, f1: float) -> None:
+    def gate(self, f1: float | None) -> None:
         """Hold an F1 to `--fail-under`."""
-        if self.fail_under is not None and not f1 >= self.fail_under:
+        if self.fail_under is None:
+            return
+        if f1 is None:
+            self.failures.append("There is no F1 to hold to --fail-under.")
+        elif not f1 >= self.fail_under:
             self.failures.append(f"F1 is {f1:.6g}, under --fail-under {self.fail_under:g}.")
 
     def deliver(self, result: Result, inputs: Collection[str]) -> int:
@@ -70,7 +74,7 @@ class Output:
             from nereval.render.plots import image, plot
 
             self.files[self.plot] = image(plot(result), self.plot)
-        refuse_overwrite(self.files, inputs)
+        refuse_overwrite((path for path, own in self.files.items() if not isinstance(own, Mapping)), inputs)
         write_files(self.files)
         if self.data is not None:
             console.write(self.data)

@@ -155,6 +155,12 @@ def compute_metrics(
     {'precision': 0.5, 'recall': 1.0, 'f1': 0.6666666666666666, 'macro_f1': 0.6666666666666666}
     """
     names = label_names if isinstance(label_names, Mapping) else list(label_names)
+    if isinstance(label_names, set | frozenset) or not all(
+        isinstance(name, str) for name in (names.values() if isinstance(names, Mapping) else names)
+    ):
+        raise InputError(
+            "these are not label names in id order.", "Pass a list of names, or config.id2label."
+        )
     typed = any(
         "-" in name or len(name) > 1 for name in (names.values() if isinstance(names, Mapping) else names)
     )

@@ -3,6 +3,7 @@
 import glob
 import os
 import secrets
+import shutil
 from collections.abc import Collection, Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
@@ -70,12 +71,29 @@ def write_error(error: OSError, name: str) -> InputError:
     return InputError(cause, "Check the folder, its permissions and the free space.", name)
 
 
-def write_files(contents: Mapping[Any, str | bytes]) -> None:
-    """Write each file beside its place, and move them there only when all are complete."""
+def _draft_folder(path: Any, files: Mapping[str, str], draft: Path) -> None:
+    """Files of an earlier corpus would be read with the new ones, so the folder has to be new or empty."""
+    if os.path.exists(path) and not (os.path.isdir(path) and not os.listdir(path)):
+        raise InputError("this exists already.", "Name a folder that is new or empty.", os.fspath(path))
+    draft.mkdir()
+    for name, text in files.items():
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        with open(draft / name, "xb") as file:
+            file.write(text.encode(errors="backslashreplace"))
+
+
+def write_files(contents: Mapping[Any, str | bytes | Mapping[str, str]]) -> None:
+    """Write each file or folder beside its place, and move them there only when all are complete."""
     drafts: dict[Path, Path] = {}
     path = None
     try:
         for path, content in contents.items():
+            target = Path(os.path.realpath(path))
+            draft = target.with_name(f".nereval-{secrets.token_hex(6)}")
+            if isinstance(content, Mapping):
+                drafts[target] = draft
+                _draft_folder(path, content, draft)
+                continue
             data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
             if module := COMPRESSION.get(Path(path).suffix.lower()):
                 data = import_module(module).compress(data)
@@ -85,8 +103,7 @@ def write_files(contents: Mapping[Any, str | bytes]) -> None:
                 with open(path, "ab") as stream:
                     stream.write(data)
                 continue
-            target = Path(os.path.realpath(path))
-            draft = drafts[target] = target.with_name(f".nereval-{secrets.token_hex(6)}")
+            drafts[target] = draft
             draft.write_bytes(data)
             if target.exists():
                 draft.chmod(target.stat().st_mode)
@@ -96,4 +113,6 @@ def write_files(contents: Mapping[Any, str | bytes]) -> None:
         raise write_error(error, os.fspath(path or "")) from None
     finally:
         for draft in drafts.values():
+            if draft.is_dir():
+                shutil.rmtree(draft)
             draft.unlink(missing_ok=True)

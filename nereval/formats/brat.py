@@ -11,6 +11,7 @@ from nereval.files import json_stream
 from nereval.files.encoding import marked_encoding
 from nereval.files.folders import Folder
 from nereval.files.source import Source, name_of
+from nereval.formats.brat_files import WRITER, id_as_read
 from nereval.formats.format import Batch, Format, open_source
 from nereval.model.columns import columns_of
 from nereval.model.notice import Notice, notice
@@ -90,7 +91,7 @@ def _document(docid: str, source: Source, text: Any, name: str, reading: Reading
                 "text": entity[4],
             }
         elif link := _LINK(line):
-            links[link[1]].setdefault(link[2].strip(), number)
+            links[link[1]].setdefault(id_as_read(link[2].strip()), number)
         elif _OTHER(line):
             others.append(f"{source.name}, line {number}")
             triggers.update(re.findall(r"^E\S*\t[^:\s]+:(T\S*)", line))
@@ -124,4 +125,4 @@ def _document(docid: str, source: Source, text: Any, name: str, reading: Reading
     return batch
 
 
-FORMAT = Format("brat", sniff, read, unit="char")
+FORMAT = Format("brat", sniff, read, unit="char", writer=WRITER)

@@ -1,6 +1,6 @@
 """What a format module provides, and what its reader yields."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -65,12 +65,14 @@ class Batch:
 class Writer:
     """How to write a format, and what it can hold."""
 
-    lines: Callable[[Annotations], Iterator[str]]
+    lines: Callable[[Annotations], Iterable[str]]
     holds: frozenset[str]
     """Fields of spans, and of documents: `document_text`, `tokens`, `meta`, `empty`, `skipped`, `strings`."""
     unit: Unit | None = None
     nil: tuple[str, str] | None = None
     """How the format spells NIL, and a pattern of all the spellings that it knows."""
+    files: Callable[[Annotations], dict[str, str]] | None = None
+    """In place of `lines`, for a format that is a folder."""
 
 
 @dataclass(frozen=True, slots=True)

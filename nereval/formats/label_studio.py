@@ -11,6 +11,7 @@ from nereval.files import json_stream
 from nereval.files.source import Source
 from nereval.formats.collect import unknown_field
 from nereval.formats.format import Batch, Format
+from nereval.formats.label_studio_tasks import ID_CONTROL, NAMES, WRITER
 from nereval.formats.records import lists
 from nereval.formats.records.layout import FieldNames, follow
 from nereval.formats.records.unread import holds_links
@@ -159,6 +160,8 @@ def _full(
         )
     authors: Counter[str] = Counter()
     entries = [_expect(e, dict, "an annotation") for e in _expect(task.get(key) or [], list, "a list")]
+    if key == "annotations" and isinstance(people := data.get(NAMES), list) and len(people) == len(entries):
+        entries = [{"completed_by": name} | entry for name, entry in zip(people, entries, strict=True)]
     for entry in sorted(entries, key=_is_cancelled):
         author, skipped = entry.get("completed_by", entry.get("model_version")), _is_cancelled(entry)
         if isinstance(author, dict):
@@ -190,7 +193,7 @@ def _regions(entry: dict[str, Any], line: int, reading: Reading, batch: Batch) -
         _expect(result, dict, "a result")
         for result in _expect(entry.get("result") or [], list, "a list of results")
     ]
-    wanted, regions = reading.fields.get("entity_id"), dict[str, list[dict[str, Any]]]()
+    wanted, regions = reading.fields.get("entity_id", ID_CONTROL), dict[str, list[dict[str, Any]]]()
     for position, result in sorted(enumerate(results), key=lambda pair: pair[1].get("type") == "taxonomy"):
         value, control = result.get("value"), str(result.get("from_name", ""))
         name = str(result.get("id", position))
@@ -215,14 +218,14 @@ def _regions(entry: dict[str, Any], line: int, reading: Reading, batch: Batch) -
         )
         if said and described:
             batch.fields_found.add("entity_id")
-            batch.fields["entity_id"] = wanted or ""
+            batch.fields["entity_id"] = wanted
             for region in described:
                 region["entity_id"] = "|".join(sorted(map(str, many(said))))
         elif "read" not in result:
             batch.skipped.append(
                 ("Results that are not labelled spans, such as relations, were left out.", line)
             )
-            if described and not wanted and holds_links(control, many(_said(value))):
+            if described and "entity_id" not in reading.fields and holds_links(control, many(_said(value))):
                 batch.suspects.append(Unread(control, "entity_id"))
     return [region for found in regions.values() for region in found]
 
@@ -327,4 +330,4 @@ def _spans(work: _Work) -> Iterator[dict[str, Any]]:
             yield given | {"type": "/".join(map(str, label)) if isinstance(label, list) else label}
 
 
-FORMAT = Format("label-studio", sniff, read, unit="char")
+FORMAT = Format("label-studio", sniff, read, unit="char", writer=WRITER)

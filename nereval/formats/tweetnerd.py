@@ -11,6 +11,7 @@ from nereval.formats.records import unread
 from nereval.formats.records.layout import FieldNames, normal
 from nereval.model.annotations import Annotations
 from nereval.model.columns import Columns, group_rows, rows_where, take_rows
+from nereval.model.document import text_of
 from nereval.model.problems import InputError
 from nereval.options.settings import Reading
 
@@ -89,11 +90,13 @@ def lines(given: Annotations) -> Iterator[str]:
     for docid in given.docids:
         if docid not in rows:
             yield tab_line(docid, *_EMPTY)
+        text = (text_of(given.by_docid.get(docid)) or "").encode("utf-16-le", "surrogatepass")
         for row in rows.get(docid, ()):
             votes, score = spans.votes[row], spans.score[row]
             if votes is not None and score is not None:
                 raise InputError("the score column cannot hold both votes and scores.", "Pass --drop score.")
-            phrase = " ".join((spans.text[row] or "").splitlines())
+            quoted = text[2 * spans.start[row] : 2 * spans.end[row]].decode("utf-16-le", "replace")
+            phrase = " ".join((quoted or spans.text[row] or "").splitlines())
             yield tab_line(
                 docid,
                 phrase,

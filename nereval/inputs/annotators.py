@@ -1,26 +1,59 @@
 """Several annotators' work, side by side."""
 
+import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from nereval.files.folders import folder_at
 from nereval.formats.load import load
 from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.naming import named_inputs
 from nereval.inputs.signature import Signature, digest_of
-from nereval.model.notice import notice
-from nereval.model.problems import InputError
+from nereval.model.corpus import Corpus
+from nereval.model.notice import Notice, notice
+from nereval.model.problems import InputError, brief
 from nereval.model.result import Heading
 from nereval.model.span_table import SpanTable
-from nereval.prepare.aligned import AlignedCorpora
+from nereval.model.values import is_path, many
+from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.aligning import align_peers, pair_and_decode
 from nereval.prepare.annotators import views
 from nereval.prepare.selection import done_ids
 from nereval.prepare.target import Context
+
+
+def _named(inputs: Any, *, whole: bool = False) -> dict[str, Any]:
+    """Inputs by name. A name that is given several times has several batches. `whole` is for one input."""
+    named: dict[str, Any] = {}
+    if whole or isinstance(inputs, Mapping):
+        named = {"adjudicated": inputs} if whole else named_inputs(inputs, "annotator")
+    else:
+        for entry in [inputs] if is_path(inputs) or isinstance(inputs, Corpus) else inputs:
+            [(name, data)] = named_inputs([entry], "annotator").items()
+            if name in named and data is entry:
+                raise InputError(f"two annotators are named {brief(name)}.", "Name them, as in NAME=PATH.")
+            named[name] = [*many(named[name]), data] if name in named else data
+    return (len(named) == 1 and _own_folders(*named.values())) or named
+
+
+def _own_folders(path: Any) -> dict[str, str]:
+    """The subfolders of a folder that has several, and no annotations of its own."""
+    files = (folder_at(path) or {}) if is_path(path) else {}
+    folders = sorted({file.partition("/")[0] for file in files if "/" in file})
+    own = (file.lower() for file in files if "/" not in file)
+    has_own = any(
+        not (name.startswith(("readme", "license")) or name.endswith((".conf", ".md"))) for name in own
+    )
+    if has_own or len(folders) < 2:
+        return {}
+    # An archive may have one more folder around these.
+    inside = [os.path.join(path, name) for name in folders]
+    return dict(zip(folders, inside, strict=True)) if all(map(folder_at, inside)) else {}
 
 
 @dataclass(frozen=True)
@@ -34,11 +67,13 @@ class Annotators:
     """Each annotator's documents, also those in which they found nothing."""
     digests: list[str]
     paths: list[str]
+    adjudicated: list[Side]
+    """Each view of the documents that came back from the annotation tool."""
 
     @classmethod
-    def read(cls, inputs: Any, options: Mapping[str, Any]) -> "Annotators":
+    def read(cls, inputs: Any, options: Mapping[str, Any], adjudicated: Any = None) -> "Annotators":
         """An annotator is an input, or one of several people within it."""
-        named = named_inputs(inputs, "annotator")
+        named = _named(inputs)
         context = open_context(options, *named.values())
         if context.settings.annotator is not None:
             raise InputError("--annotator leaves one person, and this needs several.", "Leave it out.")
@@ -64,9 +99,12 @@ class Annotators:
             )
         listing = [view for view in people.values() if view.documents]
         anchor = min(listing, key=lambda view: view.provenance.numbered, default=None)
+        returned = [] if adjudicated is None else _named(adjudicated, whole=True).items()
+        final = [load(data, reading, name) for name, data in returned]
+        final_views = [view for given in final for view in views(given).values()]
         decoded = [
             pair_and_decode(view, reading, context, None if view is anchor else anchor)
-            for view in people.values()
+            for view in (*people.values(), *final_views)
         ]
         aligned = align_peers(decoded, context)
         aligned = replace(aligned, notices=[*aligned.notices, *unused_in(context.settings, decoded)])
@@ -75,19 +113,20 @@ class Annotators:
             notice("skipped-record", side.source.name, message) for side in aligned.sides if side.is_partial
         )
         aligned = replace(aligned, notices=[*aligned.notices, *chain(*unheeded)])
-        sides = dict(zip(people, aligned.sides, strict=True))
-        had = {
-            name: done_ids(s.source) if s.source.documents else set(aligned.docids)
-            for name, s in sides.items()
-        }
+        sides = dict(zip(people, aligned.sides, strict=False))
+        everything = set(chain.from_iterable(side.source.docids for side in sides.values()))
+        had = {name: done_ids(s.source) if s.source.documents else everything for name, s in sides.items()}
         had = {name: docids for name, docids in had.items() if docids}
         if len(had) < 2:
             raise InputError("fewer than two annotators did any document.", "Check the inputs.")
         if context.settings.documents == "common":
             had = dict.fromkeys(had, set.intersection(*had.values()))
         spans = {name: sides[name].spans.in_documents(docids) for name, docids in had.items()}
-        paths = [path for given in loaded.values() for path in {given.name, *given.provenance.files.values()}]
-        return cls(context, aligned, spans, had, list(map(digest_of, loaded.values())), paths)
+        read = [*loaded.values(), *final]
+        paths = [path for given in read for path in {given.name, *given.provenance.files.values()}]
+        return cls(
+            context, aligned, spans, had, list(map(digest_of, read)), paths, aligned.sides[len(people) :]
+        )
 
     @property
     def fields(self) -> frozenset[str]:
@@ -103,9 +142,21 @@ class Annotators:
                 names[docid].append(name)
         return {docid: names[docid] for docid in self.aligned.docids if docid in names}
 
+    def unchecked(self, decided: Collection[str] = ()) -> list[Notice]:
+        """The notice for documents that only one person had."""
+        alone = [
+            docid for docid, names in self.by_document.items() if len(names) == 1 and docid not in decided
+        ]
+        message = "Only one annotator had these documents, so nobody has checked their spans."
+        places = (f"document {brief(docid)}, by {self.by_document[docid][0]}" for docid in alone)
+        return notice("single-annotator", None, message, places, len(alone))
+
     def together(self, spans: Mapping[str, SpanTable]) -> SpanTable:
         """Some of each annotator's spans as one table that names them, by document and place."""
         table = SpanTable.concat(own.replace(annotator=[name] * len(own)) for name, own in spans.items())
+        return self.in_order(table)
+
+    def in_order(self, table: SpanTable) -> SpanTable:
         position = {docid: index for index, docid in enumerate(self.by_document)}
         return table.take(table.renamed("docid", position).in_order(range(len(table))))
 

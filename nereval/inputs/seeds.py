@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import PurePath
 from typing import Any
@@ -19,6 +19,7 @@ from nereval.model.problems import InputError, brief
 from nereval.model.values import is_path, natural
 from nereval.prepare.aligned import AlignedCorpora
 
+_BACKUPS = ("~", ".bak", ".old", ".orig", ".swp", ".tmp")
 _FEWEST_TO_TELL = 5
 """Two seeds with spans in fewer documents than this may share none by chance."""
 
@@ -77,6 +78,7 @@ class Systems:
         for name, own in systems.items():
             if len(own) > 1:
                 _refuse_parts(name, own)
+                systems[name] = [_checked(name, seed, gold) for seed in own]
         return systems
 
 
@@ -110,7 +112,24 @@ def _files(path: Any) -> tuple[list[Any], list[Notice]]:
     else:
         matches = glob.glob(name) if is_pattern(path) else []
         files = matches if matches and all(map(os.path.isdir, matches)) else matching_files(path)
-    return sorted(files, key=lambda file: natural(os.fspath(file))), notices
+    backups = [os.fspath(file) for file in files if len(files) > 1 and os.fspath(file).endswith(_BACKUPS)]
+    notices += notice("skipped-record", name, "Backup files were left out.", backups, len(backups))
+    seeds = [file for file in files if os.fspath(file) not in backups] or files
+    return sorted(seeds, key=lambda file: natural(os.fspath(file))), notices
+
+
+def _checked(name: str, seed: AlignedCorpora, gold: Gold) -> AlignedCorpora:
+    """Refuse a file that only lies among the seeds, and name one that a crashed job may have left."""
+    given = seed.pred.whole
+    is_gold = os.path.exists(given.name) and os.path.realpath(given.name) == os.path.realpath(
+        gold.as_read.name
+    )
+    if is_gold:
+        remedy = "Move it, or pass a pattern that matches only the seeds."
+        raise InputError(f"this is gold, and also among the seeds of {brief(name)}.", remedy, given.name)
+    message = "This seed is empty, and was scored as finding nothing. If its job failed, leave it out."
+    empty = notice("missing-document", given.name, message, count=int(not given.docids and not given.spans))
+    return replace(seed, notices=[*seed.notices, *empty])
 
 
 def _refuse_parts(name: str, seeds: list[AlignedCorpora]) -> None:

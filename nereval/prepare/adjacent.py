@@ -21,7 +21,10 @@ def merge_adjacent(spans: SpanTable, target: Target) -> Prepared:
     if not target.settings.merge_adjacent:
         return spans, []
     if not target.for_writing and (spans.has("optional") or target.source.regions):
-        cause = "--merge-adjacent could join predictions that count with those that optional gold or a region excuses."
+        cause = (
+            "--merge-adjacent could join predictions that count with those that optional gold or a "
+            "region excuses."
+        )
         raise InputError(cause, "Leave it out for this gold.", target.source.name)
     by_token = target.unit == "token" and not target.to_char
     ends, scores, texts = list(spans.end), list(spans.score), list(spans.text)

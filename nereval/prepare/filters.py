@@ -144,7 +144,9 @@ def type_notices(
         "unknown-type", file, message, (f"type {brief(k)}" for k in extra), sum(run[k] for k in extra)
     )
     absent = [kind for kind in settings.only_type if kind not in gold and kind not in run]
+    both = [kind for kind in absent if kind in settings.ignore_type]
     message = f"--only-type names {listed(absent)}, which no span has. Check the spelling and the case."
+    message = f"--only-type names {listed(both)}, which --ignore-type leaves out." if both else message
     return notices + notice("unknown-type", None, message, count=len(absent))
 
 

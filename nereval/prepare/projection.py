@@ -1,7 +1,7 @@
 """Spans as one label a token."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress
 from operator import neg
 from typing import NamedTuple
@@ -65,6 +65,11 @@ class Tokens:
                     first, last = bisect_right(ends, start), bisect_left(starts, end)
                     owners[offset + first : offset + last] = [row] * (last - first)
         return owners
+
+    def keys(self, spans: SpanTable, fields: Sequence[str]) -> list[Hashable]:
+        """For each token, some fields of its span, or `O`."""
+        labels = list(zip(*(spans[name] for name in fields), strict=True)) or [()] * len(spans)
+        return [OUTSIDE if row is None else labels[row] for row in self.owners(spans)]
 
     def labels(self, spans: SpanTable, *, typed: bool = True) -> list[str]:
         """For each token, the type of its span, or `O`."""

@@ -1,6 +1,7 @@
 """The result of `compare`."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Literal
 
 from pydantic import Field
@@ -148,6 +149,9 @@ class Comparison(Result):
         why = "on a test set of this size"
         if any(own.n > 1 for own in seeds):
             notes = [f"Intervals and tests allow for the seeds, and for the choice of the {self.resampled}."]
+            notes = (
+                notes if self.units > 1 else ["With one unit to resample, the test set's luck is left out."]
+            )
             why = "with these seeds and this test set"
         if any(TOO_CLOSE in row for row in rows):
             meaning = f"{why} the gap could be luck. That does not show the runs to be equally good."
@@ -189,7 +193,8 @@ class Comparison(Result):
         if len(self.runs) == 2:
             pair = self.pairs[0]
             tables[-1].notes.append(
-                f"Gold entities that only one found{' with most seeds' * bool(pooled)}: {pair.only_a:,} by {pair.a}, "
+                f"Gold entities that only one found{' with most seeds' * bool(pooled)}: "
+                f"{pair.only_a:,} by {pair.a}, "
                 f"{pair.only_b:,} by {pair.b}."
             )
             rows = [
@@ -228,7 +233,7 @@ class Comparison(Result):
         for run in self.runs:
             primary: dict[str, Cell] = {"low": run.interval[0], "high": run.interval[1]}
             primary["verdict"] = self.verdict(run.name)
-            primary |= {"macro_f1": run.macro.f1} if run.macro else {}
+            primary |= {"average": "macro", "macro_f1": run.macro.f1} if run.macro else {}
             primary |= {"seeds": run.seeds.n, "mean": run.seeds.mean, "sd": run.seeds.sd} if run.seeds else {}
             for name, score in run.measures.items():
                 more = primary.values() if name == self.measure else [None] * len(primary)
@@ -238,7 +243,8 @@ class Comparison(Result):
     def _numbers(self) -> Iterator[Number]:
         for run in self.runs:
             low, high = run.interval
-            own = {"rank": run.rank, "low": low, "high": high, "macro": run.macro, "seeds": run.seeds}
+            ranked = {"rank": run.rank, "low": low, "high": high, "seeds": run.seeds}
+            own = {"macro": asdict(run.macro) | ranked} if run.macro else ranked
             yield from numbers_in(run.measures, run.name)
             yield from numbers_in(own, run.name, self.measure)
             yield from numbers_in(run.per_type, run.name, self.measure)

@@ -2,7 +2,7 @@
 
 The model is Obuchowski and Rockette's (1995), with seeds as its readers, nested in systems (Hillis, 2014).
 The variance of a mean F1 is the seeds' sample variance over their number, plus the covariance that two
-seeds owe to sharing a test set. The jackknife estimates that, and Satterthwaite's rule the degrees of freedom.
+seeds owe to sharing a test set. The jackknife estimates that. The degrees of freedom are Satterthwaite's.
 """
 
 import math

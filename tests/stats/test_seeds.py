@@ -99,7 +99,8 @@ def test_a_benchmark_has_the_numbers_of_compare(write):
         two = '{FIXTURES}/run.jsonl'
         [tasks.t]
         measures = ["ner"]
-        systems = {{ large = '{SEEDS}/large', small = ['{SEEDS}/small/1.jsonl', '{SEEDS}/small/[23].jsonl'] }}"""
+        systems.large = '{SEEDS}/large'
+        systems.small = ['{SEEDS}/small/1.jsonl', '{SEEDS}/small/[23].jsonl']"""
     found = nereval.benchmark(write("b.toml", plan))
     compared = nereval.compare(GOLD, [SEEDS / "large", SEEDS / "small"], seeds=True)
     assert (found.cells[0].seeds, found.cells[0].interval) == (
@@ -108,3 +109,21 @@ def test_a_benchmark_has_the_numbers_of_compare(write):
     )
     assert found.pairs[0].p == compared.pairs[0].p
     assert found.means[0].f1 == fmean(cell.seeds.mean for cell in found.cells if cell.system == "large")
+
+
+def test_what_else_lies_in_a_folder_of_seeds(write, tmp_path):
+    spans = [{"docid": "a", "start": n, "end": n + 1, "type": "X"} for n in range(3)]
+    for name, content in {
+        "1.jsonl": spans[:1],
+        "2.jsonl": spans[:2],
+        "2.jsonl~": spans,
+        "3.jsonl": "",
+    }.items():
+        write(f"a/{name}", content)
+    result = nereval.compare(write("gold.jsonl", spans), [tmp_path / "a"], seeds=True)
+    assert (result.runs[0].seeds.f1, notices(result)) == (
+        [0.5, 0.8, 0],
+        {"skipped-record": 1, "missing-document": 1},
+    )
+    with pytest.raises(InputError, match="this is gold"):
+        nereval.compare(write("a/gold.jsonl", spans), [tmp_path / "a"], seeds=True)

@@ -22,7 +22,12 @@ def test_nested_and_evenly_stacked_spans_are_no_fault():
     result = nereval.check(
         [doc(n, "Bank of Oslo", [0, 12, "ORG"], [8, 12, "LOC"], [8, 12, "CITY"]) for n in (1, 2)]
     )
-    assert (result.passed, result.notices, result.spans, result.types["LOC"]) == (True, [], 6, 2)
+    assert (result.passed, notices(result), result.spans, result.types["LOC"]) == (
+        True,
+        {"conflicting-spans": 4},
+        6,
+        2,
+    )
 
 
 def test_doubts():
@@ -162,7 +167,7 @@ def test_a_majority_of_those_who_had_the_document(tmp_path):
     ]
     assert ([(item.entity_id, item.voters) for item in merged.review], notices(merged)) == (
         [("Q9", ["c"])],
-        {"no-majority": 1},
+        {"single-annotator": 2, "no-majority": 1},
     )
     merged.write(tmp_path / "gold")
     assert len(nereval.read(tmp_path / "gold").documents) == 3

@@ -28,11 +28,14 @@ def sniff(source: Source, reading: Reading) -> bool:
     return source.magic.startswith(archive.MAGIC)
 
 
-def read(source: Source, reading: Reading) -> Iterator[Batch]:
+def as_csv(source: Source, reading: Reading, batch: Batch | None = None) -> str:
+    """The sheet's cells. `batch` takes the notices."""
     data = b"".join(source.blocks())
-    has_formulas = _inspect(data)
-    batch = Batch()
-    text = _as_csv(data, has_formulas, reading, batch)
+    return _as_csv(data, _inspect(data), reading, batch or Batch())
+
+
+def read(source: Source, reading: Reading) -> Iterator[Batch]:
+    text = as_csv(source, reading, batch := Batch())
     inner = replace(reading, encoding=None)
     with Source(Replay(source.name, text.encode(errors="replace"))) as sheet:
         found = next(

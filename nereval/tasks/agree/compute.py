@@ -7,15 +7,20 @@ from statistics import fmean
 from typing import Any, Unpack
 
 from nereval.inputs.annotators import Annotators
-from nereval.measures.alignment import Conditions
+from nereval.measures.alignment import Conditions, Measure
 from nereval.measures.table import choose, default_names, fields_of, one_name, require_needs
+from nereval.model.counts import Counts
 from nereval.model.notice import notice
 from nereval.model.problems import InputError
 from nereval.model.runtime import entry_point
+from nereval.model.span import EXTENT
 from nereval.model.values import UNTYPED, natural
 from nereval.options.schema import Options
 from nereval.prepare.projection import Tokens
 from nereval.stats.agreement import Combinations, cohen_kappa, krippendorff_alpha
+from nereval.stats.pairwise import mean_f1_interval
+from nereval.stats.resampling import Resampler
+from nereval.stats.units import UnitList
 from nereval.tasks.agree.disagreements import find_disagreements
 from nereval.tasks.agree.result import Agreement, AnnotatorPair
 
@@ -25,6 +30,10 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
+def _means(scores: Mapping[str, list[float]]) -> dict[str, float]:
+    return {kind: fmean(scores[kind]) for kind in sorted(scores, key=natural)}
+
+
 @entry_point
 def agree(
     annotators: Mapping[str, Any] | Iterable[Any] | str,
@@ -32,6 +41,8 @@ def agree(
     measures: str | Iterable[str] | None = None,
     examples: int = 5,
     summary_only: bool = False,
+    trials: int = 10_000,
+    seed: int = 0,
     **options: Unpack[Options],
 ) -> Agreement:
     """Measure agreement between inputs, or between the people within one export.
@@ -42,23 +53,33 @@ def agree(
     0.6666666666666666
     """
     names = one_name(measures, "agreement is measured")
+    draw = Resampler(trials, seed)
     people = Annotators.read(annotators, options)
     chosen, _ = choose(names or default_names(people.fields)[0], fields_of(people.aligned.sides))
-    [(name, measure)], notices = chosen.items(), list(people.aligned.notices)
+    [(name, measure)], notices = chosen.items(), [*people.aligned.notices, *people.unchecked()]
     measure.require_additive(name, "agree")
     if not measure.matching.symmetric:
         raise InputError(
             f"{name} treats gold and a run differently, and annotators are equals.", "Use -m ner."
         )
     require_needs(people.aligned, name)
-    labels = _token_labels(people)
-    pairs, per_type = [], defaultdict(list)
+    labels = _token_labels(people, measure)
+    shared = [docid for docid, who in people.by_document.items() if len(who) > 1]
+    units = UnitList("document", len(shared), dict(zip(shared, range(len(shared)), strict=True)))
+    pairs, per_document, pooled = [], [], Counts()
+    per_type: defaultdict[str, list[float]] = defaultdict(list)
+    own_types: dict[str, defaultdict[str, list[float]]] = {who: defaultdict(list) for who in people.spans}
     for (first, a), (second, b) in combinations(enumerate(people.spans), 2):
         common = people.had[a] & people.had[b]
         sides = people.spans[a].in_documents(common), people.spans[b].in_documents(common)
         alignment = measure.align(*sides, Conditions.of(people.aligned, people.context.settings))
         for kind, counts in alignment.by_type().items():
-            per_type[kind or UNTYPED].append(counts.f1)
+            for scores in (per_type, own_types[a], own_types[b]):
+                scores[kind or UNTYPED].append(counts.f1)
+        if common:
+            pooled += alignment.counts
+            rows = (by_unit := units.counts(alignment)).sum(axis=1).nonzero()[0]
+            per_document.append((rows, by_unit[rows]))
         f1 = alignment.counts.f1 if alignment.gold or alignment.pred else None
         pairs.append(
             AnnotatorPair(
@@ -71,11 +92,14 @@ def agree(
         )
     docids, disagreements = find_disagreements(people, measure, examples if summary_only else None)
     return Agreement(
-        **people.heading(measures=name),
+        **people.heading(measures=name, trials=None if trials == 10_000 else trials, seed=seed or None),
         notices=notices,
         measure=name,
         mean_f1=_mean(pair.f1 for pair in pairs),
-        per_type={kind: fmean(per_type[kind]) for kind in sorted(per_type, key=natural)},
+        interval=mean_f1_interval(per_document, units.size, draw) if len(shared) > 1 else None,
+        pooled_f1=pooled.f1 if pooled.gold or pooled.predicted else None,
+        per_type=_means(per_type),
+        per_annotator_type={who: _means(scores) for who, scores in own_types.items()},
         per_annotator={
             who: _mean(pair.f1 for pair in pairs if who in (pair.a, pair.b)) for who in people.spans
         },
@@ -88,12 +112,13 @@ def agree(
     )
 
 
-def _token_labels(people: Annotators) -> Combinations:
+def _token_labels(people: Annotators, measure: Measure) -> Combinations:
     """How often each combination of the annotators' labels occurs, over the documents that several had."""
     tokens = Tokens(people.aligned, (docid for docid, names in people.by_document.items() if len(names) > 1))
     ranges, columns = tokens.ranges(), []
+    fields = [name for name in measure.fields if name not in EXTENT]
     for name, spans in people.spans.items():
-        labels: list[Any] = tokens.labels(spans)
+        labels: list[Any] = tokens.keys(measure.select(spans), fields)
         for cut in map(ranges.__getitem__, ranges.keys() - people.had[name]):
             labels[cut] = [None] * (cut.stop - cut.start)
         columns.append(labels)

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from nereval.diagnosis.excerpts import Shown, marked
-from nereval.model.display import Cell, Figure, Table, percent
+from nereval.model.display import Cell, Figure, Table, interval, percent
 from nereval.model.result import Model, Result
 
 
@@ -49,6 +49,11 @@ class Agreement(Result):
     documents: dict[str, int]
     """The number of disagreements in each document that has any, most first."""
     disagreements: list[Disagreement]
+    interval: tuple[float, float] | None = None
+    """The 95% bootstrap interval of `mean_f1`, over the documents that several had."""
+    pooled_f1: float | None = None
+    """The F1 of all pairs' counts added up, in which a pair that shares more weighs more."""
+    per_annotator_type: dict[str, dict[str, float]] = {}
     examples: int = Field(5, exclude=True)
 
     def matrix(self) -> dict[str, dict[str, float | None]]:
@@ -56,9 +61,25 @@ class Agreement(Result):
         f1 = {pair: found.f1 for found in self.pairs for pair in ((found.a, found.b), (found.b, found.a))}
         return {a: {b: f1.get((a, b)) for b in self.per_annotator} for a in self.per_annotator}
 
+    def _by_type(self) -> Table:
+        """With two annotators, each one's F1 is the pair's."""
+        people = self.per_annotator_type if len(self.per_annotator_type) > 2 else {}
+        rows: list[list[Cell]] = [
+            [kind, percent(f1), *(percent(own.get(kind)) for own in people.values())]
+            for kind, f1 in self.per_type.items()
+        ]
+        gaps = [
+            (self.per_type[kind] - f1, who, kind) for who, own in people.items() for kind, f1 in own.items()
+        ]
+        gap, who, kind = max(gaps, default=(0, "", ""))
+        notes = [f"Furthest out of line: {who} on {kind}, {percent(gap)} points under the mean."]
+        return Table("By type", ("Type", "Mean F1", *people), rows, notes=notes if gap > 1e-4 else [])
+
     def tables(self) -> list[Table]:
         rows: list[list[Cell]] = [
             ["Mean pairwise F1", percent(self.mean_f1)],
+            ["Its 95% interval", interval(self.interval) if self.interval else percent(None)],
+            ["Pooled F1", percent(self.pooled_f1)],
             ["Krippendorff's alpha, on tokens", _coefficient(self.token_alpha)],
         ]
         if len(self.pairs) == 1:
@@ -77,14 +98,7 @@ class Agreement(Result):
         tables.append(
             Table("F1 between annotators", ("Annotator", *self.per_annotator, "Mean"), rows, notes=odd)
         )
-        if self.per_type:
-            tables.append(
-                Table(
-                    "By type",
-                    ("Type", "Mean F1"),
-                    [[kind, percent(f1)] for kind, f1 in self.per_type.items()],
-                )
-            )
+        tables += [self._by_type()] if self.per_type else []
         if self.disagreements and self.examples:
             rows = [[docid, count] for docid, count in list(self.documents.items())[:5]]
             tables.append(Table("Documents with most disagreement", ("Document", "Disagreements"), rows))

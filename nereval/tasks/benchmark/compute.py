@@ -137,7 +137,9 @@ def _systems(
     systems = inputs.read(gold) if paths else {}
     # One file for all splits lacks this one if it has documents, and none of them is here.
     lacking = {s: run for s, own in systems.items() for run in own if run.shares_no_documents()}
-    for system, run in () if file.allows_missing(task) else lacking.items():
+    for system, run in lacking.items():
+        if file.allows_missing(task) and all(seed.shares_no_documents() for seed in systems[system]):
+            continue
         why = f"{run.pred.source.name} has none of its documents"
-        raise lacks_split(name, system, split, why).at(file.name)
+        raise lacks_split(name, system, split, why, allowed=file.allows_missing(task)).at(file.name)
     return {system: own for system, own in systems.items() if system not in lacking}, list(inputs.notices)

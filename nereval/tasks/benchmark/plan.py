@@ -105,7 +105,7 @@ class BenchmarkFile:
                     for split in lacking:
                         paths = self._paths(task, system, split)
                         where = f"{paths[0]} does not exist" if paths else "no path is given"
-                        yield lacks_split(name, system, split, where)
+                        yield lacks_split(name, system, split, where, allowed=self.allows_missing(task))
         for path, what in needed.items():
             if not _exists(path):
                 yield InputError(
@@ -113,11 +113,14 @@ class BenchmarkFile:
                 )
 
 
-def lacks_split(task: str, system: str, split: str, why: str) -> InputError:
+def lacks_split(task: str, system: str, split: str, why: str, *, allowed: bool) -> InputError:
     """The error for a system without output for a split."""
     return InputError(
         f"in the task {brief(task)}, {brief(system)} lacks the split {brief(split)}: {why}.",
-        "Correct the path, or put allow_missing = true at the top of the file to show a dash.",
+        "Correct the path. Even with allow_missing, a system needs one split, "
+        "and all its seeds the same ones."
+        if allowed
+        else "Correct the path, or put allow_missing = true at the top of the file to show a dash.",
     )
 
 

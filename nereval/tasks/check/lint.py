@@ -11,6 +11,7 @@ from nereval.model.columns import group_rows, rows_where, take
 from nereval.model.document import Document, text_of
 from nereval.model.notice import KEPT_PLACES, Notice, notice
 from nereval.model.problems import InputError, brief, listed
+from nereval.model.span import EXTENT
 from nereval.model.span_table import Key, SpanTable
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.offsets import OffsetMap, to_code_points, without_whitespace
@@ -34,6 +35,10 @@ def span_notices(aligned: AlignedCorpora) -> list[Notice]:
     )
     message = "Spans cross: each has a part outside the other. Check their boundaries."
     notices = notice("overlapping-spans", source.name, message, places, sum(crossed.values()))
+    stacked = spans.repeats(EXTENT)
+    message = "Spans have the same offsets and different labels. Keep one, unless both are meant."
+    places = (source.place_of(spans, rows[0]) for rows in stacked)
+    notices += notice("conflicting-spans", source.name, message, places, sum(map(len, stacked)))
     cut = [] if aligned.unit == "token" else _cutting_words(in_chars, aligned.documents)
     places = (
         f"{source.place_of(spans, row)}: {brief(aligned.surfaces(spans.take([row]))[0])}" for row in cut

@@ -14,6 +14,8 @@ class Converted(Result):
     spans: int
     content: str = Field("", exclude=True)
     """The converted file, which a stored result does not hold."""
+    files: dict[str, str] = Field({}, exclude=True)
+    """In place of `content`, for a format that is a folder."""
 
     def tables(self) -> list[Table]:
         return [self.records()]

@@ -11,10 +11,15 @@ from nereval.files.output import refuse_overwrite, write_files
 from nereval.formats.records import jsonl
 from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.display import Cell, Table
+from nereval.model.notice import Notice
 from nereval.model.problems import InputError
 from nereval.model.result import Result
+from nereval.model.runtime import default_missing_fields
 from nereval.model.span import Span
 from nereval.model.values import Fragments
+from nereval.tasks.merge import files
+from nereval.tasks.merge.voting import NO_LABEL
+from nereval.writing.encode import Content
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +27,7 @@ class Review:
     """A span that needs a person's decision."""
 
     reason: str
-    """`no-majority`, for a span that was left out, or `conflict`, for one that was kept."""
+    """`no-majority` for a span that was left out; `conflict`, `no-label` or `winner` for a kept one."""
     docid: str
     start: int | None
     end: int | None
@@ -34,6 +39,16 @@ class Review:
     voters: list[str]
     out_of: int
     context: str | None
+    key: str | None = None
+    """What a decision refers to."""
+    dispute: int | None = None
+    """The number that overlapping rows share."""
+    kept: bool | None = None
+
+
+default_missing_fields(Review)
+_AnyCorpus = Annotated[Corpus, GetPydanticSchema(lambda _, schema_of: schema_of(Any))]
+_COLUMNS = ("reason", "docid", "start", "end", "type", "entity_id", "text", "votes", "out_of", "context")
 
 
 class Merged(Result):
@@ -45,12 +60,18 @@ class Merged(Result):
     no_majority: int
     conflicts: int
     review: list[Review]
+    winners: list[Review] = []
+    """The kept spans that overlap those to review, which the review file lists with them."""
+    decided: int = 0
+    """How many spans a decision kept or dropped."""
+    adjudicated: int = 0
+    """How many documents were taken from the annotation tool."""
     read_from: list[Any] = Field([], exclude=True)
     """The inputs that are paths."""
-    corpus: Annotated[Corpus, GetPydanticSchema(lambda _, schema_of: schema_of(Any))] = Field(
-        cast(Corpus, None), exclude=True
-    )
+    corpus: _AnyCorpus = Field(cast(Corpus, None), exclude=True)
     """None in a result that was read from JSON, which does not hold the gold."""
+    disputed: _AnyCorpus = Field(cast(Corpus, None), exclude=True)
+    """Every annotator's version of the documents that have a span to review."""
 
     def _gold(self) -> Corpus:
         if self.corpus is None:
@@ -66,14 +87,41 @@ class Merged(Result):
         """The gold as span JSONL, one document a line."""
         return "".join(line + "\n" for line in jsonl.lines(from_corpus(self._gold())))
 
+    def _rows(self) -> list[Review]:
+        return sorted([*self.review, *self.winners], key=lambda row: (row.dispute or 0, -row.votes))
+
     def review_jsonl(self) -> str:
-        """The spans to review, one a line."""
-        return "".join(orjson.dumps(asdict(item)).decode() + "\n" for item in self.review)
+        """The spans to review, one a line, with the winners of each dispute."""
+        return "".join(orjson.dumps(asdict(row) | {"decision": None}).decode() + "\n" for row in self._rows())
+
+    def gold_file(self, path: str | os.PathLike[str]) -> tuple[Content, list[Notice]]:
+        """What `write` writes, and the notices of what its format cannot hold."""
+        return files.gold(self._gold(), path)
+
+    def review_file(self, path: str | os.PathLike[str]) -> str:
+        """What `write_review` writes. A review that someone has begun to fill in is not replaced."""
+        return files.review(self.records(), self.review_jsonl, path)
+
+    def disputed_file(self, path: str | os.PathLike[str]) -> tuple[Content, list[Notice]]:
+        """What `write_disputed` writes, and the notices of what its format cannot hold."""
+        self._gold()
+        return files.disputed(self.disputed, path)
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Write the gold to a file, atomically. No input is overwritten."""
-        refuse_overwrite([path], self.read_from)
-        write_files({path: self.jsonl()})
+        """Write the gold atomically, as `.conll`, `.csv` or else JSONL. No input is overwritten."""
+        self._write(path, self.gold_file(path)[0])
+
+    def write_review(self, path: str | os.PathLike[str]) -> None:
+        """Write the spans to decide, as `.csv` or else JSONL."""
+        self._write(path, self.review_file(path))
+
+    def write_disputed(self, path: str | os.PathLike[str]) -> None:
+        """Write `disputed`: `.json` for Label Studio, a name that ends in a slash for brat, or else JSONL."""
+        self._write(path, self.disputed_file(path)[0])
+
+    def _write(self, path: str | os.PathLike[str], content: Content) -> None:
+        refuse_overwrite([path] if isinstance(content, str) else [], self.read_from)
+        write_files({path: content})
 
     def tables(self) -> list[Table]:
         rows: list[list[Cell]] = [
@@ -83,22 +131,18 @@ class Merged(Result):
             ["Of those, in conflict with another", self.conflicts],
             ["Spans left out for lack of votes", self.no_majority],
         ]
+        more = {
+            "Spans kept without a label": sum(row.reason == NO_LABEL for row in self.review),
+            "Decisions applied": self.decided,
+            "Documents decided in the tool": self.adjudicated,
+        }
+        rows += [[what, count] for what, count in more.items() if count]
         return [Table("Merged", ("What", "Count"), rows)]
 
     def records(self) -> Table:
-        columns = (
-            "reason",
-            "docid",
-            "start",
-            "end",
-            "type",
-            "entity_id",
-            "text",
-            "votes",
-            "out_of",
-            "context",
-        )
         rows: list[list[Cell]] = [
-            [*(getattr(item, c) for c in columns), ", ".join(item.voters)] for item in self.review
+            [*(getattr(row, name) for name in _COLUMNS), ", ".join(row.voters), row.key, row.dispute]
+            + [None if row.kept is None else "yes" if row.kept else "no", None]
+            for row in self._rows()
         ]
-        return Table("", (*columns, "voters"), rows)
+        return Table("", (*_COLUMNS, "voters", "key", "dispute", "kept", "decision"), rows)

@@ -1,0 +1,54 @@
+"""The content of the three files that `merge` writes, each in the format of its name."""
+
+import os
+from collections.abc import Callable
+
+from nereval.files.delimited import csv_line
+from nereval.files.output import plain_name
+from nereval.formats.records import jsonl
+from nereval.inputs.context import open_context
+from nereval.model.corpus import Corpus, from_corpus
+from nereval.model.display import Table
+from nereval.model.notice import Notice, notice
+from nereval.model.problems import InputError
+from nereval.options.settings import Settings
+from nereval.tasks.merge.decisions import holds_decisions
+from nereval.writing.encode import WRITERS, Content, encode, format_by_name
+
+_Path = str | os.PathLike[str]
+
+
+def _encoded(corpus: Corpus, to: str | None, path: _Path) -> tuple[Content, list[Notice]]:
+    given = from_corpus(corpus)
+    if to in (None, "jsonl"):
+        return "".join(line + "\n" for line in jsonl.lines(given)), []
+    name, loses_votes = os.fspath(path), given.spans.has("votes") and "votes" not in WRITERS[to].holds
+    try:
+        content, written, _ = encode(given, open_context({}), to, "BIO", ["votes"] * loses_votes)
+    except InputError as error:
+        raise InputError(
+            error.cause, "End the name in .jsonl. nereval convert then has more choices.", name
+        ) from None
+    message = f"{to} does not hold the votes. jsonl does."
+    return content, [*written.notices, *notice("skipped-record", name, message, count=int(loses_votes))]
+
+
+def gold(corpus: Corpus, path: _Path) -> tuple[Content, list[Notice]]:
+    return _encoded(corpus, format_by_name(path), path)
+
+
+def disputed(corpus: Corpus, path: _Path) -> tuple[Content, list[Notice]]:
+    is_folder = os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path)
+    is_json = plain_name(path).suffix.lower() == ".json"
+    return _encoded(
+        corpus, "brat" if is_folder else "label-studio" if is_json else format_by_name(path), path
+    )
+
+
+def review(table: Table, as_jsonl: Callable[[], str], path: _Path) -> str:
+    if holds_decisions(path, Settings({}).reading("only")):
+        remedy = "Pass it as --decisions, and give the new review another name."
+        raise InputError("this review has decisions, which would be lost.", remedy, os.fspath(path))
+    if plain_name(path).suffix.lower() != ".csv":
+        return as_jsonl()
+    return "".join(csv_line(row) + "\n" for row in (table.columns, *table.rows))

@@ -1,0 +1,1 @@
+"""Annotations in a format of the user's choice, or what that format cannot hold."""
