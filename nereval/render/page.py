@@ -23,6 +23,7 @@ from nereval.tasks.report.result import Exploration
 
 MOST_LABELS = 40
 """A larger confusion matrix shows as a list of its fullest cells."""
+_SCRIPTS = ("items", "address", "drawing", "page")
 
 
 def _asset(name: str) -> str:
@@ -50,6 +51,7 @@ def render(found: Exploration) -> str:
             {**pair.model_dump(exclude={"per_type"}), "clear": pair.p_adjusted < comparison.alpha}
             for pair in comparison.pairs
         ],
+        "only": found.only,
         "passages": found.passages,
         "sampled": found.sampled,
     }
@@ -64,7 +66,7 @@ def render(found: Exploration) -> str:
         too_close=TOO_CLOSE,
         most_labels=MOST_LABELS,
         style=Markup(_asset("page.css")),
-        script=Markup(_asset("page.js")),
+        script=Markup('"use strict";\n' + "".join(_asset(f"{name}.js") for name in _SCRIPTS)),
         data=_embedded(data),
     )
 

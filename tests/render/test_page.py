@@ -129,3 +129,151 @@ def test_a_large_corpus_is_sampled_and_says_so(monkeypatch):
     page = nereval.report(gold, {"run": []}, trials=10)
     assert len(page) < 60_000 and "of the 2,000 documents" in page and "Ada 777" in page and "1,999" in page
     assert page == nereval.report(gold, {"run": []}, trials=10)
+
+
+def state(page):
+    controls = [page.input_value(f"#{name}") for name in ("run", "class", "type", "search")]
+    return controls, page.text_content("#count"), kinds(page)
+
+
+def test_a_view_can_be_reloaded_gone_back_to_and_sent(visit, browser):
+    page = visit(FIXTURES / "gold.jsonl", RUNS)
+    page.select_option("#run", label="baseline")
+    page.select_option("#class", "all")
+    page.select_option("#type", "PER")
+    before = state(page)
+    page.locator("#search").press_sequentially("ada l")
+    chosen = state(page)
+    assert chosen != before
+    page.click("nav [data-at=scores]")
+    page.reload()
+    other = browser.new_page()
+    other.goto(page.url)
+    assert state(page) == state(other) == chosen
+    other.click("article h3 a")
+    other.reload()
+    assert (other.locator("article").count(), other.text_content("#only")) == (1, "Document d1 ✕")
+    other.close()
+    page.go_back()
+    page.go_back()
+    page.wait_for_function("() => !document.getElementById('search').value")
+    assert state(page) == before
+
+
+LINKED = [
+    {
+        "id": f"Doc-{n}",
+        "text": "Straße in Paris, Paris Hilton",
+        "spans": [[0, 6, "LOC", "Q1"], [10, 15, "LOC", "Q90"]],
+    }
+    for n in range(3)
+]
+LINKED[2]["spans"][0][3] = "NIL"
+LINKERS = {
+    "a": [
+        {"id": d["id"], "spans": [[0, 6, "LOC", "Q1"], [10, 15, "LOC", "NIL"], [17, 22, "LOC", "Q90"]]}
+        for d in LINKED
+    ],
+    "b": [
+        {"id": d["id"], "spans": [[0, 6, "ORG", "Q2"], [10, 15, "LOC", "Q90"], [17, 29, "PER", "Q5"]]}
+        for d in LINKED
+    ],
+}
+
+
+@pytest.mark.parametrize("measure", ["ner", "mention", "link", "entity", "partial", "strings", "covered"])
+def test_every_number_opens_that_many_examples(visit, measure):
+    page = visit(LINKED, LINKERS, measures=measure)
+    opened = page.evaluate(
+        r"""() => [...document.querySelectorAll("main button[data-class], main button[data-string]")]
+          .filter((button) => button.offsetParent)
+          .map((b) => [(b.dataset.string ? b.parentElement : b).textContent.match(/\d+/), b])
+          .filter(([found]) => found)
+          .map(([said, b]) => (b.click(), [+said[0], document.querySelectorAll(".items li").length]))"""
+    )
+    assert len(opened) >= 5
+    assert [said for said, _ in opened] == [listed for _, listed in opened]
+
+
+@pytest.mark.parametrize(("measure", "expected"), [("ner", [3, 6, 0, 3]), ("mention", [0, 3, 0, 3])])
+def test_fixed_and_broke_follow_the_measure_and_count_false_positives(visit, measure, expected):
+    page = visit(LINKED, LINKERS, measures=measure)
+    page.select_option("#run", label="a")
+    assert [
+        int(page.text_content(f"#{name}").split()[1]) for name in ("fixed", "removed", "broke", "added")
+    ] == expected
+
+
+def test_links_by_kind_and_by_entity(visit):
+    page = visit(LINKED, {"a": LINKERS["a"]}, measures="link")
+    page.select_option("#detail", "wrongly linked")
+    assert kinds(page) == ["link, wrongly linked"]
+    page.click("[type=reset]")
+    page.fill("#entity", "q1")
+    assert kinds(page) == ["link, wrongly linked"]
+    page.click("[type=reset]")
+    for query, size in (("doc-1", 2), ("q90", 6), ("STRASSE", 7), ("Q404", 0)):
+        page.fill("#search", query)
+        assert len(kinds(page)) == size
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("زار الرئيس Big Apple في 2020 مع Acme Inc. أمس", ["Apple", "2020", "Acme Inc.", "الرئيس"]),
+        ("We met דוד בן גוריון 1948 in תל אביב today", ["בן גוריון", "1948", "אביב"]),
+    ],
+    ids=["arabic", "hebrew"],
+)
+def test_labels_stand_beside_their_words_and_the_text_keeps_its_order(visit, text, names):
+    spans = [[text.index(name), text.index(name) + len(name), "X"] for name in names]
+    page = visit([{"id": 1, "text": text, "spans": spans}], {"run": []})
+    gaps, marked, plain = page.evaluate(
+        """() => {
+          const passage = document.querySelector(".passage");
+          const box = (node, at) => {
+            const range = new Range();
+            range.setStart(node, at);
+            range.setEnd(node, at + 1);
+            return range.getBoundingClientRect();
+          };
+          const order = () => {
+            const walker = document.createTreeWalker(passage, NodeFilter.SHOW_TEXT), found = [];
+            for (let node; (node = walker.nextNode()); )
+              [...node.data].forEach((c, at) => found.push([box(node, at).x, c]));
+            return found.filter(([, c]) => c !== " ").sort((a, b) => a[0] - b[0]).map(([, c]) => c).join("");
+          };
+          const gaps = [...passage.querySelectorAll(".tag")].map((tag) => {
+            const [a, b] = [tag, tag.previousSibling].map((node) => node.getBoundingClientRect());
+            return Math.max(a.left - b.right, b.left - a.right);
+          });
+          const marked = order();
+          passage.textContent = passage.textContent;
+          return [gaps, marked, order()];
+        }"""
+    )
+    assert (len(gaps), marked) == (len(names), plain)
+    assert max(gaps) < 2
+
+
+def test_optional_gold_leaks_and_failed_replies(visit):
+    spans = [[0, 9, "PER"], {"start": 15, "end": 19, "type": "LOC", "optional": True}]
+    gold = [{"id": docid, "text": "Ada Byron left Oslo", "spans": spans} for docid in "ab"]
+    run = [{"id": "a", "reply": '{"PER": ["Ada"], "LOC": ["Oslo"]}'}, {"id": "b", "reply": '{"PER": ["A'}]
+    page = visit(gold, {"run": run}, measures="covered", pred_field="response=reply")
+    for name, expected in (("optional", ["optional"] * 2), ("excused", ["excused"])):
+        page.click(f"button[data-class={name}]")
+        assert kinds(page) == expected
+    page.click("button[data-class=leaks]")
+    assert [text.strip() for text in page.locator(".leak").all_text_contents()] == ["Byron", "Ada Byron"]
+    page.click("button[data-class=failed]")
+    assert page.locator(".reply").all_text_contents() == ['{"PER": ["A']
+
+
+def test_on_a_phone_the_examples_are_beside_their_controls(visit):
+    page = visit(LINKED, LINKERS)
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.click("#fixed")
+    boxes = [page.locator(name).first.bounding_box() for name in ("#run", "#class", "#search", ".passage")]
+    assert all(0 <= box["y"] < 600 for box in boxes)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375

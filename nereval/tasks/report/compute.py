@@ -17,6 +17,7 @@ from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.stats.ranking import Average, Tests, rank
 from nereval.stats.system import System
+from nereval.tasks.report.changes import Changes
 from nereval.tasks.report.passages import RunItems, sample
 from nereval.tasks.report.result import Exploration
 
@@ -56,17 +57,19 @@ def explore(
         scores[label] = {
             name: MeasureReport.of(one.measure, one.counts, one.by_type(), 0.0) for name, one in found.items()
         }
-        breakdowns[label], items[label] = break_down(run, primary, found[primary], settings)
+        breakdowns[label], classed = break_down(run, primary, found[primary], settings)
+        items[label] = classed.in_order(), found[primary], {one.text for one in breakdowns[label].strings}
         for run, one in zip(own, alignments, strict=True):
             notices += [*notices_under(run, found, one), *diagnose(run, {primary: one.counts}, settings)]
     comparison = rank(reference, systems, tests, resample_by, notices)
     order = [run.name for run in comparison.runs]
-    shown = [RunItems(aligned[label], items[label], measure) for label in order]
+    shown = [RunItems(aligned[label], *items[label]) for label in order]
+    changes = Changes([(aligned[label], items[label][0]) for label in order], measure)
     marked = set().union(*([*run.of_document, *run.failed] for run in shown))
     docids = list(
         filter(marked.__contains__, dict.fromkeys(chain(*(aligned[label].docids for label in order))))
     )
-    passages, sampled = sample(shown, docids, seed)
+    passages, sampled = sample(shown, changes, docids, seed)
     return Exploration(
         gold=reference.as_read.name,
         comparison=comparison,
@@ -76,6 +79,8 @@ def explore(
         documents=len(docids),
         shown=len({passage["id"] for passage in passages}),
         sampled=sampled,
+        only=changes.only(),
+        extras={label: run.extras() for label, run in zip(order, shown, strict=True)},
         files={label: run.pred.source.name for label, run in aligned.items()},
         replies={label: Replies.of(run) for label, run in aligned.items()},
     )

@@ -3,18 +3,20 @@
 import random
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import orjson
 
 from nereval.diagnosis.breakdown import confusion_cells
-from nereval.measures.alignment import Measure
+from nereval.measures.alignment import Alignment
 from nereval.measures.error_classes import Items
 from nereval.model.columns import group_rows, take
+from nereval.model.span_table import SpanTable
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.offsets import Extent, OffsetMap, respelling
 from nereval.prepare.replies import failed_replies
+from nereval.tasks.report.changes import Changes
 
 BUDGET = 10 * 2**20
 """Bytes of documents in the page."""
@@ -24,19 +26,53 @@ PASSAGE = 3000
 _PER_CELL = 5
 
 
+def _with_unscored(items: Items, optional: SpanTable, alignment: Alignment) -> Items:
+    """The items, followed by the optional gold spans and the predictions that were left out."""
+    excused, first = alignment.left_out, len(items.spans)
+    if not (optional or excused):
+        return items
+    middle = first + len(optional)
+    return Items(
+        SpanTable.concat([items.spans, optional, excused]),
+        [*items.kinds, *["optional"] * len(optional), *["excused"] * len(excused)],
+        [*items.gold_rows, *range(first, middle), *[None] * len(excused)],
+        [*items.pred_rows, *[None] * len(optional), *range(middle, middle + len(excused))],
+    )
+
+
 class RunItems:
     """One run's items, by document, in the form that the page's script reads."""
 
-    def __init__(self, aligned: AlignedCorpora, items: Items, measure: Measure) -> None:
-        self.texts, self.items = aligned.texts, items.in_order()
-        self.of_document = group_rows(take(items.spans.docid, self.items.lead_rows))
-        self.cells = confusion_cells(measure, self.items)
+    def __init__(
+        self, aligned: AlignedCorpora, items: Items, alignment: Alignment, strings: Collection[str]
+    ) -> None:
+        """`items` are in order. `strings` are those that the page lists as often wrong."""
+        self.texts, self._alignment, self._strings = aligned.texts, alignment, strings
+        self.items = items = _with_unscored(
+            items, aligned.gold.spans.where(aligned.gold.spans.optional), alignment
+        )
+        self.of_document = group_rows(take(items.spans.docid, items.lead_rows))
+        self.cells = confusion_cells(alignment.measure, items)
         self.failed = {
             d.docid: [reason, reply.written[:PASSAGE]]
             for d, reply, reason in failed_replies(aligned.pred.source, aligned.documents)
         }
         self._details = self.items.details()
-        self._in_chars, self._given = aligned.in_chars(items.spans), items.spans.as_given()
+        self._in_chars = aligned.in_chars(items.spans)
+        self._surfaces = aligned.surfaces_in_chars(self._in_chars)
+
+    def extras(self) -> dict[str, int]:
+        """How many items are optional gold, excused predictions, and leaks."""
+        leaks = (
+            sum(bool(self._leak(item)) for item in range(len(self.items.kinds)))
+            if self._alignment.uncovered
+            else 0
+        )
+        return {kind: self.items.kinds.count(kind) for kind in ("optional", "excused")} | {"leaks": leaks}
+
+    def _leak(self, item: int) -> Sequence[Extent]:
+        row, uncovered = self.items.gold_rows[item], self._alignment.uncovered
+        return uncovered(row) if uncovered and row is not None and row < len(self._alignment.gold) else ()
 
     def rows(self, item: int) -> tuple[int | None, int | None]:
         return self.items.gold_rows[item], self.items.pred_rows[item]
@@ -45,16 +81,17 @@ class RunItems:
         """A span's pieces in the page's text."""
         return [move(*piece) for piece in self._in_chars.pieces(row)] if row is not None and move else ()
 
-    def record(self, item: int, drawn: list[Sequence[Extent]], offset: int) -> list[Any]:
-        """The class, the detail, both spans, the confusion cell, and gold's key in every run."""
-        (gold, pred), given = self.rows(item), self._given
-        same = (
-            None
-            if gold is None
-            else str((given.start[gold], given.end[gold], given.type[gold], given.entity_id[gold]))
-        )
+    def record(
+        self, item: int, drawn: list[Sequence[Extent]], offset: int, move: OffsetMap | None
+    ) -> list[Any]:
+        """The class, the detail, both spans, the confusion cell, and what only some items have."""
+        (gold, pred), kind, more = self.rows(item), self.items.kinds[item], dict[str, Any]()
+        if kind != "correct" and (string := self._surfaces[self.items.lead_rows[item]]) in self._strings:
+            more["string"] = string
+        if leak := self._leak(item):
+            more["leak"] = [[edge - offset for edge in move(*piece)] for piece in leak] if move else []
         spans = self._span(gold, drawn[0], offset), self._span(pred, drawn[1], offset)
-        return [self.items.kinds[item], self._details[item], *spans, *self.cells[item], same]
+        return [kind, self._details[item], *spans, *self.cells[item], more]
 
     def _span(self, row: int | None, drawn: Sequence[Extent], offset: int) -> list[Any] | None:
         """Pieces in the passage (or none), offsets as scored, type, id and, if it is not drawn, text."""
@@ -65,7 +102,9 @@ class RunItems:
         return [pieces, extent, spans.type[row], spans.entity_id[row], None if drawn else spans.text[row]]
 
 
-def sample(runs: list[RunItems], docids: list[str], seed: int) -> tuple[list[dict[str, Any]], bool]:
+def sample(
+    runs: list[RunItems], changes: Changes, docids: list[str], seed: int
+) -> tuple[list[dict[str, Any]], bool]:
     """Passages up to the budget, and whether any were left out. Each class and cell gets some first."""
     rng = random.Random(seed)
     shuffled = sorted(docids)
@@ -86,7 +125,7 @@ def sample(runs: list[RunItems], docids: list[str], seed: int) -> tuple[list[dic
         if size > 0.98 * BUDGET or len(chosen) >= MOST_PASSAGES:
             sampled = True
             break
-        passages = list(_passages(docid, runs))
+        passages = list(_passages(docid, runs, changes))
         rng.shuffle(passages)
         for passage in passages:
             data = orjson.dumps(passage)
@@ -100,11 +139,12 @@ def sample(runs: list[RunItems], docids: list[str], seed: int) -> tuple[list[dic
     return sorted(chosen, key=lambda passage: (position[passage["id"]], passage["part"])), sampled
 
 
-def _passages(docid: str, runs: list[RunItems]) -> Iterator[dict[str, Any]]:
+def _passages(docid: str, runs: list[RunItems], changes: Changes) -> Iterator[dict[str, Any]]:
     text = next(filter(None, (run.texts.get(docid) for run in runs)), None)
-    placed, reaches = [], []
+    placed, reaches, moves = [], [], []
     for index, run in enumerate(runs):
         move = respelling(run.texts[docid], text) if text and docid in run.texts else None
+        moves.append(move)
         for item in run.of_document.get(docid, ()):
             drawn = [run.drawn(row, move) for row in run.rows(item)]
             shown = (
@@ -117,7 +157,9 @@ def _passages(docid: str, runs: list[RunItems]) -> Iterator[dict[str, Any]]:
     parts: defaultdict[int, list[list[Any]]] = defaultdict(lambda: [[] for _ in runs])
     for (index, item, drawn), (start, _) in zip(placed, reaches, strict=True):
         part = bisect_right(cuts, start) - 1
-        parts[part][index].append(runs[index].record(item, drawn, cuts[part]))
+        record = runs[index].record(item, drawn, cuts[part], moves[index])
+        record[-1] |= changes.of_item(index, item)
+        parts[part][index].append(record)
     failed = [run.failed.get(docid) for run in runs]
     first = min(parts, default=0)
     for part in sorted(parts) or [first]:

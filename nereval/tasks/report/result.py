@@ -25,3 +25,7 @@ class Exploration:
     files: dict[str, str]
     """The file that the scores, errors and documents are of. With seeds, it is the median one."""
     replies: dict[str, Replies | None]
+    only: list[list[tuple[int, int]]]
+    """For each run and each other, the numbers of finds and of false positives that only it has."""
+    extras: dict[str, dict[str, int]]
+    """Each run's numbers of optional gold spans, excused predictions and leaks."""
