@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from nereval.files.folders import folder_at
-from nereval.formats.load import load
+from nereval.formats.load import load, names_a_file
 from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.naming import named_inputs
@@ -20,6 +20,7 @@ from nereval.model.problems import InputError, brief
 from nereval.model.result import Heading
 from nereval.model.span_table import SpanTable
 from nereval.model.values import is_path, many
+from nereval.options.settings import Reading
 from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.aligning import align_peers, pair_and_decode
 from nereval.prepare.annotators import views
@@ -38,22 +39,36 @@ def _named(inputs: Any, *, whole: bool = False) -> dict[str, Any]:
             if name in named and data is entry:
                 raise InputError(f"two annotators are named {brief(name)}.", "Name them, as in NAME=PATH.")
             named[name] = [*many(named[name]), data] if name in named else data
-    return (len(named) == 1 and _own_folders(*named.values())) or named
+    return (len(named) == 1 and _own_folders(*named.values(), least=1 if whole else 2)) or named
 
 
-def _own_folders(path: Any) -> dict[str, str]:
-    """The subfolders of a folder that has several, and no annotations of its own."""
+def _own_folders(path: Any, *, least: int) -> dict[str, str]:
+    """The subfolders of a folder that has no annotations of its own."""
     files = (folder_at(path) or {}) if is_path(path) else {}
     folders = sorted({file.partition("/")[0] for file in files if "/" in file})
     own = (file.lower() for file in files if "/" not in file)
     has_own = any(
         not (name.startswith(("readme", "license")) or name.endswith((".conf", ".md"))) for name in own
     )
-    if has_own or len(folders) < 2:
+    if has_own or len(folders) < least:
         return {}
-    # An archive may have one more folder around these.
     inside = [os.path.join(path, name) for name in folders]
     return dict(zip(folders, inside, strict=True)) if all(map(folder_at, inside)) else {}
+
+
+def _refuse_repeats(name: str, batches: Any, reading: Reading) -> None:
+    """Two versions of a document by one person would add up to a third that nobody made."""
+    if not (isinstance(batches, list) and len(batches) > 1 and all(map(names_a_file, batches))):
+        return
+    seen: dict[tuple[str, str | None], str] = {}
+    for given in (load(batch, reading, name) for batch in batches):
+        done = [
+            (d.docid, d.annotator) for d in given.documents if not d.skipped and not given.provenance.numbered
+        ]
+        for key in done if given.documents else zip(given.spans.docid, given.spans.annotator, strict=True):
+            if (first := seen.setdefault(key, given.name)) != given.name:
+                cause = f"{brief(name)} has document {brief(key[0])} here and in {first}."
+                raise InputError(cause, "Keep the version that counts.", given.name)
 
 
 @dataclass(frozen=True)
@@ -82,6 +97,8 @@ class Annotators:
                 "--type-weights are for a gold and a run, and annotators are equals.", "Leave it out."
             )
         reading = context.settings.reading("only")
+        for name, data in named.items():
+            _refuse_repeats(name, data, reading)
         loaded = {name: load(data, reading, name) for name, data in named.items()}
         require_names_used(context, list(loaded.values()))
         people = {

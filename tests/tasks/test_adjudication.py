@@ -211,3 +211,45 @@ def test_gold_takes_the_format_of_its_name(tmp_path):
 
 def test_two_labels_on_one_place_are_a_doubt():
     assert notices(nereval.check([Span("a", 0, 3, "X"), Span("a", 0, 3, "Y")])) == {"conflicting-spans": 2}
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_edit"), [("12345.0", False), ("1,23E+04", False), ("12346", True), ("", True)]
+)
+def test_a_numeric_id_that_was_edited(tmp_path, cell, is_edit):
+    people = {"a": person((0, 4, "X", "12345")), "b": person()}
+    nereval.merge(people).write_review(review := tmp_path / "open.csv")
+    fill(review, lambda _: "keep", entity_id=cell)
+    if is_edit:
+        with pytest.raises(InputError, match="entity_id was changed"):
+            nereval.merge(people, decisions=review)
+    else:
+        assert nereval.merge(people, decisions=review).spans[0].entity_id == "12345"
+
+
+def test_a_later_round_chooses_another_label(write):
+    rounds = [
+        write(f"{row.type}.csv", f"key,decision\n{row.key},keep\n") for row in nereval.merge(TWO).review
+    ]
+    assert nereval.merge(TWO, decisions=rounds).spans[0].type == rounds[-1].stem
+
+
+def test_a_document_in_two_batches_is_refused(write):
+    first, second = (write(f"{name}.jsonl", own) for name, own in TWO.items())
+    with pytest.raises(InputError, match="here and in"):
+        nereval.agree([f"a={first}", f"a={second}", f"b={first}"])
+
+
+def test_type_and_id_may_win_with_different_voters():
+    labels = (("P", "Q1"), ("O", "Q1"), ("P", "Q2"))
+    merged = nereval.merge({n: person((0, 4, *label)) for n, label in enumerate(labels)}, vote="mention")
+    assert ([(row.type, row.entity_id) for row in merged.winners], "no-label" in notices(merged)) == (
+        [("P", "Q1")],
+        False,
+    )
+
+
+def test_one_annotators_folder_comes_back_from_brat(tmp_path):
+    nereval.merge(TWO).write_disputed(f"{tmp_path}/d/")
+    shutil.rmtree(tmp_path / "d" / "a")
+    assert nereval.merge(TWO, adjudicated=tmp_path / "d").spans[0].type == "ORG"

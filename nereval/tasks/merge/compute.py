@@ -74,6 +74,8 @@ def merge(
     final_documents, final_spans, notices = settled(people)
     rows = read_decisions(decisions, people.context.settings.reading("only")) if decisions else []
     decided = _matched(rows, spans, final_documents)
+    message = "--decisions has no keep or drop. Write them in the column decision; kept is not read."
+    notices += notice("unused-option", None, message, count=int(bool(rows) and not decided))
     kept, reasons = _outcome(spans, found, decided, final_documents)
     listed = _listed(people, spans, found, kept, reasons, excerpts)
     review = [item for item in listed if item.reason != WINNER]
@@ -136,11 +138,15 @@ def _digest(spans: SpanTable, decided: Mapping[int, bool]) -> str | None:
 def _matched(decisions: Sequence[Decision], spans: SpanTable, final_documents: set[str]) -> dict[int, bool]:
     """Whether to keep each candidate that has a decision."""
     rows = {_key(spans, row): row for row in range(len(spans))} if decisions else {}
-    decided, errors = {}, []
+    decided, errors = dict[int, bool](), []
+    chosen: dict[tuple[Any, ...], dict[int, str]] = {}
     for one in decisions:
         if (row := rows.get(one.key)) is None:
             remedy = "Pass the annotators' files and the options with which the review was written."
             errors.append(one.error(f"no span has the key {brief(one.key)}.", remedy))
+        elif one.keep is not False and (cell := edited_cell(one, {n: spans[n][row] for n in IDENTITY[1:]})):
+            remedy = "A row can only be kept or dropped. Restore the cell, or correct the span in the tool."
+            errors.append(one.error(f"the cell {cell} was changed to {brief(one.cells[cell])}.", remedy))
         elif one.keep is None:
             continue
         elif spans.docid[row] in final_documents:
@@ -149,10 +155,12 @@ def _matched(decisions: Sequence[Decision], spans: SpanTable, final_documents: s
             )
         elif one.keep and not spans.end[row]:
             errors.append(one.error("this string is not in the text, so it cannot be kept.", "Drop it."))
-        elif one.keep and (cell := edited_cell(one, {name: spans[name][row] for name in IDENTITY[1:]})):
-            remedy = "A row can only be kept or dropped. Restore the cell, or correct the span in the tool."
-            errors.append(one.error(f"the cell {cell} was changed to {brief(one.cells[cell])}.", remedy))
         else:
+            if one.keep:
+                # A later file's choice of a label replaces an earlier file's.
+                rivals = chosen.setdefault((spans.docid[row], spans.start[row], spans.end[row]), {})
+                decided |= {other: False for other, file in rivals.items() if file != one.file}
+                rivals[row] = one.file
             decided[row] = one.keep
     raise_all(errors[:_MOST_ERRORS])
     return decided

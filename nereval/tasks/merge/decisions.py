@@ -3,6 +3,7 @@
 Only `key` and `decision` count, since other cells get altered.
 """
 
+import math
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -21,6 +22,9 @@ from nereval.options.settings import Reading
 
 _WORDS = {"keep": True, "drop": False, "": None}
 _MOST_ERRORS = 20
+_ALTERED = re.compile(
+    r"[^a-z]|(?:true|false)$|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W?\d", re.IGNORECASE
+)
 
 
 class Decision(NamedTuple):
@@ -101,16 +105,23 @@ def _records(source: Source) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def edited_cell(decision: Decision, span: Mapping[str, Any]) -> str | None:
-    """A cell that a person changed.
+    """The name of a cell that a person changed."""
+    cells = ((name, decision.cells[name], value) for name, value in span.items() if name in decision.cells)
+    return next(
+        (n for n, cell, v in cells if not _may_be(cell.strip(), "" if v is None else str(v).strip())), None
+    )
 
-    What a spreadsheet itself alters, such as numbers and accents, is not one.
-    """
-    for name, value in span.items():
-        cell, was = decision.cells.get(name, "").strip(), "" if value is None else str(value)
-        is_plain = re.fullmatch(r"\d+" if name in ("start", "end") else r"[A-Za-z][ -~]*", cell)
-        if is_plain and was.isascii() and cell.lower() != was.strip().lower():
-            return name
-    return None
+
+def _may_be(cell: str, written: str) -> bool:
+    """Whether a spreadsheet could have made the cell of what was written: it rounds, and reads dates."""
+    if re.fullmatch(r"\d+", written):
+        with suppress(ValueError):
+            is_rounded = "e" in cell.lower() or len(written) > 15
+            shown = float(cell.replace(",", "."))
+            return math.isclose(shown, float(written), rel_tol=0.05 if is_rounded else 0)
+        return re.sub(r"[,. ]", "", cell) == written
+    is_altered = not written.isascii() or _ALTERED.match(written)
+    return cell == written or bool(cell and is_altered)
 
 
 def holds_decisions(path: str | os.PathLike[str], reading: Reading) -> bool:

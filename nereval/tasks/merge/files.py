@@ -19,6 +19,7 @@ _Path = str | os.PathLike[str]
 
 
 def _encoded(corpus: Corpus, to: str | None, path: _Path) -> tuple[Content, list[Notice]]:
+    _refuse_decided(path)
     given = from_corpus(corpus)
     if to in (None, "jsonl"):
         return "".join(line + "\n" for line in jsonl.lines(given)), []
@@ -45,10 +46,18 @@ def disputed(corpus: Corpus, path: _Path) -> tuple[Content, list[Notice]]:
     )
 
 
-def review(table: Table, as_jsonl: Callable[[], str], path: _Path) -> str:
+def _refuse_decided(path: _Path) -> None:
     if holds_decisions(path, Settings({}).reading("only")):
-        remedy = "Pass it as --decisions, and give the new review another name."
+        remedy = "Pass it as --decisions, and write to another name."
         raise InputError("this review has decisions, which would be lost.", remedy, os.fspath(path))
+
+
+def review(table: Table, as_jsonl: Callable[[], str], path: _Path) -> str:
+    _refuse_decided(path)
+    if plain_name(path).suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise InputError(
+            "no workbook is written.", "End the name in .csv, which a spreadsheet opens.", os.fspath(path)
+        )
     if plain_name(path).suffix.lower() != ".csv":
         return as_jsonl()
     return "".join(csv_line(row) + "\n" for row in (table.columns, *table.rows))

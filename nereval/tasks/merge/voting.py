@@ -74,7 +74,14 @@ class Ballots:
                 self._majority(rows, column, len(voters)) for column in (marked.type, marked.entity_id)
             )
             spelt = self._id(entity_id) if entity_id else None
-            rest = Candidate(rows[0], marked.type[kind[0]] if kind else None, spelt, voters, True, NO_LABEL)
+            rest = Candidate(
+                rows[0],
+                marked.type[kind[0]] if kind else None,
+                spelt,
+                voters,
+                True,
+                "" if kind and entity_id else NO_LABEL,
+            )
             yield rest
             versions = {k: own for k, own in versions.items() if (k[0], self._id(own)) != (rest.type, spelt)}
         for label, own in versions.items():
