@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from nereval.measures.table import MEASURES
 from nereval.model.notice import CODES
 from tests.helpers import FIXTURES, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -72,3 +73,15 @@ def test_everything_is_listed(page, names):
     assert [
         name for name in names if f"`{name}`" not in (ROOT / "docs" / page).read_text(encoding="utf-8")
     ] == []
+
+
+def test_the_reference_is_that_of_the_code():
+    script = runpy.run_path(str(ROOT / "scripts" / "reference.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "Run scripts/reference.py."
+
+
+def test_the_start_page_leads_to_every_page():
+    start = (ROOT / "docs" / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"({page.name})" not in start] == [
+        "README.md"
+    ]

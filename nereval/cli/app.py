@@ -8,11 +8,41 @@ import typer
 
 from nereval.cli import config, console, output
 from nereval.cli.commands import COMMANDS, Command
+from nereval.cli.flags import GATES
 from nereval.model.problems import InputError
 from nereval.model.version import __version__
 from nereval.options.schema import Progress
 
 _OUTPUTS = ("target", "review")
+_GROUPS = (
+    None,
+    "Measures",
+    "Items",
+    "Deciding",
+    "Statistics",
+    "Output",
+    GATES,
+    "Types and thresholds",
+    "Reading",
+)
+_COMMON = (
+    "measures",
+    "output",
+    "json",
+    "form",
+    "fail_under",
+    "map_type",
+    "only_type",
+    "ignore_type",
+    "field",
+)
+
+
+def _place_in_help(parameter: inspect.Parameter) -> tuple[int, int]:
+    """Groups in the order of `_GROUPS`, and the common flags first in each."""
+    group = getattr(parameter.annotation.__metadata__[0], "rich_help_panel", None)
+    order = _GROUPS.index(group) if group in _GROUPS else len(_GROUPS)
+    return order, _COMMON.index(parameter.name) if parameter.name in _COMMON else len(_COMMON)
 
 
 def _settings(command: Command, given: dict[str, Any], progress: Progress) -> dict[str, Any]:
@@ -61,7 +91,7 @@ def _callback(command: Command) -> Callable[..., None]:
         )
         for name, annotation in command.shared.items()
     ]
-    run.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+    run.__signature__ = inspect.Signature(sorted(own + shared, key=_place_in_help))  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
     run.__doc__ = f"{command.handler.__doc__}\n\nExample: nereval {command.example}"
     return run

@@ -10,7 +10,7 @@ import pytest
 
 import nereval
 from nereval import InputError, Span
-from tests.helpers import FIXTURES, counts, extents, notices
+from tests.helpers import FIXTURES, counts, extents, need, notices
 
 PEOPLE = sorted((FIXTURES / "annotators").iterdir())
 TEXT = "=Ada 🎉 left\nNew\nYork"
@@ -97,9 +97,9 @@ def test_a_loser_that_is_kept_conflicts_with_the_winner():
     assert nereval.merge(PEOPLE, decisions={loser.key: "keep", winner.key: "drop"}).conflicts == 0
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is absent")
 @pytest.mark.parametrize("kind", ["csv:Text - txt - csv (StarCalc):59,34,76", "xlsx"])
 def test_decisions_survive_a_spreadsheet(tmp_path, kind):
+    need(shutil.which("soffice"), "LibreOffice")
     nereval.merge(TWO).write_review(review := tmp_path / "open.csv")
     fill(review, lambda row: "Keep" if row["type"] == "PER" else "DROP")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
