@@ -273,8 +273,7 @@ def merge(
         refuse_overwrite([path for path in (*out.files, disputed) if not os.path.isdir(path)], ())
         out.files[disputed], more = result.disputed_file(disputed)
         notices += more
-    result = result.model_copy(update={"notices": [*result.notices, *notices]})
-    return result
+    return result.model_copy(update={"notices": [*result.notices, *notices]})
 
 
 @command("convert export.json train.conll --to conll --to-scheme BIOES", {}, has_runs=False)

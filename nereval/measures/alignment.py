@@ -209,7 +209,11 @@ class Alignment:
         """Counts that add up to the total, given each row's group. A pair belongs to its gold item's."""
         if self.tallies:
             (found, support), (right, size) = self.tallies[0].by(gold_groups), self.tallies[1].by(pred_groups)
-            return {g: counts_of(right[g], size[g], support[g], found[g]) for g in [*support, *size]}
+            return {
+                g: counts_of(right[g], size[g], support[g], found[g])
+                for g in [*support, *size]
+                if size[g] or support[g]
+            }
         paired = take(gold_groups, self.gold_rows)
         pairs = Counter(paired)
         predicted, gold = (

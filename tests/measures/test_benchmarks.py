@@ -35,6 +35,17 @@ def test_the_same_code_points_score_the_same_in_a_region(spans):
     assert (counts(report), notices(report)["unscored-span"]) == ((3, 7, 0), 1)
 
 
+def test_an_excused_type_is_no_row_of_the_macro_average():
+    gold = [
+        {
+            "text": "Ada left Oslo",
+            "spans": [[0, 3, "P"], {"start": 9, "end": 13, "type": "L", "optional": True}],
+        }
+    ]
+    report = nereval.score(gold, [[[0, 3, "P"], [9, 13, "L"]]], measures="char")
+    assert (list(report.per_type), report.macro.f1) == (["P"], 1)
+
+
 def test_merging_adjacent_spans_is_refused():
     with pytest.raises(InputError, match="--merge-adjacent could join"):
         nereval.score(GOLD, RUN, merge_adjacent=True)

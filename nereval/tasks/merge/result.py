@@ -48,6 +48,7 @@ class Review:
 
 default_missing_fields(Review)
 _AnyCorpus = Annotated[Corpus, GetPydanticSchema(lambda _, schema_of: schema_of(Any))]
+_KEPT = {True: "yes", False: "no", None: None}
 _COLUMNS = ("reason", "docid", "start", "end", "type", "entity_id", "text", "votes", "out_of", "context")
 
 
@@ -141,8 +142,14 @@ class Merged(Result):
 
     def records(self) -> Table:
         rows: list[list[Cell]] = [
-            [*(getattr(row, name) for name in _COLUMNS), ", ".join(row.voters), row.key, row.dispute]
-            + [None if row.kept is None else "yes" if row.kept else "no", None]
+            [
+                *(getattr(row, name) for name in _COLUMNS),
+                ", ".join(row.voters),
+                row.key,
+                row.dispute,
+                _KEPT[row.kept],
+                None,
+            ]
             for row in self._rows()
         ]
         return Table("", (*_COLUMNS, "voters", "key", "dispute", "kept", "decision"), rows)
