@@ -17,6 +17,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -234,6 +235,18 @@ def shapes(folder: Path, size: int, repeats: int, large: bool) -> Iterator[Row]:
         yield ratio_row(f"`{command}`, ten times the documents", job(folder / "large"), ours, 12)
 
 
+def annotators(folder: Path, size: int, repeats: int) -> Iterator[Row]:
+    """Three annotators, of whom two are the same, on a tenth of the documents that `shapes` wrote and on all."""
+    (folder / "tenth").mkdir()
+    for name in ("gold.jsonl", "run.jsonl"):
+        with (folder / "corpus" / name).open() as file:
+            (folder / "tenth" / name).write_text("".join(islice(file, size // 10)))
+    for command in ("agree", "merge --vote mention -o merged.jsonl --review open.csv"):
+        arguments = [*NEREVAL, *command.split(), "a=gold.jsonl", "b=run.jsonl", "c=gold.jsonl"]
+        tenth, whole = by_turns(repeats, *(partial(run, arguments, folder / n) for n in ("tenth", "corpus")))
+        yield ratio_row(f"`{command}`, three annotators, {size:,} documents / a tenth", whole, tenth, 12)
+
+
 def measures(folder: Path, repeats: int) -> Iterator[Row]:
     """The measures of strings and characters, on the documents that `shapes` wrote."""
     names = ("ner", "strings", "char", "char-mention", "covered")
@@ -270,6 +283,7 @@ def rows(args: argparse.Namespace, folder: Path) -> Iterator[Row]:
     if args.documents:
         yield from shapes(folder, args.documents, args.repeats, args.large)
         yield from measures(folder, args.repeats)
+        yield from annotators(folder, args.documents, args.repeats)
         yield from long_document(folder, args.documents // 5, args.repeats)
     if not args.spans:
         return

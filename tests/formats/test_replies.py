@@ -42,10 +42,11 @@ def scored(reply, **options):
         {"candidates": [{"content": {"parts": [{"text": BY_TYPE}], "role": "model"}}]},
         [{"type": "text", "text": BY_TYPE}],
         {"content": BY_TYPE, "type": "ai"},
+        {"status_code": 200.0, "body": {"choices": [{"message": {"content": BY_TYPE}}]}},
         {"name": "extract", "parameters": {"PER": ["Ada"], "LOC": ["Oslo"]}},
         {"output": [{"role": "assistant", "content": [{"type": "output_text", "text": BY_TYPE}]}]},
     ],
-    ids=range(25),
+    ids=range(26),
 )
 def test_replies_that_are_read(reply):
     report = scored(reply)
@@ -174,8 +175,9 @@ def test_occurrences_and_relocation():
         '{"text": "Ada", "type": "PER"},',
         [{"role": "user", "content": BY_TYPE}],
         {"choices": [{"message": {"content": content}} for content in (BY_TYPE, "[]")]},
+        {"choices": [{"message": {"role": "assistant"}}]},
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_what_is_not_one_whole_answer_fails(reply):
     report = scored(reply)

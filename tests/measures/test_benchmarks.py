@@ -263,3 +263,9 @@ def test_nelevals_own_output(data):
     assert [found[row["measure"]].micro.f1 for row in rows] == pytest.approx(
         [float(row["fscore"]) for row in rows]
     )
+
+
+def test_aida_that_a_spreadsheet_saved_with_commas_is_refused(write):
+    text = (FIXTURES / "formats" / "aida.tsv").read_text(encoding="utf-8").replace("\t", ",")
+    with pytest.raises(InputError, match="Separate the cells by tabs"):
+        nereval.read(write("aida.csv", text))

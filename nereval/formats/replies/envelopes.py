@@ -34,12 +34,15 @@ def _is_envelope(value: Any) -> bool:
     is_result = is_result or (value.get("type") in ("ai", "human") and "content" in value)
     return (
         is_result
-        or any(isinstance(value.get(key), str | int) for key in _MARKS)
+        or any(isinstance(value.get(key), str | int | float) for key in _MARKS)
         or bool(value.keys() & {"choices", "tool_calls"})
         or any(follow(value, path) for path in (("candidates", 0, "content"), ("content", "parts")))
         or (value.keys() == {"parts"} and isinstance(follow(value, ("parts", 0)), Mapping))
         or any(map(_is_envelope, output if isinstance(output := value.get("output"), list) else ()))
-        or (isinstance(message := value.get("message"), Mapping) and "content" in message)
+        or (
+            isinstance(message := value.get("message"), Mapping)
+            and bool(message.keys() & {"content", "role"})
+        )
     )
 
 
@@ -95,7 +98,7 @@ def content_of(value: Any) -> Any:
     if any(value.get(key) == reason for key, reason in _CUT_OFF.items()):
         raise UnparsedError("cut off")
     inner = next(filter(None, map(value.get, _INNER)), None)
-    if inner is None or value.get("status_code", 200) != 200:
+    if inner is None or value.get("status_code", 200) not in (200, "200"):
         raise UnparsedError("the request failed")
     if isinstance(inner, list) and not all(map(_is_envelope, inner)):
         inner = _in_blocks(inner)

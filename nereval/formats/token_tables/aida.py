@@ -13,18 +13,19 @@ from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE
 
 _START = re.compile(r"-DOCSTART- \((?P<docid>[0-9]*(?P<split>test[ab])?.*)\)\s*$").match
+_RESEPARATED = re.compile(r".+?([,;])[BI]\1.+\1").match
 _NIL = "--NME--"
 _ID_COLUMNS = ("4", "5", "6", "7")
 """The YAGO name, the Wikipedia URL, Wikipedia's page number and the Freebase id."""
 
 
 def _is_row(cells: list[str]) -> bool:
-    return len(cells) == 1 or (len(cells) > 3 and cells[1] in ("B", "I"))
+    return (len(cells) == 1 and not _RESEPARATED(cells[0])) or (len(cells) > 3 and cells[1] in ("B", "I"))
 
 
 def sniff(source: Source, reading: Reading) -> bool:
     rows = [line.rstrip().split("\t") for _, line in source.sample if not _START(line)]
-    is_plain = all(_is_row(cells) and (len(cells) > 1 or " " not in cells[0]) for cells in rows)
+    is_plain = all(_is_row(cells) if len(cells) > 1 else " " not in cells[0] for cells in rows)
     return bool(source.sample and _START(source.sample[0][1])) and is_plain
 
 
@@ -47,7 +48,9 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
                 f"a mention and an id in column {column}."
             )
             batch.errors.append(
-                InputError(cause, "Correct it, and start the file with -DOCSTART- (ID).", line=number)
+                InputError(
+                    cause, "Separate the cells by tabs, and start the file with -DOCSTART- (ID).", line=number
+                )
             )
             if len(batch.errors) >= reading.most_errors:
                 break

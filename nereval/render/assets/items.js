@@ -38,7 +38,7 @@ function matching(passage, view, query, entity) {
     return hasClass(item, view)
       && (!view.detail || item.detail === view.detail)
       && (!view.type || spans.some((span) => span.type === view.type))
-      && (!entity || spans.some((span) => span.id && folded(span.id) === entity))
+      && (!entity || spans.some((span) => folded(span.id ?? "NIL") === entity))
       && (!view.gold || (item.row === view.gold && item.column === view.pred))
       && (!view.string || item.string === view.string)
       && (everywhere || spans.some((span) => has(span.id) || has(span.text)));

@@ -75,7 +75,7 @@ def merge(
     rows = read_decisions(decisions, people.context.settings.reading("only")) if decisions else []
     decided = _matched(rows, spans, final_documents)
     message = "--decisions has no keep or drop. Write them in the column decision; kept is not read."
-    notices += notice("unused-option", None, message, count=int(bool(rows) and not decided))
+    notices += notice("unused-option", None, message, count=int(bool(decisions) and not decided))
     kept, reasons = _outcome(spans, found, decided, final_documents)
     listed = _listed(people, spans, found, kept, reasons, excerpts)
     review = [item for item in listed if item.reason != WINNER]

@@ -79,6 +79,7 @@ def explore(
         documents=len(docids),
         shown=len({passage["id"] for passage in passages}),
         sampled=sampled,
+        by_whole_spans=any(own.tallies and not own.uncovered for _, own, _ in items.values()),
         only=changes.only(),
         extras={label: run.extras() for label, run in zip(order, shown, strict=True)},
         files={label: run.pred.source.name for label, run in aligned.items()},

@@ -29,3 +29,5 @@ class Exploration:
     """For each run and each other, the numbers of finds and of false positives that only it has."""
     extras: dict[str, dict[str, int]]
     """Each run's numbers of optional gold spans, excused predictions and leaks."""
+    by_whole_spans: bool
+    """The measure credits parts of spans, and the items are exact spans all the same."""
