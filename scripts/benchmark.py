@@ -236,7 +236,7 @@ def shapes(folder: Path, size: int, repeats: int, large: bool) -> Iterator[Row]:
 
 
 def annotators(folder: Path, size: int, repeats: int) -> Iterator[Row]:
-    """Three annotators, of whom two are the same, on a tenth of the documents that `shapes` wrote and on all."""
+    """Three annotators, two of them alike, on the documents that `shapes` wrote and on a tenth."""
     (folder / "tenth").mkdir()
     for name in ("gold.jsonl", "run.jsonl"):
         with (folder / "corpus" / name).open() as file:
