@@ -1,6 +1,5 @@
 """NIF in Turtle, as GERBIL's data sets have it. rdflib parses it, and fetches nothing."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -26,6 +25,8 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 
 def _resources(source: Source) -> dict[str, Resource]:
+    import logging
+
     rdflib = require("rdflib", "Reading NIF")
     # Without a handler, Python prints rdflib's warnings about odd IRIs.
     if not (logger := logging.getLogger("rdflib")).handlers:
