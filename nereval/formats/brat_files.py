@@ -29,7 +29,8 @@ def _annotations(spans: SpanTable, rows: list[int], text: str) -> Iterator[str]:
         kind, where = spans.type[row], f"document {brief(spans.docid[row])}"
         if not kind or re.search(r"\s", kind):
             cause = f"brat needs a type without spaces, and a span in {where} has {brief(kind)}."
-            raise InputError(cause, "Rename it with --map-type, or convert to label-studio.")
+            remedy = "Rename it with --map-type" if kind else "Give it a type"
+            raise InputError(cause, f"{remedy}, or convert to label-studio.")
         # A line cannot quote a line break, so brat has a fragment on each side of it.
         pieces = [
             (start + line.start(), start + line.end())
