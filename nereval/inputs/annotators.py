@@ -12,9 +12,8 @@ from nereval.files.folders import folder_at
 from nereval.formats.load import load, names_a_file
 from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context, require_names_used
-from nereval.inputs.naming import named_inputs
+from nereval.inputs.naming import named_entries
 from nereval.inputs.signature import Signature, digest_of
-from nereval.model.corpus import Corpus
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.model.result import Heading
@@ -28,18 +27,13 @@ from nereval.prepare.selection import done_ids
 from nereval.prepare.target import Context
 
 
-def _named(inputs: Any, *, whole: bool = False) -> dict[str, Any]:
-    """Inputs by name. A name that is given several times has several batches. `whole` is for one input."""
+def _named(inputs: Any) -> dict[str, Any]:
+    """Inputs by name. A name that is given several times has several batches."""
     named: dict[str, Any] = {}
-    if whole or isinstance(inputs, Mapping):
-        named = {"adjudicated": inputs} if whole else named_inputs(inputs, "annotator")
-    else:
-        for entry in [inputs] if is_path(inputs) or isinstance(inputs, Corpus) else inputs:
-            [(name, data)] = named_inputs([entry], "annotator").items()
-            if name in named and data is entry:
-                raise InputError(f"two annotators are named {brief(name)}.", "Name them, as in NAME=PATH.")
-            named[name] = [*many(named[name]), data] if name in named else data
-    return (len(named) == 1 and _own_folders(*named.values(), least=1 if whole else 2)) or named
+    for name, data in named_entries(inputs, "annotator"):
+        named[name] = [*many(named[name]), data] if name in named else data
+    subfolders = _own_folders(*named.values(), least=2) if len(named) == 1 else {}
+    return subfolders or named
 
 
 def _own_folders(path: Any, *, least: int) -> dict[str, str]:
@@ -116,8 +110,10 @@ class Annotators:
             )
         listing = [view for view in people.values() if view.documents]
         anchor = min(listing, key=lambda view: view.provenance.numbered, default=None)
-        returned = [] if adjudicated is None else _named(adjudicated, whole=True).items()
-        final = [load(data, reading, name) for name, data in returned]
+        returned: dict[str, Any] = {}
+        if adjudicated is not None:
+            returned = _own_folders(adjudicated, least=1) or {"adjudicated": adjudicated}
+        final = [load(data, reading, name) for name, data in returned.items()]
         final_views = [view for given in final for view in views(given).values()]
         decoded = [
             pair_and_decode(view, reading, context, None if view is anchor else anchor)

@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import PurePath
@@ -12,8 +11,7 @@ from typing import Any
 from nereval.files.folders import folder_at, is_pattern, matching_files, top_files
 from nereval.files.source import name_of
 from nereval.inputs.gold import Gold
-from nereval.inputs.naming import named_inputs
-from nereval.model.corpus import Corpus
+from nereval.inputs.naming import named_entries, named_inputs
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.model.values import is_path, natural
@@ -38,7 +36,7 @@ class Systems:
             return cls({name: [run] for name, run in named_inputs(runs, "run").items()}, False, [])
         found: dict[str, list[Any]] = {}
         notices: list[Notice] = []
-        for name, given in _named(runs):
+        for name, given in named_entries(runs, "run", _pattern_name):
             for entry in given if isinstance(given, list | tuple) else [given]:
                 files, left_out = _files(entry) if is_path(entry) else ([entry], [])
                 found.setdefault(name, []).extend(files)
@@ -80,21 +78,6 @@ class Systems:
                 _refuse_parts(name, own)
                 systems[name] = [_checked(name, seed, gold) for seed in own]
         return systems
-
-
-def _named(runs: Any) -> list[tuple[str, Any]]:
-    """A name may be given several times, with a seed each."""
-    if isinstance(runs, Mapping):
-        return list(named_inputs(runs, "run").items())
-    named: list[tuple[str, Any]] = []
-    for entry in [runs] if is_path(runs) or isinstance(runs, Corpus) else runs:
-        [(name, data)] = named_inputs([entry], "run").items()
-        if data is entry:
-            name = _pattern_name(os.fspath(entry)) if is_path(entry) and is_pattern(entry) else name
-            if name in dict(named):
-                raise InputError(f"two runs are named {brief(name)}.", "Name them, as in NAME=PATH.")
-        named.append((name, data))
-    return named
 
 
 def _pattern_name(pattern: str) -> str:

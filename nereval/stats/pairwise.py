@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from nereval.stats.resampling import Resampler, Units
+from nereval.stats.resampling import Resampler, Units, middle_95
 from nereval.stats.statistic import micro_f1
-
-_CELLS = 2_000_000
 
 
 def mean_f1_interval(
@@ -20,22 +18,20 @@ def mean_f1_interval(
     """
     rng = np.random.default_rng(draw.seed)
     # Documents with the same counts under every pair are drawn together. A random weighted sum finds them.
-    prints = np.zeros(size)
+    weighted = np.zeros(size)
     for documents, counts in pairs:
-        prints[documents] += (counts * rng.random(4)).sum(axis=1)
-    _, firsts, groups, sizes = np.unique(prints, return_index=True, return_inverse=True, return_counts=True)
+        weighted[documents] += (counts * rng.random(4)).sum(axis=1)
+    _, firsts, groups, sizes = np.unique(weighted, return_index=True, return_inverse=True, return_counts=True)
     leads = [(documents, counts, firsts[groups[documents]] == documents) for documents, counts in pairs]
     distinct = [(groups[documents[kept]], counts[kept]) for documents, counts, kept in leads]
-    means, block = [], max(1, _CELLS // len(sizes))
-    for done in range(0, draw.trials, block):
-        times = rng.multinomial(size, sizes / size, size=min(block, draw.trials - done)).astype(float)
+    means = []
+    for trials in draw.blocks(len(sizes)):
+        times = rng.multinomial(size, sizes / size, size=trials).astype(float)
         total, present = np.zeros((2, len(times)))
         for columns, counts in distinct:
             sums = times[:, columns] @ counts
             total += micro_f1(sums)
             present += sums[:, 2:].any(axis=1)
         means.append(total[present > 0] / present[present > 0])
-    if not len(found := np.concatenate(means)):
-        return None
-    low, high = np.percentile(found, [2.5, 97.5])
-    return float(low), float(high)
+    found = np.concatenate(means)
+    return middle_95(found) if len(found) else None

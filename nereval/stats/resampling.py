@@ -35,7 +35,8 @@ class Resampler:
         if not isinstance(self.seed, int) or self.seed < 0:
             raise InputError(f"--seed is {brief(self.seed)}.", "Use a whole number from 0.")
 
-    def _blocks(self, width: int) -> Iterator[int]:
+    def blocks(self, width: int) -> Iterator[int]:
+        """The trials in parts that bound the memory, where each trial draws `width` numbers."""
         size = max(1, _CELLS // width)
         return (min(size, self.trials - done) for done in range(0, self.trials, size))
 
@@ -43,19 +44,19 @@ class Resampler:
         """The column sums of each resample."""
         vectors, sizes = _distinct(units)
         rng = np.random.default_rng(self.seed)
-        draws = (rng.multinomial(len(units), sizes / len(units), size=n) for n in self._blocks(len(sizes)))
+        draws = (rng.multinomial(len(units), sizes / len(units), size=n) for n in self.blocks(len(sizes)))
         return np.concatenate([draw @ vectors for draw in draws])
 
     def interval(self, units: Units) -> tuple[float, float]:
         """The 95% percentile bootstrap interval of F1."""
-        return _middle(self.statistic(self._resampled(units))) if len(units) else (0.0, 0.0)
+        return middle_95(self.statistic(self._resampled(units))) if len(units) else (0.0, 0.0)
 
     def difference_interval(self, a: Units, b: Units) -> tuple[float, float]:
         """The 95% interval of F1(a) - F1(b), with the same units drawn for both."""
         if not len(a):
             return 0.0, 0.0
         sums = self._resampled(np.hstack([a, b]))
-        return _middle(np.subtract(*map(self.statistic, np.hsplit(sums, 2))))
+        return middle_95(np.subtract(*map(self.statistic, np.hsplit(sums, 2))))
 
     def p_value(self, a: Units, b: Units) -> float:
         """How often swapping the two runs' outputs unit by unit gives as large a gap, in either direction."""
@@ -63,7 +64,7 @@ class Resampler:
         observed = abs(f1(sum_a[None]) - f1(sum_b[None]))[0]
         vectors, sizes = _distinct((b - a)[(a != b).any(axis=1)])
         rng, hits = np.random.default_rng(self.seed), 0
-        for n in self._blocks(len(sizes) + 1):
+        for n in self.blocks(len(sizes) + 1):
             swapped = rng.binomial(sizes, 0.5, size=(n, len(sizes))) @ vectors
             hits += int((abs(f1(sum_a + swapped) - f1(sum_b - swapped)) >= observed - TIE).sum())
         return (hits + 1) / (self.trials + 1)
@@ -76,7 +77,7 @@ def _distinct(units: Units) -> tuple[Units, NDArray[np.int64]]:
     return ordered[firsts], np.diff(np.append(firsts, len(units)))
 
 
-def _middle(values: Any) -> tuple[float, float]:
+def middle_95(values: Any) -> tuple[float, float]:
     low, high = np.percentile(values, [2.5, 97.5])
     return float(low), float(high)
 

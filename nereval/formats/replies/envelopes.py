@@ -26,24 +26,32 @@ _TEXT_BLOCKS = ("text", "output_text")
 
 
 def _is_envelope(value: Any) -> bool:
-    if not isinstance(value, Mapping):
-        return False
-    if isinstance(value.get("generated_text"), list):
+    return isinstance(value, Mapping) and (_has_api_key(value) or _names_its_kind(value) or _wraps(value))
+
+
+def _has_api_key(value: Mapping[str, Any]) -> bool:
+    if value.keys() & {"choices", "tool_calls"} or isinstance(value.get("generated_text"), list):
         return True
-    is_result = value.get("type") in ("succeeded", "errored") or value.get("object") == "response"
-    is_result = is_result or (value.get("type") in ("ai", "human") and "content" in value)
-    return (
-        is_result
-        or any(isinstance(value.get(key), str | int | float) for key in _MARKS)
-        or bool(value.keys() & {"choices", "tool_calls"})
-        or any(follow(value, path) for path in (("candidates", 0, "content"), ("content", "parts")))
-        or (value.keys() == {"parts"} and isinstance(follow(value, ("parts", 0)), Mapping))
-        or any(map(_is_envelope, output if isinstance(output := value.get("output"), list) else ()))
-        or (
-            isinstance(message := value.get("message"), Mapping)
-            and bool(message.keys() & {"content", "role"})
-        )
-    )
+    return any(isinstance(value.get(key), str | int | float) for key in _MARKS)
+
+
+def _names_its_kind(value: Mapping[str, Any]) -> bool:
+    """A result of a batch, a response, or one of LangChain's messages."""
+    if value.get("type") in ("ai", "human") and "content" in value:
+        return True
+    return value.get("type") in ("succeeded", "errored") or value.get("object") == "response"
+
+
+def _wraps(value: Mapping[str, Any]) -> bool:
+    """Whether it holds a message, a response's output, or Gemini's candidates or parts."""
+    message, output = value.get("message"), value.get("output")
+    if isinstance(message, Mapping) and message.keys() & {"content", "role"}:
+        return True
+    if isinstance(output, list) and any(map(_is_envelope, output)):
+        return True
+    if value.keys() == {"parts"}:
+        return isinstance(follow(value, ("parts", 0)), Mapping)
+    return any(follow(value, path) for path in (("candidates", 0, "content"), ("content", "parts")))
 
 
 def _is_block(value: Any) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 from nereval.diagnosis.excerpts import Excerpts
 from nereval.inputs.annotators import Annotators
+from nereval.inputs.signature import HASH_LENGTH
 from nereval.measures.crossing import overlapping_runs
 from nereval.model.columns import group_rows, rows_where, take
 from nereval.model.corpus import Corpus
@@ -20,7 +21,7 @@ from nereval.model.values import is_path, many
 from nereval.options.schema import MergeOptions
 from nereval.tasks.merge.adjudicated import settled
 from nereval.tasks.merge.conflicts import conflicts
-from nereval.tasks.merge.decisions import Decision, edited_cell, key_of, read_decisions
+from nereval.tasks.merge.decisions import MOST_ERRORS, Decision, edited_cell, key_of, read_decisions
 from nereval.tasks.merge.result import Merged, Review
 from nereval.tasks.merge.voting import CONFLICT, NO_LABEL, NO_MAJORITY, WINNER, Ballots, Candidate, Vote
 
@@ -37,7 +38,6 @@ _NOTICES = {
     ),
 }
 """The code and the message for each reason to review a span."""
-_MOST_ERRORS = 20
 
 
 @entry_point
@@ -130,9 +130,11 @@ def _key(spans: SpanTable, row: int) -> str:
 
 
 def _digest(spans: SpanTable, decided: Mapping[int, bool]) -> str | None:
-    return (
-        key_of(sorted((_key(spans, row), keep) for row, keep in decided.items()))[1:11] if decided else None
-    )
+    """A hash of the decisions, for the signature."""
+    if not decided:
+        return None
+    key = key_of(sorted((_key(spans, row), keep) for row, keep in decided.items()))
+    return key.removeprefix("k")[:HASH_LENGTH]
 
 
 def _matched(decisions: Sequence[Decision], spans: SpanTable, final_documents: set[str]) -> dict[int, bool]:
@@ -162,7 +164,7 @@ def _matched(decisions: Sequence[Decision], spans: SpanTable, final_documents: s
                 decided |= {other: False for other, file in rivals.items() if file != one.file}
                 rivals[row] = one.file
             decided[row] = one.keep
-    raise_all(errors[:_MOST_ERRORS])
+    raise_all(errors[:MOST_ERRORS])
     return decided
 
 

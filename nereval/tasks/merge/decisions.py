@@ -1,6 +1,6 @@
 """The review file, back from a spreadsheet.
 
-Only `key` and `decision` count, since other cells get altered.
+A row is found by its `key`, since a spreadsheet alters other cells. Those are read only to notice edits.
 """
 
 import math
@@ -21,7 +21,7 @@ from nereval.model.values import is_path
 from nereval.options.settings import Reading
 
 _WORDS = {"keep": True, "drop": False, "": None}
-_MOST_ERRORS = 20
+MOST_ERRORS = 20
 _ALTERED = re.compile(
     r"[^a-z]|(?:true|false)$|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W?\d", re.IGNORECASE
 )
@@ -68,7 +68,7 @@ def read_decisions(given: Any, reading: Reading) -> list[Decision]:
                     row.error(f"line {own[key].line} decides the same key otherwise.", "Remove one.")
                 )
             found += [row] if key else []
-    raise_all(errors[:_MOST_ERRORS])
+    raise_all(errors[:MOST_ERRORS])
     return found
 
 
