@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
+from nereval.model.columns import rows_where
 from nereval.model.span_table import SpanTable
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
@@ -42,7 +43,8 @@ class Sample:
         if len(pred) > SAMPLE or len(gold) > 2 * SAMPLE:
             picked = set(pred.docid[:: max(1, 8 * len(pred) // SAMPLE)])
             near = {str(int(docid) + step) for docid in picked if is_count(docid) for step in (-1, 1)}
-            gold, pred = (side.in_documents(picked | near) for side in (gold, pred))
+            is_picked = (picked | near).__contains__
+            gold, pred = (side.take(rows_where(map(is_picked, side.docid))) for side in (gold, pred))
             limits = (pred, SAMPLE), (gold, 2 * SAMPLE)
             cuts = [
                 sorted(start or 0 for start in side.start)[most] for side, most in limits if len(side) > most

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, compress, islice, repeat
 from operator import add
@@ -91,14 +91,15 @@ def _split(source: Source, header: Header, quoted: bool, of: RowKind) -> Iterato
                 rows.extend(islice(reader, BATCH))
         except csv.Error as error:
             broken = str(error)
-        heights = [1] * len(rows)
+        first = header.line + before + 1
+        numbers: Sequence[int] = range(first, first + len(rows) + 1)
         if reader.line_num - before != len(rows):
             heights = ["".join(cells).count("\n") + 1 for cells in rows]
-        numbers = list(accumulate(heights, initial=header.line + before + 1))
-        for row in rows_where(height > 1 for height in heights):
-            if of != "documents" and any(_holds_rows(cell, header) for cell in rows[row]):
-                rows, broken = rows[:row], "a quoted cell holds what look like other rows"
-                break
+            numbers = list(accumulate(heights, initial=first))
+            for row in rows_where(height > 1 for height in heights):
+                if of != "documents" and any(_holds_rows(cell, header) for cell in rows[row]):
+                    rows, broken = rows[:row], "a quoted cell holds what look like other rows"
+                    break
         if rows:
             yield Parsed(numbers[: len(rows)], rows)
         if broken:
@@ -123,12 +124,12 @@ def rows(source: Source, header: Header, *, quoted: bool, of: RowKind = "spans")
     """Batches of the rows that hold anything, each as wide as the header."""
     above = [n for n, line in source.sample if n < header.line and line.strip(header.delimiter + " ")]
     yield Parsed((), (), skipped=[("Rows above the header were left out.", number) for number in above])
-    width, first_name = len(header.names), header.names[0]
+    width, odd_starts = len(header.names), ("", header.names[0])
     needed = max(index for index, name in enumerate(header.names, 1) if name)
     last_line, last_cell = 0, ""
     for numbers, table, _, _ in _split(source, header, quoted, of):
         errors, skipped, kept = [], [], [True] * len(table)
-        for row in rows_where(len(cells) != width or cells[0].strip() in ("", first_name) for cells in table):
+        for row in rows_where([len(cells) != width or cells[0].strip() in odd_starts for cells in table]):
             cells, kept[row] = table[row], False
             if not "".join(cells).strip():
                 continue
@@ -140,7 +141,9 @@ def rows(source: Source, header: Header, *, quoted: bool, of: RowKind = "spans")
                 skipped.append(("Repeated header rows were left out.", numbers[row]))
             else:
                 cells[:], kept[row] = (cells + [""] * width)[:width], True
-        batch = Parsed(list(compress(numbers, kept)), list(compress(table, kept)), errors, skipped)
+        if not all(kept):
+            numbers, table = list(compress(numbers, kept)), list(compress(table, kept))
+        batch = Parsed(numbers, table, errors, skipped)
         if batch.records:
             last_line, last_cell = batch.lines[-1], batch.records[-1][0]
         yield batch

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import chain, compress, count, repeat
+from itertools import chain, compress, count, pairwise, repeat
 from operator import is_not
 from typing import Any, TypeVar
 
@@ -33,6 +33,11 @@ def take(values: Sequence[T], rows: Iterable[int]) -> list[T]:
     return list(values) if rows == range(len(values)) else [values[row] for row in rows]
 
 
+def take_lines(lines: Sequence[int], rows: Sequence[int]) -> Sequence[int]:
+    """Line numbers in some rows. Those of all rows stay a range, which holds no object for each."""
+    return lines if rows == range(len(lines)) else take(lines, rows)
+
+
 def take_rows(columns: Columns, rows: Sequence[int]) -> Columns:
     """Some rows of every column."""
     return {name: take(values, rows) for name, values in columns.items()}
@@ -59,9 +64,19 @@ def concat(parts: Iterable[Columns]) -> Columns:
     if len(parts) == 1:
         return dict(parts[0])
     return {
-        name: list(chain.from_iterable(part.get(name) or repeat(None, size_of(part)) for part in parts))
+        name: _one_after_another([part.get(name) or [None] * size_of(part) for part in parts])
         for name in dict.fromkeys(chain.from_iterable(parts))
     }
+
+
+def _one_after_another(pieces: list[Sequence[Any]]) -> Sequence[Any]:
+    ranges = [piece for piece in pieces if isinstance(piece, range) and piece.step == 1]
+    if len(ranges) == len(pieces) and all(a.stop == b.start for a, b in pairwise(ranges)):
+        return range(ranges[0].start, ranges[-1].stop)
+    column: list[Any] = []
+    for piece in pieces:
+        column += piece
+    return column
 
 
 def columns_of(rows: Sequence[Mapping[str, Any]]) -> Columns:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from operator import itemgetter
 
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Settings
@@ -98,16 +97,13 @@ class IdRules:
         return None if is_nil else entity_id
 
     def changes(self, ids: Iterable[str | None]) -> dict[str, str | None]:
-        """Those of the ids that resolve to something else. One scan spares millions of plain ones a call."""
-        written = list(filter(None, ids))
-        joined = "\n".join(written)
-        only_patterns = not (self.prefixes or self.composite or self.redirects or self.nil_ids)
-        if not only_patterns or joined.count("\n") >= len(written):
-            suspects = set(written)
+        """Those of the ids that resolve to something else."""
+        if self.prefixes or self.composite or self.redirects or self.nil_ids:
+            suspects: Iterable[str] = set(filter(None, ids))
         else:
-            pattern = "|".join((WIKIDATA_PATTERN, *self.nil_patterns))
-            found = re.findall(rf"\n(?!Q)({pattern})(?=\n)", f"\n{joined}\n")
-            suspects = set(map(itemgetter(0), found))
+            # No pattern matches an id that starts with Q, which spares millions of Wikidata's a match.
+            others = {written for written in ids if written and written[0] != "Q"}
+            suspects = filter(re.compile("|".join((WIKIDATA_PATTERN, *self.nil_patterns))).fullmatch, others)
         return {old: new for old in suspects if (new := self.resolve(old)) != old}
 
     def portable_changes(self, ids: Iterable[str | None]) -> dict[str, str | None]:

@@ -2,9 +2,9 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, product, zip_longest
+from itertools import chain, islice, product, zip_longest
 from typing import Any
 
 from nereval.model.annotations import Annotations
@@ -28,12 +28,11 @@ def paired(anchor: Annotations, other: Annotations) -> Annotations:
 def _without_float_ids(anchor: Annotations, other: Annotations) -> Annotations:
     """`other` with the anchor's spelling of ids, where a float column has put `.0` after one side's."""
     docids = _float_spellings(anchor.docids, other.docids)
-    ranked = chain.from_iterable(filter(None, other.spans.candidates))
-    ids = (
-        _float_spellings(anchor.spans.entity_id, chain(other.spans.entity_id, ranked))
-        if other.spans.has("entity_id") or other.spans.has("candidates")
-        else {}
-    )
+    ids, own_ids = {}, other.spans.entity_id
+    if other.spans.has("candidates"):
+        own_ids = [*own_ids, *chain.from_iterable(filter(None, other.spans.candidates))]
+    if any(own_ids):
+        ids = _float_spellings(anchor.spans.entity_id, own_ids)
     if not (docids or ids):
         return other
     message = (
@@ -48,13 +47,19 @@ def _without_float_ids(anchor: Annotations, other: Annotations) -> Annotations:
     return replace(other, spans=other.spans.renamed("entity_id", ids).renamed("candidates", rankings))
 
 
-def _float_spellings(anchor: Iterable[str | None], other: Iterable[str | None]) -> dict[str, str]:
+def _any_ends_as_float(ids: Iterable[str | None]) -> bool:
+    """Searching a few thousand ids as one text is several times faster than asking each."""
+    remaining = filter(None, ids)
+    blocks = iter(lambda: "\n".join(islice(remaining, 4096)), "")
+    return any("." in block and ".0\n" in f"{block}\n" for block in blocks)
+
+
+def _float_spellings(anchor: Collection[str | None], other: Collection[str | None]) -> dict[str, str]:
     """Each of `other`'s ids that is the anchor's with or without `.0`, if none meet as they are."""
-    anchor_text, other_text = ("\n".join([*filter(None, ids), ""]) for ids in (anchor, other))
-    if (".0\n" in anchor_text) == (".0\n" in other_text):
+    if _any_ends_as_float(anchor) == _any_ends_as_float(other):
         return {}
     anchor_numbers, other_numbers = (
-        list(filter(_WHOLE_NUMBER, text.split("\n"))) for text in (anchor_text, other_text)
+        list(filter(_WHOLE_NUMBER, filter(None, ids))) for ids in (anchor, other)
     )
     known, own = (
         {found.removesuffix(".0"): found for found in numbers} for numbers in (anchor_numbers, other_numbers)

@@ -3,14 +3,16 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress
-from operator import neg
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from nereval.model.columns import rows_where
 from nereval.model.span_table import SpanTable
 from nereval.model.values import UNTYPED
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.offsets import locate_tokens
 from nereval.tags import OUTSIDE
+
+T = TypeVar("T")
 
 
 class _DocumentTokens(NamedTuple):
@@ -54,30 +56,38 @@ class Tokens:
 
     def owners(self, spans: SpanTable) -> list[int | None]:
         """For each token, the row of the longest span that touches it."""
-        owners: list[int | None] = [None] * self.size
-        in_chars = (
-            self._aligned.in_chars(spans) if any(own.in_chars for own in self._documents.values()) else spans
-        )
-        for row in _by_length(spans):
-            if own := self._documents.get(spans.docid[row]):
-                offset, starts, ends, by_char = own
-                for start, end in (in_chars if by_char else spans).pieces(row):
-                    first, last = bisect_right(ends, start), bisect_left(starts, end)
-                    owners[offset + first : offset + last] = [row] * (last - first)
-        return owners
+        return self._projected(spans, range(len(spans)), None)
 
     def keys(self, spans: SpanTable, fields: Sequence[str]) -> list[Hashable]:
         """For each token, some fields of its span, or `O`."""
         labels = list(zip(*(spans[name] for name in fields), strict=True)) or [()] * len(spans)
-        return [OUTSIDE if row is None else labels[row] for row in self.owners(spans)]
+        return self._projected(spans, labels, OUTSIDE)
 
     def labels(self, spans: SpanTable, *, typed: bool = True) -> list[str]:
         """For each token, the type of its span, or `O`."""
-        names = [(typed and kind) or UNTYPED for kind in spans.type]
-        return [OUTSIDE if row is None else names[row] for row in self.owners(spans)]
+        return self._projected(spans, [(typed and kind) or UNTYPED for kind in spans.type], OUTSIDE)
 
+    def _projected(self, spans: SpanTable, values: Sequence[T], outside: T) -> list[T]:
+        """For each token, the value of the longest span that touches it, or of the first of equals."""
+        has_texts = any(own.in_chars for own in self._documents.values())
+        in_chars = self._aligned.in_chars(spans) if has_texts else spans
+        projected, is_taken = [outside] * self.size, bytearray(self.size)
+        contested: set[str] = set()
 
-def _by_length(spans: SpanTable) -> list[int]:
-    """Each document's rows, the shortest first. Of equals, the first in order comes last, and so wins."""
-    keys = list(zip(spans.docid, map(neg, spans.lengths()), spans.sort_keys(), strict=True))
-    return sorted(range(len(keys)), key=keys.__getitem__, reverse=True)
+        def mark(rows: Iterable[int]) -> None:
+            for row in rows:
+                if own := self._documents.get(docid := spans.docid[row]):
+                    offset, starts, ends, by_char = own
+                    for start, end in (in_chars if by_char else spans).pieces(row):
+                        first, last = offset + bisect_right(ends, start), offset + bisect_left(starts, end)
+                        if is_taken.find(1, first, last) >= 0:
+                            contested.add(docid)
+                        projected[first:last] = [values[row]] * (last - first)
+                        is_taken[first:last] = b"\1" * (last - first)
+
+        mark(range(len(spans)))
+        # The order matters only in the documents where two spans touch one token.
+        again = spans.in_order(rows_where(map(contested.__contains__, spans.docid)))[::-1]
+        lengths = dict(zip(again, spans.take(again).lengths(), strict=True))
+        mark(sorted(again, key=lengths.__getitem__))
+        return projected

@@ -21,7 +21,7 @@ from nereval.formats.records.shapes import POSITION, Shape, by_field, by_form, b
 from nereval.formats.records.spans import IS_EMPTY, IS_STRING, NOT_DONE, REJECTED, TUPLE
 from nereval.formats.replies.reader import read_reply
 from nereval.model.annotations import UNITS
-from nereval.model.columns import Columns, present, rows_where, size_of, take, take_rows
+from nereval.model.columns import Columns, present, rows_where, size_of, take, take_lines, take_rows
 from nereval.model.problems import InputError, brief
 from nereval.model.span import Span
 from nereval.options.settings import Reading
@@ -137,7 +137,8 @@ class _Reader:
                         own = shape.take(rows_where(map(not_, is_span))) if mixed else shape
                         document_parts.append(self._documents(own, lines, batch))
         if listed := in_record_order(document_parts):
-            positions = listed.pop(POSITION)
+            # As a list, each line number is one object, which a document shares with its spans.
+            lines, positions = list(lines), list(listed.pop(POSITION))
             row_of = dict(zip(positions, count())) if batch.suspects else {}
             batch.suspects = [
                 replace(one, said={row_of[p]: v for p, v in one.said.items()}) for one in batch.suspects
@@ -150,7 +151,7 @@ class _Reader:
                 span_parts.append(inner | {POSITION: take(positions, inner["owner"])})
             _add_documents(listed | {"line": take(lines, positions)}, batch)
         if found := in_record_order(span_parts):
-            found["line"] = take(lines, found.pop(POSITION))
+            found["line"] = take_lines(lines, found.pop(POSITION))
             _add_spans(found, batch)
 
     def _shapes(self, positions: Sequence[int], records: Sequence[Any]) -> Iterator[Shape]:

@@ -12,7 +12,7 @@ from nereval.files.source import Source
 from nereval.formats.format import Batch, Format, Writer
 from nereval.formats.token_tables.documents import read_table
 from nereval.formats.token_tables.headed import find_table, read_delimited
-from nereval.formats.token_tables.rows import DOCSTART, NOTE, Remark, Stretch, TokenRows, is_header, joined
+from nereval.formats.token_tables.rows import BLANK, DOCSTART, NOTE, Stretch, TokenRows, is_header, joined
 from nereval.formats.token_tables.sentence_lines import find_splitter, read_sentence_lines
 from nereval.formats.token_tables.table import Column, TokenTable, sentences_at
 from nereval.model.annotations import Annotations, Tagging
@@ -86,7 +86,7 @@ def _table(rows: TokenRows, batch: Batch, reading: Reading) -> TokenTable:
     stretches: list[Stretch] = []
     note: dict[str, Any] = {}
     article, at_first_row = 0, True
-    for found in chain(rows, [Remark(0, "")]):
+    for found in chain(rows, [BLANK]):
         if isinstance(found, Stretch):
             if at_first_row and is_header(found.cells[: rows.width], reading):
                 header = found.cells[: rows.width]
@@ -106,12 +106,12 @@ def _table(rows: TokenRows, batch: Batch, reading: Reading) -> TokenTable:
                 header = names if found.text.startswith(_COLUMN_NAMES) else header
         else:
             if stretches:
-                lines, cells = joined(stretches)
-                columns[0].append(cells[:: rows.width])
+                sentence = joined(stretches)
+                columns[0].append(sentence.cells[:: rows.width])
                 for index in range(1, rows.width):
                     # Labels repeat, and one object for each makes every later pass over them faster.
-                    columns[index].append(list(map(sys.intern, cells[index :: rows.width])))
-                token_lines.append(lines)
+                    columns[index].append(list(map(sys.intern, sentence.cells[index :: rows.width])))
+                token_lines.append(sentence.lines)
                 notes.append(note)
                 articles.append(article)
                 note, stretches = {}, []

@@ -6,6 +6,7 @@ A stretch of regular lines is split in one call. Only comments and odd lines are
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -26,7 +27,8 @@ _NOTES = (DOCSTART, NOTE, NOTE.replace(" ", "\t"))
 _NOT_SEPARATORS = bytes(set(range(256)) - set(b"\t\n"))
 
 
-class Stretch(NamedTuple):
+@dataclass(slots=True)
+class Stretch:
     """Token lines that follow each other, with their cells in one list."""
 
     lines: Sequence[int]
@@ -49,6 +51,10 @@ class Remark(NamedTuple):
     text: str
 
 
+BLANK = Remark(0, "")
+"""Any run of blank lines."""
+
+
 def _widths(stretches: Iterable[str]) -> Counter[int]:
     """How many lines have each number of cells. Each line follows a line end."""
     separators = b"".join(map(str.encode, stretches)).translate(None, _NOT_SEPARATORS)
@@ -62,7 +68,9 @@ def _widths(stretches: Iterable[str]) -> Counter[int]:
 
 
 def _stripped(text: str) -> str:
-    return re.sub(r"(?<![ \t])[ \t]++\n", "\n", text) if " \n" in text or "\t\n" in text else text
+    # One character is found much faster than two, and most files have only one kind of separator.
+    is_padded = any(space in text and f"{space}\n" in text for space in " \t")
+    return re.sub(r"(?<![ \t])[ \t]++\n", "\n", text) if is_padded else text
 
 
 class TokenRows:
@@ -129,7 +137,7 @@ class TokenRows:
                     yield (found := self._one_line(line, row, follows_token))
                     follows_token = isinstance(found, Stretch)
             else:
-                yield Remark(number, "")
+                yield BLANK
                 follows_token = False
             number += size
 

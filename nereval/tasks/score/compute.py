@@ -79,7 +79,7 @@ def score(
     for name, measure in (chosen | named(["link-all", "mention"] if with_ids else [])).items():
         alignment = align(run, name, context.settings)
         if measure == MEASURES["link-all"]:
-            linked = _mentions(alignment.gold, alignment.gold_rows)
+            right_links = alignment.gold, alignment.gold_rows
         if not results:
             notices = [*notices_under(run, chosen, alignment), *notices]
         more: dict[str, Any] = {}
@@ -102,6 +102,9 @@ def score(
             measure, alignment.counts, alignment.by_type(), zero_division, beta, **more
         )
         del alignment
+    linking = None
+    if with_ids:
+        linking = Linking.of(results["mention"].micro.counts, _mentions(*right_links), zero_division)
     notices += training.notices if training else ()
     notices += diagnose(run, {name: results[name].micro.counts for name in chosen}, context.settings)
     digest = training and training.digest[:HASH_LENGTH]
@@ -114,7 +117,7 @@ def score(
         beta=beta,
         replies=Replies.of(run),
         gates=[condition.judge(results) for condition in conditions],
-        linking=Linking.of(results["mention"].micro.counts, linked, zero_division) if with_ids else None,
+        linking=linking,
         candidates=_candidates(run, depths, zero_division) if depths else None,
     )
 
