@@ -10,7 +10,7 @@ import typer
 
 import nereval
 from nereval.cli.app import build
-from nereval.formats.registry import FORMATS
+from nereval.formats.registry import all_formats
 from nereval.measures.table import MEASURES
 from nereval.model.notice import CODES
 
@@ -59,7 +59,7 @@ def _measures() -> str:
 def _formats() -> str:
     rows = (
         (f"`{name}`", found.unit or "", "inclusive" if found.inclusive else "", "yes" if found.writer else "")
-        for name, found in sorted(FORMATS.items())
+        for name, found in sorted(all_formats().items())
     )
     return _table(("Format", "Its own unit", "Ends", "Written"), rows)
 

@@ -16,7 +16,7 @@ import nereval
 from nereval import labels
 from nereval.cli.app import build
 from nereval.compat import seqeval
-from nereval.formats.registry import FORMATS
+from nereval.formats.registry import all_formats
 from nereval.measures.table import MEASURES
 from nereval.model.notice import CODES
 from nereval.model.result import Result
@@ -73,7 +73,12 @@ def flags():
     shared = set.intersection(*given.values())
     yield from (f"flag * {flag}" for flag in shared)
     yield from (f"flag {name} {flag}" for name, own in given.items() for flag in own - shared)
-    for kind, names in (("command", commands), ("format", FORMATS), ("measure", MEASURES), ("notice", CODES)):
+    for kind, names in (
+        ("command", commands),
+        ("format", all_formats()),
+        ("measure", MEASURES),
+        ("notice", CODES),
+    ):
         yield from (f"{kind} {name}" for name in names)
 
 

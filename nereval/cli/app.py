@@ -1,17 +1,18 @@
 """The Typer application, put together from the commands and their shared flags."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from difflib import get_close_matches
 from typing import Annotated, Any
 
 import typer
 
 from nereval.cli import config, console, output
 from nereval.cli.commands import COMMANDS, Command
-from nereval.cli.flags import GATES
+from nereval.cli.flags import GATES, INPUT
 from nereval.model.problems import InputError
 from nereval.model.version import __version__
-from nereval.options.schema import Progress
+from nereval.options.schema import Progress, flag_of
 
 _OUTPUTS = ("target", "review")
 _GROUPS = (
@@ -52,16 +53,15 @@ def _settings(command: Command, given: dict[str, Any], progress: Progress) -> di
     return {} if turned_off else config.settings_for(path, command.configured, given, progress)
 
 
-def _callback(command: Command) -> Callable[..., None]:
+def _is_unset(value: object) -> bool:
+    return value is None or value is False or value == []
+
+
+def _callback(command: Command, left_out: Collection[str]) -> Callable[..., None]:
     """A function whose signature has the handler's own parameters and the shared ones, as Typer needs it."""
 
     def run(**values: Any) -> None:
-        unset = [
-            name
-            for name in command.shared
-            if values[name] is None or values[name] is False or values[name] == []
-        ]
-        given = {name: value for name, value in values.items() if name not in unset}
+        given = {name: v for name, v in values.items() if name not in command.shared or not _is_unset(v)}
         out = output.Output(**{name: given.pop(name) for name in output.KEYS if name in given})
         try:
             out.check(() if given.get("to") == "brat" else map(given.get, _OUTPUTS))
@@ -90,6 +90,7 @@ def _callback(command: Command) -> Callable[..., None]:
             name, keyword, annotation=annotation, default=False if annotation.__origin__ is bool else None
         )
         for name, annotation in command.shared.items()
+        if name not in left_out
     ]
     run.__signature__ = inspect.Signature(sorted(own + shared, key=_place_in_help))  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
@@ -114,8 +115,8 @@ def _root(
     """
 
 
-def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
-    """The application with those commands."""
+def build(names: Iterable[str] = COMMANDS, left_out: Collection[str] = ()) -> typer.Typer:
+    """The application with those commands, and without some of their shared flags."""
     app = typer.Typer(
         add_completion=names is COMMANDS,
         no_args_is_help=True,
@@ -124,7 +125,7 @@ def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_root)
     for name in names:
-        app.command(name)(_callback(COMMANDS[name]))
+        app.command(name)(_callback(COMMANDS[name], left_out))
     return app
 
 
@@ -138,7 +139,18 @@ def _spread(arguments: list[str]) -> list[str]:
     return spread
 
 
+def _not_needed(arguments: list[str]) -> set[str]:
+    """The options about input that no argument names, or comes near enough for Typer to suggest."""
+    if any(argument.startswith(("-h", "--help")) for argument in arguments):
+        return set()
+    keywords = {flag_of(keyword): keyword for keyword in INPUT}
+    typed = {argument.partition("=")[0] for argument in arguments if argument.startswith("--")}
+    near = {flag for one in typed for flag in get_close_matches(one, keywords, len(keywords))}
+    return {keyword for flag, keyword in keywords.items() if flag not in near}
+
+
 def run(arguments: list[str]) -> None:
-    """Run the command line. Only the named command is built, which shortens start-up."""
-    names = arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS
-    build(names)(args=_spread(arguments), prog_name="nereval")
+    """Run the command line. Only the named command and flags are built, which shortens start-up."""
+    is_named = bool(arguments) and arguments[0] in COMMANDS
+    app = build(arguments[:1], _not_needed(arguments)) if is_named else build()
+    app(args=_spread(arguments), prog_name="nereval")

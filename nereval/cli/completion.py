@@ -22,9 +22,9 @@ def measures() -> Iterable[str]:
 
 
 def _formats() -> Iterable[str]:
-    from nereval.formats.registry import FORMATS
+    from nereval.formats.registry import all_formats
 
-    return FORMATS
+    return all_formats()
 
 
 def _schemes() -> Iterable[str]:

@@ -8,6 +8,7 @@ from functools import reduce
 from operator import and_
 from typing import Any
 
+from nereval.engines.choice import is_spark_frame
 from nereval.engines.sql import COLUMNS, UnsupportedError
 from nereval.formats.collect import unknown_field
 from nereval.formats.records.layout import FieldNames
@@ -27,11 +28,6 @@ _IDS = ("docid", "entity_id", "type")
 _WHOLE = r"^[+-]?[0-9]{1,15}(?:\.0{0,2})?$"
 _NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
 _NUMERIC = ("tinyint", "smallint", "int", "bigint", "float", "double", "decimal", "string", "void")
-
-
-def is_spark_frame(data: object) -> bool:
-    """Whether the data lives on a Spark cluster."""
-    return type(data).__module__.startswith("pyspark.sql")
 
 
 class Cluster:

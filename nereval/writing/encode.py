@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from nereval.files.output import plain_name
 from nereval.formats.format import Writer
-from nereval.formats.registry import FORMATS
+from nereval.formats.registry import all_formats
 from nereval.model.annotations import Annotations, Tagging, Unit
 from nereval.model.document import text_of
 from nereval.model.notice import notice
@@ -27,7 +27,7 @@ from nereval.prepare.units import shown_unit
 from nereval.writing.losses import fitted
 from nereval.writing.tagging import tagged
 
-WRITERS = {name: found.writer for name, found in FORMATS.items() if found.writer}
+WRITERS = {name: found.writer for name, found in all_formats().items() if found.writer}
 _BY_SUFFIX = {".jsonl": "jsonl", ".conll": "conll", ".csv": "csv"}
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import nereval
 from nereval import InputError
+from nereval.engines import choice
 from nereval.measures.table import MEASURES
-from nereval.tasks.score import in_sql
 from tests.helpers import FIXTURES, counts, notices
 
 SET_MEASURES = list(
@@ -195,11 +195,11 @@ def test_it_refuses_what_it_cannot_do_and_auto_falls_back(monkeypatch, gold, opt
     files = FIXTURES / gold, FIXTURES / "baseline.jsonl"
     with pytest.raises(InputError, match="--engine python"):
         nereval.score(*files, engine="duckdb", **options)
-    monkeypatch.setattr(in_sql, "LARGE", 0)
+    monkeypatch.setattr(choice, "LARGE", 0)
     assert nereval.score(*files, **options) == nereval.score(*files, engine="python", **options)
 
 
 def test_auto_takes_large_files(monkeypatch):
-    monkeypatch.setattr(in_sql, "LARGE", 0)
+    monkeypatch.setattr(choice, "LARGE", 0)
     monkeypatch.setattr("nereval.tasks.score.compute.read_pair", None)
     assert counts(nereval.score(FIXTURES / "run.jsonl", FIXTURES / "run.jsonl")) == (17, 0, 0)

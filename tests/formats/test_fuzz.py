@@ -7,7 +7,7 @@ import random
 import pytest
 
 import nereval
-from nereval.formats.registry import FORMATS
+from nereval.formats.registry import all_formats
 from tests.helpers import FIXTURES
 
 ROUNDS = int(os.environ.get("NEREVAL_FUZZ", 60))
@@ -115,7 +115,7 @@ def test_mutated_samples(write, sample):
         for use in (
             lambda path=path: nereval.check(path),
             lambda path=path: nereval.check(
-                path, input_format=rng.choice([name for name in FORMATS if name != "parquet"])
+                path, input_format=rng.choice([name for name in all_formats() if name != "parquet"])
             ),
             lambda path=path: nereval.errors(
                 gold / rng.choice(["tags.conll", "document.jsonl"]), path, trim=rng.random() < 0.3

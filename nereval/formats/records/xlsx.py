@@ -10,10 +10,7 @@ from typing import Any
 
 from nereval.files import archive
 from nereval.files.source import CHUNK, Replay, Source
-from nereval.formats import tweetnerd
 from nereval.formats.format import Batch, Format
-from nereval.formats.records import csv_table
-from nereval.formats.token_tables import conll
 from nereval.formats.unknown import unknown_format
 from nereval.model.columns import coalesce
 from nereval.model.notice import notice
@@ -35,6 +32,10 @@ def as_csv(source: Source, reading: Reading, batch: Batch | None = None) -> str:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
+    from nereval.formats import tweetnerd
+    from nereval.formats.records import csv_table
+    from nereval.formats.token_tables import conll
+
     text = as_csv(source, reading, batch := Batch())
     inner = replace(reading, encoding=None)
     with Source(Replay(source.name, text.encode(errors="replace"))) as sheet:

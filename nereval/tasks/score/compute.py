@@ -6,6 +6,7 @@ from operator import not_
 from typing import Any, Unpack
 
 from nereval.diagnosis.diagnose import diagnose
+from nereval.engines.choice import may_use_sql
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import read_pair
 from nereval.inputs.signature import HASH_LENGTH
@@ -23,7 +24,6 @@ from nereval.options.schema import Options
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.tasks.score import slices
 from nereval.tasks.score.gates import Condition
-from nereval.tasks.score.in_sql import score_in_sql
 from nereval.tasks.score.result import Candidates, Linking, Report
 
 
@@ -68,8 +68,11 @@ def score(
         )
     extras = {"by": fields, "sweep": sweep, "at": depths, "train": train is not None}
     extras |= {"beta": beta, "per_document": per_document, "require": conditions}
-    if (report := score_in_sql(gold, pred, names, engine, context, extras, zero_division)) is not None:
-        return report
+    if may_use_sql(engine, [gold, pred]):
+        from nereval.tasks.score.in_sql import score_in_sql
+
+        if (report := score_in_sql(gold, pred, names, engine, context, extras, zero_division)) is not None:
+            return report
     reference, run = read_pair(gold, pred, context)
     chosen, notices = choose(names, fields_of(run.sides))
     chosen |= choose(gated, fields_of(run.sides))[0] if gated else {}

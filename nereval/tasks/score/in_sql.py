@@ -1,13 +1,12 @@
-"""`score` on DuckDB or Spark, and the choice of engine."""
+"""`score` on DuckDB or Spark."""
 
-import os
-from importlib.util import find_spec
 from typing import Any
 
 from nereval.diagnosis.diagnose import diagnose
 from nereval.diagnosis.sample import SAMPLE
+from nereval.engines.choice import is_spark_frame
 from nereval.engines.plain_rows import may_be_plain
-from nereval.engines.spark import cluster, is_spark_frame
+from nereval.engines.spark import cluster
 from nereval.engines.sql import Backend, Scorer, UnsupportedError, require_expressible
 from nereval.inputs.context import require_names_used
 from nereval.inputs.gold import empty_gold
@@ -16,15 +15,10 @@ from nereval.measures.scores import MeasureReport
 from nereval.measures.table import choose, named
 from nereval.model.annotations import Annotations
 from nereval.model.counts import total
-from nereval.model.problems import brief, choice
-from nereval.model.values import is_path
-from nereval.options.settings import Reading
+from nereval.model.problems import brief
 from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.target import Context
 from nereval.tasks.score.result import Linking, Report
-
-LARGE = 24 * 2**20
-"""From this many bytes on, DuckDB makes up for the time that it takes to start."""
 
 
 def score_in_sql(
@@ -37,7 +31,6 @@ def score_in_sql(
     zero_division: float,
 ) -> Report | None:
     """The report from an SQL engine, or None where the Python engine is to do the work."""
-    choice("engine", engine, dict.fromkeys(("auto", "python", "duckdb")))
     readings = [context.settings.reading(role) for role in ("gold", "pred")]
     if remote := [data for data in (gold, pred) if is_spark_frame(data)]:
         if engine != "auto":
@@ -46,7 +39,7 @@ def score_in_sql(
         with cluster(remote[0]) as session:
             sides = [session.load(data, readings[side], side) for side, data in enumerate((gold, pred))]
             return _report(session, sides, names, context, zero_division, sample=False)
-    if engine == "python" or (engine == "auto" and not _worth_it([gold, pred], readings)):
+    if engine == "auto" and not all(map(may_be_plain, (gold, pred), readings)):
         return None
     from nereval.engines.duckdb import database
 
@@ -64,12 +57,6 @@ def score_in_sql(
         if engine == "auto":
             return None
         raise
-
-
-def _worth_it(inputs: list[Any], readings: list[Reading]) -> bool:
-    files = all(is_path(data) and os.path.isfile(data) for data in inputs)
-    large = files and sum(map(os.path.getsize, inputs)) >= LARGE
-    return large and find_spec("duckdb") is not None and all(map(may_be_plain, inputs, readings))
 
 
 def _report(
