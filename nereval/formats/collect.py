@@ -12,7 +12,7 @@ from nereval.formats.format import UNANNOTATED, Batch, Format
 from nereval.formats.several_runs import FileContents
 from nereval.formats.validation import Errors, valid_column, valid_spans
 from nereval.model.annotations import Annotations, Provenance, Tagging, Unit
-from nereval.model.columns import Columns, coalesce, size_of, take
+from nereval.model.columns import Columns, coalesce, extend, size_of, take
 from nereval.model.document import Document, text_of
 from nereval.model.notice import Notice, notice, summed
 from nereval.model.problems import InputError, brief, listed, name_place, raise_all
@@ -32,7 +32,7 @@ class Collector:
         self, reading: Reading, sink: Callable[[SpanTable, str | None, bool], None] | None = None
     ) -> None:
         self._reading, self._sink = reading, sink
-        self._tables: list[SpanTable] = []
+        self._spans: Columns = {}
         self._documents = DocumentList()
         self._errors: list[InputError] = []
         self._unit: Unit | None = None
@@ -127,10 +127,11 @@ class Collector:
             )
             errors += _placed(bad, raw)
             if not bad:
-                self._tables.append(SpanTable(spans | {"line": raw["line"]}))
+                spans["line"] = raw["line"]
+                extend(self._spans, spans)
                 if one_of_several:
                     docids = docids + spans["docid"]
-                    self.parts.add_spans(file, self._tables[-1])
+                    self.parts.add_spans(file, SpanTable(spans))
                 if self._documents.has_ids is False and "owner" in raw and "docid" in raw:
                     for row, own, docid in zip(raw["owner"], raw["docid"], spans["docid"], strict=True):
                         if row is not None and own is not None:
@@ -139,8 +140,8 @@ class Collector:
             self._files.update(dict.fromkeys(docids, file))
         self.notices += summed(notices)
         if self._sink:
-            self._sink(SpanTable.concat(self._tables), self._provenance.format, bool(self._documents.known))
-            self._tables.clear()
+            self._sink(SpanTable(self._spans), self._provenance.format, bool(self._documents.known))
+            self._spans = {}
         return errors
 
     def _add_empty(self, rows: Columns, file: str, notices: list[Notice]) -> list[InputError]:
@@ -168,7 +169,7 @@ class Collector:
     def finish(self, name: str, digest: str | None = None, text_digest: str | None = None) -> Annotations:
         """The input, with its tags not yet decoded."""
         self._raise_errors()
-        spans, documents = SpanTable.concat(self._tables), list(self._documents.known.values())
+        spans, documents = SpanTable(self._spans), list(self._documents.known.values())
         numbered = self._documents.has_ids is False
         if numbered and any(ids != {number} for number, ids in self._own_ids.items()):
             documents, numbered = _named_by_spans(documents, self._own_ids, spans, name), False
@@ -266,8 +267,8 @@ def _with_owners(raw: Columns, owners: Columns, names: Iterable[str]) -> Columns
     return raw | inherited
 
 
-def unknown_field(name: str, theirs: str, file: str | None) -> InputError:
+def unknown_field(name: str, key: str, file: str | None) -> InputError:
     """The error for a `--field` that names nothing."""
     return InputError(
-        f"no record has {brief(theirs)}, which --field names as the {name}.", "Check the spelling.", file
+        f"no record has {brief(key)}, which --field names as the {name}.", "Check the spelling.", file
     )

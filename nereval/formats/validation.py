@@ -4,7 +4,7 @@ pydantic checks a column in one call; odd values are converted singly.
 """
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from operator import ge
@@ -57,7 +57,7 @@ def _adapter(name: str) -> TypeAdapter[list[Any]]:
     return TypeAdapter(kind)
 
 
-def _are_plain_ids(ids: list[str | None]) -> bool:
+def _are_plain_ids(ids: Collection[str | None]) -> bool:
     """Whether no id is empty, could be a rounded number or needs trimming."""
     given = list(filter(None, ids))
     joined = "\0".join(given)
@@ -66,15 +66,27 @@ def _are_plain_ids(ids: list[str | None]) -> bool:
     return list(map(str.strip, given)) == given and unicodedata.is_normalized("NFC", joined)
 
 
+def _as_they_are(name: str, raw: Sequence[Any]) -> list[Any] | None:
+    """A column in which no value needs converting, or else None."""
+    try:
+        clean = _adapter(name).validate_python(raw, strict=True)
+    except ValidationError:
+        return None
+    if name != "docid":
+        return clean if name != "entity_id" or _are_plain_ids(clean) else None
+    # A document's spans mostly follow each other, so sharing its id saves most of their memory.
+    distinct: dict[str, str] = {}
+    clean = list(map(distinct.setdefault, clean, clean))
+    return clean if _are_plain_ids(distinct) else None
+
+
 def _converted(name: str, raw: Sequence[Any]) -> list[Any]:
-    if name in _CLEAN:
-        with suppress(ValidationError):
-            clean = _adapter(name).validate_python(raw, strict=True)
-            if name not in ("docid", "entity_id") or _are_plain_ids(clean):
-                return clean
-    # Types, names and a table's offsets repeat, so each distinct one is converted once.
+    if name in _CLEAN and (clean := _as_they_are(name, raw)) is not None:
+        return clean
+    # Types, names, numeric ids and a table's offsets repeat, so each distinct one is converted once.
     with suppress(TypeError):
-        if set(map(type, distinct := set(raw))) <= {str, NoneType}:
+        # 1, 1.0 and True are one member of a set, so numbers qualify only if every one is an int.
+        if set(map(type, distinct := set(raw))) <= {str, NoneType} or set(map(type, raw)) == {int}:
             return list(map({value: _CONVERT[name](value) for value in distinct}.get, raw))
     return list(map(_CONVERT[name], raw))
 
@@ -104,9 +116,7 @@ def valid_spans(
     errors: Errors = {}
     spans: Columns = {"docid": docids}
     if docids is None:
-        own = valid_column("docid", raw.get("docid") or [None] * size_of(raw), errors)
-        # A document's spans mostly follow each other, so sharing ids in a batch saves most of their memory.
-        spans["docid"] = list(map(dict[str, str]().setdefault, own, own))
+        spans["docid"] = valid_column("docid", raw.get("docid") or [None] * size_of(raw), errors)
     if located:
         spans |= _valid_offsets(raw, reading, inclusive, errors)
     spans |= {

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import chain, compress, count, pairwise, repeat
+from itertools import chain, compress, count, repeat
 from operator import is_not
 from typing import Any, TypeVar
 
@@ -58,25 +58,29 @@ def group_rows(labels: Iterable[Label]) -> dict[Label, list[int]]:
     return dict(groups)
 
 
+def extend(columns: Columns, more: Columns) -> None:
+    """Add rows in place. Line numbers that follow on stay a range."""
+    size, added = size_of(columns), size_of(more)
+    for name in columns | more if added else ():
+        held, new = columns.get(name), more.get(name) or [None] * added
+        if isinstance(new, range) and not size:
+            columns[name] = new
+        elif isinstance(new, range) and isinstance(held, range) and held.stop == new.start:
+            columns[name] = range(held.start, new.stop)
+        else:
+            columns[name] = held if isinstance(held, list) else list(held or [None] * size)
+            columns[name] += new
+
+
 def concat(parts: Iterable[Columns]) -> Columns:
     """The rows of each part after those of the one before."""
     parts = list(filter(size_of, parts))
     if len(parts) == 1:
         return dict(parts[0])
-    return {
-        name: _one_after_another([part.get(name) or [None] * size_of(part) for part in parts])
-        for name in dict.fromkeys(chain.from_iterable(parts))
-    }
-
-
-def _one_after_another(pieces: list[Sequence[Any]]) -> Sequence[Any]:
-    ranges = [piece for piece in pieces if isinstance(piece, range) and piece.step == 1]
-    if len(ranges) == len(pieces) and all(a.stop == b.start for a, b in pairwise(ranges)):
-        return range(ranges[0].start, ranges[-1].stop)
-    column: list[Any] = []
-    for piece in pieces:
-        column += piece
-    return column
+    columns: Columns = {}
+    for part in parts:
+        extend(columns, part)
+    return columns
 
 
 def columns_of(rows: Sequence[Mapping[str, Any]]) -> Columns:

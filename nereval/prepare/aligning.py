@@ -19,7 +19,6 @@ from nereval.options.settings import Reading, Role
 from nereval.prepare import filters
 from nereval.prepare.aligned import NO_TEXT, STRINGS_ONLY, AlignedCorpora, Side
 from nereval.prepare.annotators import single_view
-from nereval.prepare.ids import MISSING_VALUES
 from nereval.prepare.locate import unlocatable
 from nereval.prepare.pairing import paired
 from nereval.prepare.placing import placed_regions
@@ -75,8 +74,9 @@ def align_runs(
         ]
         ready = list(map(_side, (gold, run), sides, targets, (gold_spans, run_spans)))
         if gold_spans.has("entity_id") and run_spans.has("entity_id"):
-            odd = [Counter(filter(set(MISSING_VALUES).__contains__, side.spans.entity_id)) for side in ready]
-            notices += filters.missing_value_notices(list(zip((gold.name, run.name), odd, strict=True)))
+            notices += filters.missing_value_notices(
+                [(side.whole.name, filters.missing_values_in(side.spans)) for side in ready]
+            )
         aligned[name] = _without_unannotated(
             AlignedCorpora(ready, gold_target.documents, unit, notices, context.type_weights)
         )

@@ -2,6 +2,7 @@
 
 import math
 import shlex
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from heapq import nsmallest
 from itertools import chain, permutations, repeat
@@ -148,6 +149,12 @@ def type_notices(
     message = f"--only-type names {listed(absent)}, which no span has. Check the spelling and the case."
     message = f"--only-type names {listed(both)}, which --ignore-type leaves out." if both else message
     return notices + notice("unknown-type", None, message, count=len(absent))
+
+
+def missing_values_in(spans: SpanTable) -> Counter[str | None]:
+    """How often each id such as `NA` occurs."""
+    found = set(MISSING_VALUES).intersection(spans.entity_id)
+    return Counter(filter(found.__contains__, spans.entity_id) if found else ())
 
 
 def missing_value_notices(sides: Sequence[tuple[str, Mapping[Any, int]]]) -> list[Notice]:

@@ -217,7 +217,7 @@ class _Reader:
         if self._reading.role == "texts":
             return [False]
         if not layout.paths.keys().isdisjoint(("start", "end", "span", "fragments")):
-            return list(map(not_, self._name_a_list(shape)))
+            return list(map(not_, listing)) if any(listing := self._name_a_list(shape)) else [True]
         if self._has_lists or "tokens" in self._names.layout(keys, on_span=False).paths:
             return [False]
         listing = self._name_a_list(shape)
