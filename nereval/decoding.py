@@ -1,10 +1,9 @@
 """Documents' tags to the spans that they stand for."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain, islice, repeat
+from itertools import accumulate, chain, count, islice, repeat
 from operator import attrgetter, sub
 
 from nereval import tags
@@ -67,10 +66,11 @@ def _spans(documents: Sequence[Document], scheme: str, reading: Reading) -> Span
     `invalid_tags` quotes what is invalid.
     """
     sentences = [document.tags or () for document in documents]
-    firsts = list(accumulate((len(sentence) + 1 for sentence in sentences), initial=0))
+    sizes = [len(sentence) + 1 for sentence in sentences]
+    firsts = list(accumulate(sizes, initial=0))
     labels = chain.from_iterable(chain.from_iterable(zip(sentences, repeat([tags.OUTSIDE]))))
     starts, ends, types, invalid = tags.decode(labels, scheme)
-    indexes = list(map(bisect_right, repeat(firsts[1:]), starts))
+    indexes = take(list(chain.from_iterable(map(repeat, count(), sizes))), starts)
     owners, offsets = take(documents, indexes), take(firsts, indexes)
     starts, ends = list(map(sub, starts, offsets)), list(map(sub, ends, offsets))
     lines = list(map(Document.line_of, owners, starts))

@@ -1,9 +1,9 @@
 """Tag files: a token a line, with a blank line after each sentence."""
 
 import re
-import sys
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import orjson
@@ -12,11 +12,11 @@ from nereval.files.source import Source
 from nereval.formats.format import Batch, Format, Writer
 from nereval.formats.token_tables.documents import read_table
 from nereval.formats.token_tables.headed import find_table, read_delimited
-from nereval.formats.token_tables.rows import BLANK, DOCSTART, NOTE, Stretch, TokenRows, is_header, joined
+from nereval.formats.token_tables.rows import BLANK, DOCSTART, NOTE, Stretch, TokenRows, columns_in, is_header
 from nereval.formats.token_tables.sentence_lines import find_splitter, read_sentence_lines
-from nereval.formats.token_tables.table import Column, TokenTable, sentences_at
+from nereval.formats.token_tables.table import TokenTable, sentences_at
 from nereval.model.annotations import Annotations, Tagging
-from nereval.model.columns import columns_of
+from nereval.model.columns import Columns, columns_of, size_of
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
 from nereval.tags import MASKED, OUTSIDE, PLAIN, is_tag, looks_like_tag
@@ -59,9 +59,9 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
 
 def _read_columns(source: Source, reading: Reading) -> Iterator[Batch]:
     """Columns that tabs or spaces separate."""
-    text = "".join(["\n", *source.whole_lines()])
+    pieces = list(source.whole_lines())
     if reading.plain_labels:
-        filled = {number: line for number, line in enumerate(text.split("\n")) if line.strip(" \t")}
+        filled = {n: line for n, line in enumerate("".join(pieces).split("\n"), 1) if line.strip(" \t")}
         if filled and _are_plain_labels(list(filled.values())):
             document = {
                 "line": min(filled),
@@ -70,8 +70,8 @@ def _read_columns(source: Source, reading: Reading) -> Iterator[Batch]:
             }
             yield Batch(documents=columns_of([document]), tagging=Tagging(PLAIN))
             return
-    table = _table(TokenRows(text), batch := Batch(), reading)
-    del text
+    table = _table(TokenRows(pieces), batch := Batch(), reading)
+    del pieces
     yield batch
     yield read_table(table, reading)
 
@@ -79,48 +79,48 @@ def _read_columns(source: Source, reading: Reading) -> Iterator[Batch]:
 def _table(rows: TokenRows, batch: Batch, reading: Reading) -> TokenTable:
     """The file's columns; and each sentence's lines, with what the comments before it say."""
     header: list[str] = []
-    columns: list[Column] = [[] for _ in range(rows.width)]
+    texts: list[str] = []
     token_lines: list[Sequence[int]] = []
-    notes: list[dict[str, Any]] = []
-    articles: list[int] = []
-    stretches: list[Stretch] = []
-    note: dict[str, Any] = {}
-    article, at_first_row = 0, True
+    open_lines: list[range] = []
+    notes: dict[int, dict[str, Any]] = {}
+    article_starts: list[int] = []
     for found in chain(rows, [BLANK]):
         if isinstance(found, Stretch):
-            if at_first_row and is_header(found.cells[: rows.width], reading):
-                header = found.cells[: rows.width]
-                found = Stretch(found.lines[1:], found.cells[rows.width :])
-            stretches += [found] if found.lines else []
-            at_first_row = False
+            if not texts and is_header(first_row := found.text.split("\n", 2)[1].split("\t"), reading):
+                header, found = first_row, found.without_first_line()
+            texts.append(found.text)
+            open_lines += [found.lines] if found.lines else []
         elif isinstance(found, InputError):
             batch.errors.append(found)
             if len(batch.errors) == reading.most_errors:
                 break
+            continue
+        elif found.text.startswith(DOCSTART):
+            article_starts.append(len(token_lines) + bool(open_lines))
         elif found.text.startswith(NOTE):
-            note = _read_note(found.text, found.line)
-        elif found.text.startswith("#"):
-            # A comment sits between lines without ending a sentence.
+            notes[len(token_lines)] = _read_note(found.text, found.line)
+        elif found.text:
             batch.unread.add("comments")
-            if len(names := found.text.removeprefix(_COLUMN_NAMES).split()) == rows.width and at_first_row:
-                header = names if found.text.startswith(_COLUMN_NAMES) else header
-        else:
-            if stretches:
-                sentence = joined(stretches)
-                columns[0].append(sentence.cells[:: rows.width])
-                for index in range(1, rows.width):
-                    # Labels repeat, and one object for each makes every later pass over them faster.
-                    columns[index].append(list(map(sys.intern, sentence.cells[index :: rows.width])))
-                token_lines.append(sentence.lines)
-                notes.append(note)
-                articles.append(article)
-                note, stretches = {}, []
-            article += bool(found.text)
-    metas = [
-        ({"article": n} if article else {}) | one.get("meta", {})
-        for n, one in zip(articles, notes, strict=True)
-    ]
-    return TokenTable(header, columns, columns_of(notes) | sentences_at(token_lines) | {"meta": metas})
+            names = found.text.removeprefix(_COLUMN_NAMES).split()
+            if found.text.startswith(_COLUMN_NAMES) and len(names) == rows.width and not texts:
+                header = names
+        if open_lines and found.ends_sentence:
+            token_lines.append(open_lines[0] if len(open_lines) == 1 else list(chain(*open_lines)))
+            open_lines = []
+    cuts = list(pairwise(accumulate(map(len, token_lines), initial=0)))
+    columns = [[cells[start:end] for start, end in cuts] for cells in columns_in(texts, rows.width)]
+    return TokenTable(header, columns, _described(sentences_at(token_lines), notes, article_starts))
+
+
+def _described(sentences: Columns, notes: dict[int, dict[str, Any]], article_starts: list[int]) -> Columns:
+    """The sentences with what their notes say, and with the number of their article."""
+    if not (notes or article_starts):
+        return sentences
+    own_notes = [notes.get(row, {}) for row in range(size_of(sentences))]
+    for row, (meta, note) in enumerate(zip(sentences["meta"], own_notes, strict=True)):
+        meta |= {"article": bisect_right(article_starts, row)} if article_starts else {}
+        meta |= note.get("meta", {})
+    return columns_of(own_notes) | sentences
 
 
 def _are_plain_labels(lines: list[str]) -> bool:

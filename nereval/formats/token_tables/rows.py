@@ -1,6 +1,6 @@
 """Which lines of a tag file are tokens, and their cells.
 
-A stretch of regular lines is split in one call. Only comments and odd lines are looked at singly.
+Regular lines are split many at a time. Only comments and odd lines are looked at singly.
 """
 
 import re
@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from nereval.formats.records.layout import normal
@@ -25,23 +25,34 @@ _HEADERS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "gol
 _BLANK_OR_MARKED = re.compile(rf"\n(?=[\n#-])((?:#|{DOCSTART})[^\n]*|\n*)(?=\n)")
 _NOTES = (DOCSTART, NOTE, NOTE.replace(" ", "\t"))
 _NOT_SEPARATORS = bytes(set(range(256)) - set(b"\t\n"))
+_SPLIT_TOGETHER = 256
 
 
 @dataclass(slots=True)
 class Stretch:
-    """Token lines that follow each other, with their cells in one list."""
+    """Token lines that follow each other. In `text` each follows a line end, and tabs separate its cells."""
 
-    lines: Sequence[int]
-    cells: list[str]
+    lines: range
+    text: str
+    ends_sentence: bool = False
+
+    @classmethod
+    def of_line(cls, number: int, cells: list[str]) -> "Stretch":
+        return cls(range(number, number + 1), "\n" + "\t".join(cells))
+
+    def without_first_line(self) -> "Stretch":
+        return Stretch(self.lines[1:], "".join(self.text[1:].partition("\n")[1:]), self.ends_sentence)
 
 
-def joined(stretches: list[Stretch]) -> Stretch:
-    """A sentence's stretches as one."""
-    if len(stretches) == 1:
-        return stretches[0]
-    return Stretch(
-        [*chain.from_iterable(s.lines for s in stretches)], [*chain.from_iterable(s.cells for s in stretches)]
-    )
+def columns_in(texts: list[str], width: int) -> list[list[str]]:
+    """The columns of some stretches' texts. Cells repeat, and one object for each saves time and memory."""
+    columns: list[list[str]] = [[] for _ in range(width)]
+    distinct: dict[str, str] = {}
+    for start in range(0, len(texts), _SPLIT_TOGETHER):
+        cells = "".join(texts[start : start + _SPLIT_TOGETHER]).replace("\n", "\t").split("\t")
+        for index, column in enumerate(columns, 1):
+            column += map(distinct.setdefault, own := cells[index::width], own)
+    return columns
 
 
 class Remark(NamedTuple):
@@ -50,6 +61,11 @@ class Remark(NamedTuple):
     line: int
     text: str
 
+    @property
+    def ends_sentence(self) -> bool:
+        """A comment sits between lines without ending one."""
+        return not self.text.startswith("#")
+
 
 BLANK = Remark(0, "")
 """Any run of blank lines."""
@@ -57,7 +73,7 @@ BLANK = Remark(0, "")
 
 def _widths(stretches: Iterable[str]) -> Counter[int]:
     """How many lines have each number of cells. Each line follows a line end."""
-    separators = b"".join(map(str.encode, stretches)).translate(None, _NOT_SEPARATORS)
+    separators = b"".join(text.encode().translate(None, _NOT_SEPARATORS) for text in stretches)
     first, size = separators[1:].partition(b"\n")[0], separators.count(b"\n")
     tabs = (
         {first: size}
@@ -73,21 +89,26 @@ def _stripped(text: str) -> str:
     return re.sub(r"(?<![ \t])[ \t]++\n", "\n", text) if is_padded else text
 
 
+def _parts_of(lines: str, *, tabbed: bool) -> list[str]:
+    """Some whole lines as stretches, which alternate with the blank or marked lines between them."""
+    rows = _stripped(f"\n{lines}")
+    if not tabbed:
+        rows = re.sub("  +", " ", rows.replace("\t", " ")).replace("\n ", "\n").replace(" ", "\t")
+    parts = _BLANK_OR_MARKED.split(rows)
+    parts[-1] = parts[-1].removesuffix("\n")
+    return parts
+
+
 class TokenRows:
     """A tag file's text, with its separator and its number of columns decided."""
 
-    def __init__(self, text: str) -> None:
-        """`text` starts and ends with a line end."""
-        self._text = text
+    def __init__(self, pieces: list[str]) -> None:
+        """Each piece of the text ends with a line end."""
+        self._pieces = pieces
         for self._tabbed in (True, False):
-            rows = _stripped(text)
-            if not self._tabbed:
-                rows = re.sub("  +", " ", rows.replace("\t", " ")).replace("\n ", "\n").replace(" ", "\t")
-            # Stretches of lines alternate with the blank or marked lines between them.
-            self._parts = _BLANK_OR_MARKED.split(rows)
-            self._parts[-1] = self._parts[-1].removesuffix("\n")
-            marked = (f"\n{line}" for line in self._parts[1::2] if line.strip("\n"))
-            widths = _widths(self._parts[::2]) or _widths(marked)
+            self._parts = [_parts_of(piece, tabbed=self._tabbed) for piece in pieces]
+            marked = (f"\n{line}" for parts in self._parts for line in parts[1::2] if line.strip("\n"))
+            widths = _widths(self._unmarked()) or _widths(marked)
             if 2 * widths[1] <= widths.total():
                 break
         self._regular = len(widths) == 1
@@ -100,6 +121,10 @@ class TokenRows:
             else max(widths, key=widths.__getitem__, default=0)
         )
 
+    def _unmarked(self) -> Iterator[str]:
+        """The lines that are neither blank nor marked, many to a text."""
+        return ("".join(parts[::2]) for parts in self._parts)
+
     def _have_equal_tabs(self) -> bool:
         plain = (line for line in self._lines if line.strip(" \t") and not line.startswith(("#", DOCSTART)))
         return len({line.count("\t") for line in plain}) == 1
@@ -109,7 +134,7 @@ class TokenRows:
         if len(widths) < 2 or min(widths) < 2:
             return False
         rows = (
-            row.split("\t")[min(widths) - 1 :] for part in self._parts[::2] for row in part.split("\n")[1:]
+            row.split("\t")[min(widths) - 1 :] for part in self._unmarked() for row in part.split("\n")[1:]
         )
         return all(
             is_tag(tag) and not (more and (tag == OUTSIDE or any(map(is_tag, more)))) for tag, *more in rows
@@ -118,28 +143,31 @@ class TokenRows:
     @cached_property
     def _lines(self) -> list[str]:
         """The lines as they were written, by number."""
-        return self._text.split("\n")
+        return "".join(["\n", *self._pieces]).split("\n")
 
     @cached_property
     def _last_cells(self) -> set[str]:
-        return {row.rpartition("\t")[2] for part in self._parts[::2] for row in part.split("\n")[1:]}
+        return {row.rpartition("\t")[2] for part in self._unmarked() for row in part.split("\n")[1:]}
 
     def __iter__(self) -> Iterator[Stretch | Remark | InputError]:
         number, follows_token = 1, False
-        for index, part in enumerate(self._parts):
-            is_stretch = index % 2 == 0
-            size = part.count("\n") + (not is_stretch)
-            if is_stretch and size and self._regular:
-                yield Stretch(range(number, number + size), part[1:].replace("\n", "\t").split("\t"))
+        pairs = chain.from_iterable(zip_longest(parts[::2], parts[1::2]) for parts in self._parts)
+        for stretch, after in pairs:
+            lines = range(number, number := number + stretch.count("\n"))
+            is_blank = after is not None and not after.strip("\n")
+            if lines and self._regular:
+                yield Stretch(lines, stretch, is_blank)
                 follows_token = True
-            elif is_stretch or part.strip("\n"):
-                for line, row in enumerate(part.split("\n")[is_stretch:], number):
+            else:
+                for line, row in zip(lines, stretch.split("\n")[1:], strict=True):
                     yield (found := self._one_line(line, row, follows_token))
                     follows_token = isinstance(found, Stretch)
-            else:
-                yield BLANK
-                follows_token = False
-            number += size
+                yield from [BLANK] if is_blank else ()
+            if is_blank:
+                follows_token, number = False, number + len(after) + 1
+            elif after:
+                yield (found := self._one_line(number, after, follows_token))
+                follows_token, number = isinstance(found, Stretch), number + 1
 
     def _one_line(self, number: int, row: str, follows_token: bool) -> Stretch | Remark | InputError:
         cells = row.split("\t")
@@ -147,7 +175,7 @@ class TokenRows:
             cells = spaced if len(spaced) == self.width else cells
         is_token = row[0] != "#" or any(map(is_tag, cells[1:]))
         if len(cells) == self.width and is_token and not row.startswith(_NOTES):
-            return Stretch(range(number, number + 1), cells)
+            return Stretch.of_line(number, cells)
         line = self._lines[number]
         if (self._padded and line.count("\t") >= self.width - 1) or (self._short_rows and is_tag(cells[-1])):
             cells += [""] * (self.width - len(cells))
@@ -158,7 +186,7 @@ class TokenRows:
         ):
             return Remark(number, line)
         if len(cells) == self.width:
-            return Stretch(range(number, number + 1), cells)
+            return Stretch.of_line(number, cells)
         cause = f"{brief(line)} has {len(cells)} column(s), and the file's other lines have {self.width}."
         return InputError(
             cause, "Give every token the same columns, and check that the file is not cut off.", line=number
