@@ -76,7 +76,7 @@ def _split(source: Source, header: Header, quoted: bool, of: RowKind) -> Iterato
     """Batches of the rows under the header, each a list of cells."""
     lines = islice(chain.from_iterable(lines for _, lines in source.batches()), header.line, None)
     reader = csv.reader(
-        map(add, lines, repeat("\n")),
+        map(add, lines, repeat("\n")) if quoted else lines,
         delimiter=header.delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         # A space at the start of a document is part of its text, and offsets count it.

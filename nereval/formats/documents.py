@@ -38,6 +38,9 @@ class DocumentList:
         names = valid_column("annotator", names, errors) if "annotator" in raw else names
         if self.has_ids:
             ids = valid_column("docid", ids, errors)
+        elif not any(names):
+            ids = list(map(str, range(self._numbered, self._numbered + size)))
+            self._numbered += size
         else:
             contents = (raw.get(name) or repeat(None) for name in ("text", "tokens"))
             ids = list(map(self._number, names, *contents))

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 
 from nereval.files import delimited, json_stream
 from nereval.files.delimited import tab_line
-from nereval.files.source import Source
+from nereval.files.source import Parsed, Source
 from nereval.formats.format import Batch, Format, Writer
 from nereval.formats.records import unread
 from nereval.formats.records.layout import FieldNames, normal
@@ -64,15 +65,19 @@ def _batches(
 ) -> Iterator[Batch]:
     for parsed in delimited.rows(source, header, quoted=header.quoted or header.delimiter != "\t"):
         batch = Batch.of(parsed)
-        if cells := list(zip(*parsed.records, strict=True)):
-            rows: Columns = {name: list(map(str.strip, cells[index])) for name, index in where.items()}
+        if parsed.records:
+            rows: Columns = {name: _column(parsed, index) for name, index in where.items()}
             for key in others:
-                batch.suspects += unread.in_spans(key, cells[header.names.index(key)], rows)
+                batch.suspects += unread.in_spans(key, _column(parsed, header.names.index(key)), rows)
             first_lines = dict(zip(reversed(rows["docid"]), reversed(parsed.lines), strict=True))
             docids = list(dict.fromkeys(rows["docid"]))
             batch.documents = {"docid": docids, "line": list(map(first_lines.get, docids))}
             batch.spans = _without_empty_tweets(rows | {"line": parsed.lines})
         yield batch
+
+
+def _column(parsed: Parsed, index: int) -> list[str]:
+    return list(map(str.strip, map(itemgetter(index), parsed.records)))
 
 
 def _without_empty_tweets(rows: Columns) -> Columns:

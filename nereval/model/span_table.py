@@ -8,7 +8,7 @@ from operator import attrgetter, not_
 from typing import Any, Generic, TypeVar
 
 from nereval.model.columns import Columns, coalesce, concat, present, rows_where, size_of, take, take_rows
-from nereval.model.span import FIELDS, Span, trusted_span
+from nereval.model.span import EXTENT, FIELDS, Span, trusted_span
 from nereval.model.values import Fragments
 
 T = TypeVar("T")
@@ -103,6 +103,14 @@ class SpanTable:
     def pieces(self, row: int) -> Fragments:
         """The stretches that a span covers: its fragments, itself, or none."""
         return self.fragments[row] or (((self.start[row], self.end[row]),) if self.end[row] else ())
+
+    def by_piece(self) -> "SpanTable":
+        """A row for each stretch that a span covers. Its column `row` says which span."""
+        if not (self.unlocated or self.has("fragments")):
+            return SpanTable({name: self[name] for name in EXTENT} | {"row": range(len(self))})
+        pieces = [(row, *piece) for row in range(len(self)) for piece in self.pieces(row)]
+        rows, starts, ends = ([piece[index] for piece in pieces] for index in range(3))
+        return SpanTable({"docid": take(self.docid, rows), "start": starts, "end": ends, "row": rows})
 
     def lengths(self) -> list[int]:
         """How much each span covers: 0 for a string."""

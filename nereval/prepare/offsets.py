@@ -38,6 +38,11 @@ def loosely(text: str) -> str:
     return _SUBWORD_MARKS.sub("", without_whitespace(text)).casefold()
 
 
+def counts_code_points(text: str, unit: Unit) -> bool:
+    """Whether offsets in a unit are, in this text, its code points."""
+    return unit == "char" or (unit != "token" and (text.isascii() or not _CODECS[unit][0].search(text)))
+
+
 def _wide_characters(text: str, unit: Unit) -> tuple[list[int], list[int]]:
     """The indexes of the characters that take several units, and the running sum of their extra units."""
     pattern, codec, size = _CODECS[unit]
@@ -59,7 +64,7 @@ def to_code_points(text: str, unit: Unit, tokens: Sequence[str] | None = None) -
     """From offsets in `unit` to code points. Those past the end stay past it, and stay apart."""
     if unit == "token":
         return _token_map(*locate_tokens(text, tokens), len(text))
-    if unit == "char" or text.isascii():
+    if counts_code_points(text, unit):
         return identity
     indexes, added = _wide_characters(text, unit)
     starts = list(map(add, indexes, added))
@@ -70,7 +75,7 @@ def to_code_points(text: str, unit: Unit, tokens: Sequence[str] | None = None) -
             raise InputError(f"{unit} offset {offset} is inside the character {text[indexes[before - 1]]!r}.")
         return offset - added[before]
 
-    return (lambda start, end: (convert(start), convert(end))) if indexes else identity
+    return lambda start, end: (convert(start), convert(end))
 
 
 def _token_map(starts: list[int], ends: list[int], length: int) -> OffsetMap:

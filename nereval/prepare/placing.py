@@ -15,6 +15,7 @@ from nereval.prepare.locate import relocated
 from nereval.prepare.offsets import (
     Extent,
     OffsetMap,
+    counts_code_points,
     identity,
     loosely,
     respelling,
@@ -125,7 +126,7 @@ def _in_code_points(spans: SpanTable, texts: Mapping[str, str], target: Target) 
     def map_of(docid: str) -> OffsetMap:
         return own_map(texts[docid], target.unit, target.source.by_docid.get(docid), target.documents[docid])
 
-    differing = texts if target.unit == "token" else {d for d, text in texts.items() if not text.isascii()}
+    differing = {docid for docid, text in texts.items() if not counts_code_points(text, target.unit)}
     current = 0
     try:
         return spans.moved(

@@ -1,8 +1,9 @@
 """Spans as one label a token."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import compress
+from collections.abc import Iterable, Sequence
+from itertools import compress, pairwise
+from operator import add, attrgetter
 from typing import NamedTuple, TypeVar
 
 from nereval.model.columns import rows_where
@@ -56,38 +57,42 @@ class Tokens:
 
     def owners(self, spans: SpanTable) -> list[int | None]:
         """For each token, the row of the longest span that touches it."""
-        return self._projected(spans, range(len(spans)), None)
-
-    def keys(self, spans: SpanTable, fields: Sequence[str]) -> list[Hashable]:
-        """For each token, some fields of its span, or `O`."""
-        labels = list(zip(*(spans[name] for name in fields), strict=True)) or [()] * len(spans)
-        return self._projected(spans, labels, OUTSIDE)
+        return self.project(spans, range(len(spans)), None)
 
     def labels(self, spans: SpanTable, *, typed: bool = True) -> list[str]:
         """For each token, the type of its span, or `O`."""
-        return self._projected(spans, [(typed and kind) or UNTYPED for kind in spans.type], OUTSIDE)
+        return self.project(spans, [(typed and kind) or UNTYPED for kind in spans.type], OUTSIDE)
 
-    def _projected(self, spans: SpanTable, values: Sequence[T], outside: T) -> list[T]:
+    def project(self, spans: SpanTable, values: Sequence[T], outside: T) -> list[T]:
         """For each token, the value of the longest span that touches it, or of the first of equals."""
-        has_texts = any(own.in_chars for own in self._documents.values())
-        in_chars = self._aligned.in_chars(spans) if has_texts else spans
-        projected, is_taken = [outside] * self.size, bytearray(self.size)
-        contested: set[str] = set()
-
-        def mark(rows: Iterable[int]) -> None:
-            for row in rows:
-                if own := self._documents.get(docid := spans.docid[row]):
-                    offset, starts, ends, by_char = own
-                    for start, end in (in_chars if by_char else spans).pieces(row):
-                        first, last = offset + bisect_right(ends, start), offset + bisect_left(starts, end)
-                        if is_taken.find(1, first, last) >= 0:
-                            contested.add(docid)
-                        projected[first:last] = [values[row]] * (last - first)
-                        is_taken[first:last] = b"\1" * (last - first)
-
-        mark(range(len(spans)))
-        # The order matters only in the documents where two spans touch one token.
-        again = spans.in_order(rows_where(map(contested.__contains__, spans.docid)))[::-1]
-        lengths = dict(zip(again, spans.take(again).lengths(), strict=True))
-        mark(sorted(again, key=lengths.__getitem__))
+        rows, firsts, lasts = self._touched(spans)
+        order = sorted(range(len(rows)), key=firsts.__getitem__)
+        # Which span is written last matters only in a document where two of them touch one token.
+        contested = {spans.docid[rows[b]] for a, b in pairwise(order) if firsts[b] < lasts[a]}
+        if contested:
+            ranked = spans.in_order(rows_where(map(contested.__contains__, spans.docid)))
+            lengths = spans.take(ranked).lengths()
+            ranks = {row: (lengths[place], -place) for place, row in enumerate(ranked)}
+            order.sort(key=lambda piece: ranks.get(rows[piece], (0, 0)))
+        projected = [outside] * self.size
+        for piece in order:
+            first, last = firsts[piece], lasts[piece]
+            projected[first:last] = [values[rows[piece]]] * (last - first)
         return projected
+
+    def _touched(self, spans: SpanTable) -> tuple[list[int], list[int], list[int]]:
+        """For each piece of each span: its row, its first token, and the one after its last."""
+        rows: list[int] = []
+        firsts: list[int] = []
+        lasts: list[int] = []
+        for in_chars in {own.in_chars for own in self._documents.values()}:
+            documents = {docid: own for docid, own in self._documents.items() if own.in_chars == in_chars}
+            pieces = (self._aligned.in_chars(spans) if in_chars else spans).by_piece().in_documents(documents)
+            owners = list(map(documents.__getitem__, pieces.docid))
+            offsets, starts, ends = (
+                list(map(attrgetter(name), owners)) for name in ("first", "starts", "ends")
+            )
+            rows += pieces["row"]
+            firsts += map(add, offsets, map(bisect_right, ends, pieces.start))
+            lasts += map(add, offsets, map(bisect_left, starts, pieces.end))
+        return rows, firsts, lasts

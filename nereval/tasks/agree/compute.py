@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import combinations
+from itertools import combinations, count
 from statistics import fmean
 from typing import Any, Unpack
 
@@ -14,6 +14,7 @@ from nereval.model.notice import notice
 from nereval.model.problems import InputError
 from nereval.model.runtime import entry_point
 from nereval.model.span import EXTENT
+from nereval.model.span_table import Key
 from nereval.model.values import UNTYPED, natural
 from nereval.options.schema import Options
 from nereval.prepare.projection import Tokens
@@ -117,8 +118,12 @@ def _token_labels(people: Annotators, measure: Measure) -> Combinations:
     tokens = Tokens(people.aligned, (docid for docid, names in people.by_document.items() if len(names) > 1))
     ranges, columns = tokens.ranges(), []
     fields = [name for name in measure.fields if name not in EXTENT]
-    for name, spans in people.spans.items():
-        labels: list[Any] = tokens.keys(measure.select(spans), fields)
+    # Each label is a number, which hashes faster than its fields. 0 is outside any span.
+    numbers: defaultdict[Key, int] = defaultdict(count(1).__next__)
+    for name, own in people.spans.items():
+        spans = measure.select(own)
+        keys = spans.keys(fields) if fields else [()] * len(spans)
+        labels: list[Any] = tokens.project(spans, list(map(numbers.__getitem__, keys)), 0)
         for cut in map(ranges.__getitem__, ranges.keys() - people.had[name]):
             labels[cut] = [None] * (cut.stop - cut.start)
         columns.append(labels)
