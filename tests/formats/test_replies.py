@@ -29,6 +29,7 @@ def scored(reply, **options):
         "[('Ada', 'PER', 0.9), ['Oslo', 'LOC', 9, 13],]",
         '[{"text": "Ada", "type": "PER", "start": 5, "end": 2}, [9, 13, "LOC"]]',
         '{"PER": "Ada", "LOC": "Oslo"}',
+        '{"text": ["Ada", "Oslo"], "type": ["PER", "LOC"], "score": [0.9, 0.8]}',
         "Sure: <PER>Ada</PER> left <LOC>Oslo</LOC> for <URL> Bye!",
         '<entity type="PER">Ada</entity>\n<entity type="LOC">Oslo</entity>',
         '{"marked": "[Ada](PER) left [Oslo](LOC) for <URL>"}',
@@ -46,7 +47,7 @@ def scored(reply, **options):
         {"name": "extract", "parameters": {"PER": ["Ada"], "LOC": ["Oslo"]}},
         {"output": [{"role": "assistant", "content": [{"type": "output_text", "text": BY_TYPE}]}]},
     ],
-    ids=range(26),
+    ids=range(27),
 )
 def test_replies_that_are_read(reply):
     report = scored(reply)
@@ -78,10 +79,12 @@ def test_the_text_shows_which_side_of_a_mapping_are_the_types():
         ('[["Ada", "B-PER"]]', "tags in place"),
         ('[["\\ud83d", "PER"]]', "surrogate"),
         ("None.", "no JSON"),
+        ("- [ ] Ada is a person", "no JSON"),
+        ('{"text": ["Ada", "Oslo"], "type": ["PER"]}', "differ in length"),
         ("", "no JSON"),
         (None, "there is none"),
     ],
-    ids=range(19),
+    ids=range(21),
 )
 def test_a_failed_reply_predicts_nothing_and_is_counted(reply, reason):
     report = scored(reply)
@@ -184,5 +187,7 @@ def test_what_is_not_one_whole_answer_fails(reply):
     assert (counts(report), report.replies.failed) == ((0, 0, 2), 1)
 
 
-def test_id_is_a_type_where_it_lists_strings():
-    assert [item["type"] for item in read_reply('{"id": ["A1"], "note": "x"}')[0]] == ["id"]
+@pytest.mark.parametrize("kind", ["id", "text", "note"])
+def test_a_usual_key_is_a_type_where_it_lists_strings(kind):
+    reply = {"input": "x", "thoughts": ["hm"], kind: ["A1"], "name": ["Ada"]}
+    assert [item["type"] for item in read_reply(reply)[0]] == [kind, "name"]

@@ -23,21 +23,9 @@ _ENTITY_LISTS = frozenset((*SPAN_LISTS[:5], "extractions"))
 _WRAPPERS = frozenset(
     ("result", "results", "output", "data", "items", "answer", "response", "ner", "predictions")
 )
-_REMARKS = frozenset(
-    (
-        "id",
-        "text",
-        "sentence",
-        "input",
-        "reasoning",
-        "explanation",
-        "thought",
-        "thoughts",
-        "note",
-        "error",
-        "refusal",
-    )
-)
+_REASONING = frozenset(("reasoning", "explanation", "thought", "thoughts", "refusal"))
+_REMARKS = _REASONING | {"id", "text", "sentence", "input", "note", "error"}
+"""Keys that are no types. All but the reasoning may be types after all, where they list strings."""
 _DEEPEST = 8
 _NO_ENTITIES = "JSON that names no entities"
 
@@ -100,6 +88,9 @@ def _in_object(pairs: list[tuple[str, Any]], kind: str | None, depth: int) -> It
             # A list's items are entities, even where it has two strings.
             for inner in value if type(value) in (list, tuple) else [value]:
                 yield from items_in(inner, own and str(own), depth + 1)
+    elif rows := _rows_of_columns(named):
+        for row in rows:
+            yield from _in_object(row, kind, depth + 1)
     elif _is_one_entity(fields, named, bool(containers), depth):
         if (
             fields["type"] is None
@@ -110,6 +101,18 @@ def _in_object(pairs: list[tuple[str, Any]], kind: str | None, depth: int) -> It
         yield _item(**fields | {"type": fields["type"] or kind})
     else:
         yield from _by_key(pairs, depth)
+
+
+def _rows_of_columns(named: Mapping[str, Any]) -> list[list[tuple[str, Any]]]:
+    """The entities of an object that has a list for each field, as in `{"text": [...], "type": [...]}`."""
+    lists = {key: value for key, value in named.items() if type(value) is list and value}
+    # "name" and "category" may be types with their strings, so only the usual keys count.
+    has_both = all(not lists.keys().isdisjoint(ON_SPAN[field]) for field in ("text", "type"))
+    if not (has_both and lists.keys() <= set().union(*_KEYS.values())):
+        return []
+    if len(set(map(len, lists.values()))) > 1:
+        raise UnparsedError("lists of texts and types that differ in length")
+    return [list(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
 
 
 def _is_one_entity(fields: Item, named: Mapping[str, Any], has_lists: bool, depth: int) -> bool:
@@ -127,7 +130,9 @@ def maps_strings(value: Any) -> bool:
 def _by_key(pairs: list[tuple[str, Any]], depth: int) -> Iterator[Item]:
     """Lists by type, or types by string."""
     kept = [
-        (key, value) for key, value in pairs if key not in _REMARKS or (key == "id" and type(value) is list)
+        (key, value)
+        for key, value in pairs
+        if key not in _REMARKS or (key not in _REASONING and type(value) is list)
     ]
     if pairs and not kept:
         raise UnparsedError(_NO_ENTITIES)

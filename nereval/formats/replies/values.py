@@ -9,7 +9,8 @@ from typing import Any
 from nereval.files.json_stream import MAX_DEPTH
 from nereval.files.literals import as_json
 
-_OPENING = re.compile(r"""\[\s*+(?:[\[\]{('"]|$)|\{\s*+(?:['"}]|\w++\s*+:|$)""")
+_OPENING = re.compile(r"""(?!(?<=[-*] )\[ \])\[\s*+(?:[\[\]{('"]|$)|\{\s*+(?:['"}]|\w++\s*+:|$)""")
+"""Where a value starts. The box of a Markdown task list, `- [ ]`, is no empty list."""
 _BRACKET_OR_STRING = re.compile(r"""[\[\]{}]|"(?:[^"\\]++|\\.)*+"?|(?<!\w)'(?:[^'\\]++|\\.)*+'?""", re.DOTALL)
 
 
