@@ -211,9 +211,18 @@ def _unequal_tokens(
             brief(d.tokens[at]) if d.tokens and at < len(d.tokens) else "its end" for d in (own, model)
         )
         shown = f" They part at token {at + 1}: {here} against {there}."
+    remedy = "Tag every token of gold, without truncating or tokenising again."
+    if (
+        own.tags is None
+        and len({sum(d.length or 0 for d in side.documents) for side in (anchor, other)}) == 1
+    ):
+        remedy = (
+            "Both have as many tokens, with other breaks. Only a single layer of tags is cut again at "
+            "gold's breaks, so pass the run as such tags, or give it gold's sentences."
+        )
     return InputError(
         f"the sentence {cause} {name_place(anchor.file_of(model.docid), model.line_of(at))}.{shown}",
-        "Tag every token of gold, without truncating or tokenising again.",
+        remedy,
         other.file_of(own.docid),
         own.line_of(at),
     )

@@ -89,3 +89,19 @@ def test_a_header_and_a_sentence_number(write):
 def test_a_word_index_that_repeats_is_no_sentence_number(write):
     sentence = "1\tA\tB-X\n1\t##da\tI-X\n2\tKing\tI-X\n2\t##s\tI-X\n\n"
     assert [(span.start, span.end) for span in nereval.read(write("f", sentence * 2))] == [(0, 4)] * 2
+
+
+@pytest.mark.parametrize("header", ["NEL-LIT TOKEN NE-COARSE-LIT", "nel_lit token ne_coarse_lit"])
+def test_hipe_columns_are_found_by_name(write, header):
+    rows = [header, "# hipe2022:document_id = d", "Q1 Ada B-pers", "_ sang O"]
+    text = "".join(f"{row}\n" if row[0] == "#" else row.replace(" ", "\t") + "\n" for row in rows)
+    corpus = nereval.read(write("run.tsv", text))
+    assert corpus.spans == [nereval.Span("d", 0, 1, "pers", "Q1")]
+    assert corpus.documents[0].tokens == ["Ada", "sang"]
+
+
+def test_spans_under_other_sentence_breaks_are_refused_with_that_cause():
+    gold = [{"tokens": ["Ada"], "tags": ["B-PER"]}, {"tokens": ["sang"], "tags": ["O"]}]
+    run = [{"tokens": ["Ada", "sang"], "offsets": "token", "spans": [[0, 1, "PER"]]}]
+    with pytest.raises(nereval.InputError, match="as many tokens, with other breaks"):
+        nereval.score(gold, run)

@@ -12,24 +12,25 @@ from nereval.model.problems import InputError, brief, suggest
 from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE
 
-_TAGS = "NE-COARSE-LIT"
+_TOKEN, _TAGS = "TOKEN", "NE-COARSE-LIT"
 _COMMENT = re.compile(r"#\s*(?:\w+:)?(?P<key>\w+)\s*(?:=\s*(?P<value>.*?))?\s*$").match
 _NOTHING = ("", "_", "-")
 
 
 def _names(line: str) -> list[str]:
-    return line.upper().split()
+    return line.upper().replace("_", "-").split()
 
 
 def sniff(source: Source, reading: Reading) -> bool:
-    return any(_names(line)[:2] == ["TOKEN", _TAGS] for _, line in source.sample[:20])
+    rows = (line for _, line in source.sample[:20] if not line.startswith("#"))
+    return any({_TOKEN, _TAGS} <= set(_names(line)) for line in rows)
 
 
-def _columns(names: list[str], reading: Reading, batch: Batch) -> tuple[int, int | None]:
-    """The column of the tags, and that of the links. A metonymic layer has links of its own."""
+def _columns(names: list[str], reading: Reading, batch: Batch) -> tuple[int, int, int | None]:
+    """The columns of the tokens, the tags and the links. A metonymic layer has links of its own."""
 
     def chosen(field: str, usual: str) -> str:
-        given = reading.fields.get(field, "").upper()
+        given = reading.fields.get(field, "").upper().replace("_", "-")
         by_number = {str(number): name for number, name in enumerate(names, 1)}
         if (name := by_number.get(given, given)) in names:
             batch.fields_found.add(field)
@@ -40,9 +41,10 @@ def _columns(names: list[str], reading: Reading, batch: Batch) -> tuple[int, int
     links = chosen("entity_id", "NEL-METO" if tags.endswith("METO") else "NEL-LIT")
     if tags not in names:
         raise InputError(f"the header has no {tags}.", suggest(tags, names))
-    batch.fields = {"tokens": names[0], "tags": tags} | ({"entity_id": links} if links in names else {})
+    tokens = names.index(_TOKEN) if _TOKEN in names else 0
+    batch.fields = {"tokens": names[tokens], "tags": tags} | ({"entity_id": links} if links in names else {})
     batch.unread.add("other columns")
-    return names.index(tags), names.index(links) if links in names else None
+    return tokens, names.index(tags), names.index(links) if links in names else None
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
@@ -58,9 +60,9 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
                 batch.skipped.append(
                     ("Tokens that start with # were left out, as HIPE's scorer leaves them out.", number)
                 )
-        elif not names or (line.startswith(names[0]) and _names(line) == names):
-            tags, links = _columns(names := _names(line), reading, batch)
-        elif not max(tags, links or 0) < len(cells) <= len(names):
+        elif not names or (_names(cells[0]) == names[:1] and _names(line) == names):
+            tokens, tags, links = _columns(names := _names(line), reading, batch)
+        elif not max(tokens, tags, links or 0) < len(cells) <= len(names):
             cause = f"{brief(line)} has {len(cells)} column(s), and the header has {len(names)}."
             batch.errors.append(
                 InputError(cause, "Give every token all columns, with _ for no value.", line=number)
@@ -71,7 +73,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
             if not documents or not comments.keys().isdisjoint(("document_id", "document")):
                 documents.append(_new_document(comments, number))
             comments, document = {}, documents[-1]
-            document["tokens"].append(cells[0])
+            document["tokens"].append(cells[tokens])
             document["token_lines"].append(number)
             document["tags"].append(_tag(cells[tags], reading))
             link = "" if links is None else cells[links].strip().upper()
