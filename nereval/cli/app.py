@@ -14,7 +14,6 @@ from nereval.model.problems import InputError
 from nereval.model.version import __version__
 from nereval.options.schema import Progress, flag_of
 
-_OUTPUTS = ("target", "review")
 _GROUPS = (
     None,
     "Measures",
@@ -64,7 +63,7 @@ def _callback(command: Command, left_out: Collection[str]) -> Callable[..., None
         given = {name: v for name, v in values.items() if name not in command.shared or not _is_unset(v)}
         out = output.Output(**{name: given.pop(name) for name in output.KEYS if name in given})
         try:
-            out.check(() if given.get("to") == "brat" else map(given.get, _OUTPUTS))
+            out.check(map(given.get, command.outputs))
             with console.reading() as (progress, inputs):
                 settings = _settings(command, given, progress)
                 out.from_config = settings.keys()

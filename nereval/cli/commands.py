@@ -42,12 +42,16 @@ class Command:
     example: str
     configured: frozenset[str]
     """The settings of a project's file that it takes."""
+    outputs: tuple[str, ...]
+    """Its own parameters that name a file to write."""
 
 
 COMMANDS: dict[str, Command] = {}
 
 
-def command(example: str, shared: dict[str, Any], *, has_runs: bool = True) -> Callable[[Handler], Handler]:
+def command(
+    example: str, shared: dict[str, Any], *, has_runs: bool = True, outputs: tuple[str, ...] = ()
+) -> Callable[[Handler], Handler]:
     """Register a handler under its name. Every command takes the input options and `--fail-on`.
 
     A project's settings for gold, for runs and for scoring are not for a command that has no runs.
@@ -60,7 +64,7 @@ def command(example: str, shared: dict[str, Any], *, has_runs: bool = True) -> C
 
     def register(handler: Handler) -> Handler:
         COMMANDS[handler.__name__] = Command(
-            handler, shared | FORM | GATE | CONFIG | INPUT, example, configured
+            handler, shared | FORM | GATE | CONFIG | INPUT, example, configured, outputs
         )
         return handler
 
@@ -182,7 +186,11 @@ def errors(
     )
 
 
-@command("report gold.conll runs/*.conll -o report.html", MEASURE | SEEDS | AVERAGE | RESAMPLING | ALPHA)
+@command(
+    "report gold.conll runs/*.conll -o report.html",
+    MEASURE | SEEDS | AVERAGE | RESAMPLING | ALPHA,
+    outputs=("target",),
+)
 def report(
     out: Output,
     gold: flags.Gold,
@@ -229,7 +237,12 @@ def agree(out: Output, files: flags.People, **options: Any) -> Result:
     return result
 
 
-@command("merge ann.jsonl bo.jsonl cy.jsonl -o gold.jsonl --review open.csv", {}, has_runs=False)
+@command(
+    "merge ann.jsonl bo.jsonl cy.jsonl -o gold.jsonl --review open.csv",
+    {},
+    has_runs=False,
+    outputs=("target", "review"),
+)
 def merge(
     out: Output,
     files: flags.People,
@@ -292,9 +305,12 @@ def convert(
     **options: Any,
 ) -> Result:
     """Write a corpus in another format."""
-    from nereval.writing.encode import format_for
+    from nereval.writing.encode import WRITERS, format_for
 
-    result = nereval.convert(source, to=format_for(target, to), to_scheme=to_scheme, drop=drop, **options)
+    to = format_for(target, to)
+    if target != "-" and not (to in WRITERS and WRITERS[to].is_folder):
+        refuse_overwrite([target], ())
+    result = nereval.convert(source, to=to, to_scheme=to_scheme, drop=drop, **options)
     _send(out, target, result.files or result.content)
     return result
 

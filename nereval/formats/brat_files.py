@@ -65,4 +65,4 @@ def _files(given: Annotations) -> dict[str, str]:
 
 
 _HOLDS = ("type", "entity_id", "fragments", "annotator", "text", "document_text", "empty", "skipped")
-WRITER = Writer(lambda _: (), frozenset(_HOLDS), "char", files=_files)
+WRITER = Writer(_files, frozenset(_HOLDS), "char", is_folder=True)

@@ -61,18 +61,26 @@ class Batch:
         return cls(errors=list(parsed.errors), skipped=list(parsed.skipped))
 
 
+Content = str | dict[str, str]
+"""A file's text, or the text of each file of a folder."""
+
+
+def by_lines(lines: Callable[[Annotations], Iterable[str]]) -> Callable[[Annotations], str]:
+    """A function for a file's text, from one for its lines."""
+    return lambda given: "".join(f"{line}\n" for line in lines(given))
+
+
 @dataclass(frozen=True, slots=True)
 class Writer:
     """How to write a format, and what it can hold."""
 
-    lines: Callable[[Annotations], Iterable[str]]
+    content: Callable[[Annotations], Content]
     holds: frozenset[str]
     """Fields of spans, and of documents: `document_text`, `tokens`, `meta`, `empty`, `skipped`, `strings`."""
     unit: Unit | None = None
     nil: tuple[str, str] | None = None
     """How the format spells NIL, and a pattern of all the spellings that it knows."""
-    files: Callable[[Annotations], dict[str, str]] | None = None
-    """In place of `lines`, for a format that is a folder."""
+    is_folder: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,4 +95,6 @@ class Format:
     nil_pattern: str | None = None
     composite_ids: bool = False
     own_measure: str | None = None
+    texts_beside: bool = False
+    """The texts are in files of their own, which the hash of the annotations does not cover."""
     writer: Writer | None = None

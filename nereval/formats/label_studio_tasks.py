@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from nereval.formats.format import Writer
+from nereval.formats.format import Writer, by_lines
 from nereval.formats.texts import passes_with_text
 from nereval.model.annotations import Annotations
 from nereval.model.document import Document
@@ -49,4 +49,4 @@ def _lines(given: Annotations) -> Iterator[str]:
 
 
 _HOLDS = ("type", "entity_id", "score", "annotator", "text", "document_text", "meta", "empty", "skipped")
-WRITER = Writer(_lines, frozenset(_HOLDS), "char")
+WRITER = Writer(by_lines(_lines), frozenset(_HOLDS), "char")

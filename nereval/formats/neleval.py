@@ -9,7 +9,7 @@ import orjson
 from nereval.files import json_stream
 from nereval.files.delimited import tab_line
 from nereval.files.source import Source
-from nereval.formats.format import Batch, Format, Writer
+from nereval.formats.format import Batch, Format, Writer, by_lines
 from nereval.formats.records.lists import is_number
 from nereval.model.annotations import Annotations
 from nereval.model.columns import columns_of
@@ -130,5 +130,5 @@ FORMAT = Format(
     read,
     inclusive=True,
     nil_pattern="NIL.*",
-    writer=Writer(lines, _HOLDS, nil=("NIL", "NIL.*")),
+    writer=Writer(by_lines(lines), _HOLDS, nil=("NIL", "NIL.*")),
 )

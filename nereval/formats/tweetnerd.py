@@ -7,7 +7,7 @@ from operator import itemgetter
 from nereval.files import delimited, json_stream
 from nereval.files.delimited import tab_line
 from nereval.files.source import Parsed, Source
-from nereval.formats.format import Batch, Format, Writer
+from nereval.formats.format import Batch, Format, Writer, by_lines
 from nereval.formats.records import unread
 from nereval.formats.records.layout import FieldNames, normal
 from nereval.model.annotations import Annotations
@@ -118,5 +118,5 @@ FORMAT = Format(
     sniff,
     read,
     unit="utf16",
-    writer=Writer(lines, _HOLDS, "utf16", ("NOT FOUND", "NOT[ _]FOUND|AMBIGUOUS")),
+    writer=Writer(by_lines(lines), _HOLDS, "utf16", ("NOT FOUND", "NOT[ _]FOUND|AMBIGUOUS")),
 )

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from nereval.files.output import plain_name
-from nereval.formats.format import Writer
+from nereval.formats.format import Content, Writer
 from nereval.formats.registry import all_formats
 from nereval.model.annotations import Annotations, Tagging, Unit
 from nereval.model.document import text_of
@@ -29,10 +29,6 @@ from nereval.writing.tagging import tagged
 
 WRITERS = {name: found.writer for name, found in all_formats().items() if found.writer}
 _BY_SUFFIX = {".jsonl": "jsonl", ".conll": "conll", ".csv": "csv"}
-
-
-Content = str | dict[str, str]
-"""A file's text, or the text of each file of a folder."""
 
 
 class Encoded(NamedTuple):
@@ -69,9 +65,7 @@ def encode(given: Annotations, context: Context, to: str, scheme: str, dropped: 
         given = fitted(_with_nil_of(writer, given, context), writer, to, set(dropped))
         if writer.unit == "token" or (given.from_tags and "tokens" in writer.holds):
             given = tagged(given, scheme)
-        content = (
-            writer.files(given) if writer.files else "".join(f"{line}\n" for line in writer.lines(given))
-        )
+        content = writer.content(given)
     except InputError as error:
         raise error.at(given.name) from None
     return Encoded(content, given, unit)

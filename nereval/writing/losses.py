@@ -7,6 +7,7 @@ from nereval.model.annotations import Annotations
 from nereval.model.columns import rows_where
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError, listed
+from nereval.prepare.annotators import annotators
 
 DROPPABLE = {
     "type": "types",
@@ -53,6 +54,10 @@ def fitted(given: Annotations, writer: Writer, to: str, dropped: set[str]) -> An
     }
     if left := [what for name, (what, present) in context.items() if present and name not in holds]:
         messages.append(f"{to} holds only spans, so these stay behind: {', '.join(left)}. jsonl holds them.")
+    if writer.is_folder and len(names := annotators(given)) == 1:
+        messages.append(
+            f"{to} names annotators only where there are several, so {listed(names)} stays behind."
+        )
     if unread := given.provenance.unread:
         messages.append(f"These are not read, and so were not written: {listed(sorted(unread))}.")
     return given.noting(Notice("skipped-record", message, 1, given.name) for message in messages)

@@ -253,3 +253,10 @@ def test_one_annotators_folder_comes_back_from_brat(tmp_path):
     nereval.merge(TWO).write_disputed(f"{tmp_path}/d/")
     shutil.rmtree(tmp_path / "d" / "a")
     assert nereval.merge(TWO, adjudicated=tmp_path / "d").spans[0].type == "ORG"
+
+
+def test_brat_says_that_it_does_not_hold_a_lone_annotators_name():
+    named = [record | {"annotator": "ann"} for record in person((0, 4, "PER"))]
+    [found] = nereval.convert(named, to="brat").notices
+    assert "'ann' stays behind" in found.message
+    assert not nereval.convert(person((0, 4, "PER")), to="brat").notices

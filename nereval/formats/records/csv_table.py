@@ -10,7 +10,7 @@ import orjson
 
 from nereval.files import delimited, json_stream
 from nereval.files.source import Parsed, Source
-from nereval.formats.format import Batch, Format, Writer
+from nereval.formats.format import Batch, Format, Writer, by_lines
 from nereval.formats.records import lists
 from nereval.formats.records.cells import parse_cell
 from nereval.formats.records.layout import FieldNames, normal
@@ -176,4 +176,4 @@ def lines(given: Annotations) -> Iterator[str]:
         yield delimited.csv_line(orjson.dumps(v).decode() if isinstance(v, tuple) else v for v in values)
 
 
-FORMAT = Format("csv", sniff, read, writer=Writer(lines, frozenset(FIELDS)))
+FORMAT = Format("csv", sniff, read, writer=Writer(by_lines(lines), frozenset(FIELDS)))

@@ -11,7 +11,7 @@ import orjson
 from nereval.files import json_stream
 from nereval.files.json_places import keys_and_lines
 from nereval.files.source import Parsed, Source
-from nereval.formats.format import Batch, Format, Writer
+from nereval.formats.format import Batch, Format, Writer, by_lines
 from nereval.formats.records import prodigy
 from nereval.formats.records.layout import (
     ON_DOCUMENT,
@@ -169,11 +169,12 @@ def _records(given: Annotations) -> Iterator[dict[str, Any]]:
         yield _document_record(given, Document(docid), unlisted)
 
 
-def lines(given: Annotations) -> Iterator[str]:
+def _lines(given: Annotations) -> Iterator[str]:
     return (orjson.dumps(record).decode() for record in _records(given))
 
 
 _EVERYTHING = frozenset(
     (*FIELDS, "document_text", "tokens", "meta", "empty", "skipped", "strings", "unit", "region")
 )
-FORMAT = Format("jsonl", sniff, read, writer=Writer(lines, _EVERYTHING))
+as_text = by_lines(_lines)
+FORMAT = Format("jsonl", sniff, read, writer=Writer(as_text, _EVERYTHING))

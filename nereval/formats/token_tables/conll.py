@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from nereval.files.source import Source
-from nereval.formats.format import Batch, Format, Writer
+from nereval.formats.format import Batch, Format, Writer, by_lines
 from nereval.formats.token_tables.documents import read_table
 from nereval.formats.token_tables.headed import find_table, read_delimited
 from nereval.formats.token_tables.rows import BLANK, DOCSTART, NOTE, Stretch, TokenRows, columns_in, is_header
@@ -177,4 +177,4 @@ def lines(given: Annotations) -> Iterator[str]:
 
 
 _HOLDS = frozenset(("type", "annotator", "text", "document_text", "tokens", "meta", "empty", "unit"))
-FORMAT = Format("conll", sniff, read, unit="token", writer=Writer(lines, _HOLDS, "token"))
+FORMAT = Format("conll", sniff, read, unit="token", writer=Writer(by_lines(lines), _HOLDS, "token"))

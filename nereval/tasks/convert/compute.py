@@ -40,7 +40,7 @@ def convert(
     to = format_for(target, to)
     writer, scheme = choice("format to write", to, WRITERS), tags.to_scheme(to_scheme) or "BIO"
     dropped = {name for name in many(drop) if choice("thing to drop", name, DROPPABLE)}
-    refuse_overwrite([None if writer.files else target], [source, *map(options.get, FILE_OPTIONS)])
+    refuse_overwrite([None if writer.is_folder else target], [source, *map(options.get, FILE_OPTIONS)])
     context = open_context(options, source)
     as_read, whole = read_single(source, context)
     content, given, unit = encode(

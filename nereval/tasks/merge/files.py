@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from nereval.files.delimited import csv_line
 from nereval.files.output import plain_name
+from nereval.formats.format import Content
 from nereval.formats.records import jsonl
 from nereval.inputs.context import open_context
 from nereval.model.corpus import Corpus, from_corpus
@@ -13,7 +14,7 @@ from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError
 from nereval.options.settings import Settings
 from nereval.tasks.merge.decisions import holds_decisions
-from nereval.writing.encode import WRITERS, Content, encode, format_by_name
+from nereval.writing.encode import WRITERS, encode, format_by_name
 
 _Path = str | os.PathLike[str]
 
@@ -22,7 +23,7 @@ def _encoded(corpus: Corpus, to: str | None, path: _Path) -> tuple[Content, list
     _refuse_decided(path)
     given = from_corpus(corpus)
     if to in (None, "jsonl"):
-        return "".join(line + "\n" for line in jsonl.lines(given)), []
+        return jsonl.as_text(given), []
     name, loses_votes = os.fspath(path), given.spans.has("votes") and "votes" not in WRITERS[to].holds
     try:
         content, written, _ = encode(given, open_context({}), to, "BIO", ["votes"] * loses_votes)

@@ -86,7 +86,7 @@ class Merged(Result):
 
     def jsonl(self) -> str:
         """The gold as span JSONL, one document a line."""
-        return "".join(line + "\n" for line in jsonl.lines(from_corpus(self._gold())))
+        return jsonl.as_text(from_corpus(self._gold()))
 
     def _rows(self) -> list[Review]:
         return sorted([*self.review, *self.winners], key=lambda row: (row.dispute or 0, -row.votes))
