@@ -21,6 +21,10 @@ from nereval.options.settings import Reading
 _ENTITY = re.compile(r"(T\S*)\t(\S+) (\d{1,15} \d{1,15}(?:;\d{1,15} \d{1,15})*) *\t(.*)", re.DOTALL).fullmatch
 _LINK = re.compile(r"N\S*\t\S+ (\S+) ([^\t]+)(?:\t.*)?", re.DOTALL).fullmatch
 _OTHER = re.compile(r"[REAM#*]\S*\t").match
+_COPIES = (
+    "Subfolders have the same documents, and each copy was read as a document of its own. "
+    "If they are annotators', name one subfolder, or pass the folder to agree or merge."
+)
 
 
 def sniff(source: Source, reading: Reading) -> bool:
@@ -45,12 +49,16 @@ def is_brat_folder(folder: Folder, reading: Reading) -> bool:
 
 def read_folder(folder: Folder, name: str, reading: Reading) -> Iterator[tuple[str, Batch, str]]:
     """Every document of a folder and its subfolders: its file, its batch, and what it adds to the hash."""
+    first_copies: dict[tuple[str, str], str] = {}
     for stem in sorted({path[:-4] for path in folder if path.endswith((".ann", ".txt"))}):
         annotations, text = folder.get(f"{stem}.ann"), folder.get(f"{stem}.txt")
         if annotations:
             with open_source(annotations, reading) as source:
                 batch = _document(stem, source, text, name, reading)
             batch.notices += source.notices
+            for content in batch.documents.get("text", ()) if "/" in stem and reading.role != "texts" else ():
+                if (first := first_copies.setdefault((stem.partition("/")[2], content), stem)) != stem:
+                    batch.notices += notice("duplicate-document", name, _COPIES, [f"{first} and {stem}"])
             yield source.name, batch, f"{stem}\0{source.digest}"
         else:
             batch = _with_text(stem, text, [], reading)
@@ -125,4 +133,4 @@ def _document(docid: str, source: Source, text: Any, name: str, reading: Reading
     return batch
 
 
-FORMAT = Format("brat", sniff, read, unit="char", writer=WRITER)
+FORMAT = Format("brat", sniff, read, unit="char", texts_beside=True, writer=WRITER)

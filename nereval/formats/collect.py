@@ -1,5 +1,6 @@
 """Readers' batches to one input's `Annotations`. Every format is validated here, and only here."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -44,6 +45,7 @@ class Collector:
         self._fields: dict[str, str] = {}
         self._unannotated: dict[str, Any] = {}
         self._own_ids: defaultdict[str, set[str]] = defaultdict(set)
+        self._texts_beside, self._texts = False, list[Any]()
         self.parts = FileContents()
         self._provenance = Provenance(inclusive=reading.is_inclusive(False))
         self.fields_found: set[str] = set()
@@ -61,7 +63,7 @@ class Collector:
             composite_ids=found.composite_ids,
             own_measure=found.own_measure,
         )
-        self._unit = found.unit or self._unit
+        self._unit, self._texts_beside = found.unit or self._unit, found.texts_beside
 
     def add(self, batches: Iterable[Batch], file: str, *, one_of_several: bool = False) -> None:
         """Validate a file's batches. Bad lines raise, once there are as many as the reading collects."""
@@ -96,6 +98,8 @@ class Collector:
         if size_of(batch.documents):
             if self._provenance.inclusive and (regions := batch.documents.get("region")):
                 batch.documents["region"] = [region and (region[0], region[1] + 1) for region in regions]
+            if self._texts_beside:
+                self._texts.append((batch.documents["docid"], batch.documents.get("text")))
             owners, again, bad = self._documents.add(batch.documents)
             errors += _placed(bad, batch.documents)
             places = (f"line {document.line}" for document in again)
@@ -166,7 +170,7 @@ class Collector:
         ordered = sorted(self._errors, key=lambda error: (error.file or "", error.line or 0))
         raise_all(ordered[: self._reading.most_errors])
 
-    def finish(self, name: str, digest: str | None = None, text_digest: str | None = None) -> Annotations:
+    def finish(self, name: str, digest: str | None = None) -> Annotations:
         """The input, with its tags not yet decoded."""
         self._raise_errors()
         spans, documents = SpanTable(self._spans), list(self._documents.known.values())
@@ -205,7 +209,7 @@ class Collector:
             suspects=suspects,
             fields=self._fields,
             unannotated=self._unannotated,
-            text_digest=text_digest,
+            text_digest=hashlib.sha256(ascii(self._texts).encode()).hexdigest() if self._texts else None,
             digest=digest,
             files=self._files,
             fields_found=frozenset(self.fields_found),

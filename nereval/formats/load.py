@@ -58,7 +58,7 @@ def _overridden(given: Annotations, reading: Reading) -> Annotations:
 
 def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collector) -> Annotations:
     """Read files, folders, archives and patterns as one input."""
-    digests, files, texts = [], [], []
+    digests, files = [], []
     in_folder = len(paths) > 1 or folders.is_pattern(paths[0])
     for path in paths:
         if (folder := folders.folder_at(path)) is None:
@@ -68,7 +68,6 @@ def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collect
             for file, batch, digest in brat.read_folder(folder, name, reading):
                 collector.add([batch], file, one_of_several=True)
                 digests.append(digest)
-                texts.append((batch.documents["docid"], batch.documents.get("text")))
         else:
             found, notices = folders.top_files(folder, os.fspath(path))
             files, in_folder = files + found, True
@@ -91,7 +90,4 @@ def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collect
     if len(files) == 1:
         return collector.finish(source.name, source.digest)
     collector.parts.require_one_run(name)
-    digest = hashlib.sha256("".join(digests).encode(errors="replace")).hexdigest()
-    return collector.finish(
-        name, digest, hashlib.sha256(ascii(texts).encode()).hexdigest() if texts else None
-    )
+    return collector.finish(name, hashlib.sha256("".join(digests).encode(errors="replace")).hexdigest())

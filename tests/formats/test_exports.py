@@ -114,3 +114,29 @@ def test_pubtator_ids(write):
 
 def test_gliner_ends_are_inclusive():
     assert extents(nereval.read(FIXTURES / "formats" / "gliner.json")) == [(0, 1, "PER"), (2, 3, "LOC")]
+
+
+def brat_folder(folder, text="Ada sang"):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "d.ann").write_text("T1\tPER 0 3\tAda\n")
+    (folder / "d.txt").write_text(text)
+    return folder
+
+
+def test_brat_texts_are_in_every_signature_whose_numbers_they_change(tmp_path):
+    def signatures(text):
+        a, b = (brat_folder(tmp_path / name, text) for name in "ab")
+        results = nereval.score(a, b), nereval.score(a / "d.ann", b), nereval.check(a), nereval.agree([a, b])
+        return {result.signature for result in results}
+
+    assert signatures("Ada sang").isdisjoint(signatures("Ada sang on"))
+
+
+def test_brat_subfolders_with_the_same_documents_get_a_notice(tmp_path):
+    brat_folder(tmp_path / "ann")
+    brat_folder(tmp_path / "bo", "Ada left")
+    assert not nereval.convert(tmp_path, to="jsonl").notices
+    brat_folder(tmp_path / "bo")
+    [found] = nereval.convert(tmp_path, to="jsonl").notices
+    assert (found.code, list(found.places)) == ("duplicate-document", ["ann/d and bo/d"])
+    assert not nereval.agree(tmp_path).notices
