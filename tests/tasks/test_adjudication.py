@@ -260,3 +260,9 @@ def test_brat_says_that_it_does_not_hold_a_lone_annotators_name():
     [found] = nereval.convert(named, to="brat").notices
     assert "'ann' stays behind" in found.message
     assert not nereval.convert(person((0, 4, "PER")), to="brat").notices
+
+
+def test_an_adjudicated_span_keeps_its_spelling_of_nil():
+    final = person((0, 4, "PER", "NIL007"), (12, 20, "LOC", "none"))
+    merged = nereval.merge(TWO, adjudicated=final, nil="none")
+    assert [span.entity_id for span in merged.spans] == ["NIL007", "NIL"]

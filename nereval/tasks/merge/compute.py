@@ -19,6 +19,7 @@ from nereval.model.span import EXTENT, IDENTITY
 from nereval.model.span_table import WRITTEN_ID, SpanTable
 from nereval.model.values import is_path, many
 from nereval.options.schema import MergeOptions
+from nereval.prepare.ids import IdRules
 from nereval.tasks.merge.adjudicated import settled
 from nereval.tasks.merge.conflicts import conflicts
 from nereval.tasks.merge.decisions import MOST_ERRORS, Decision, edited_cell, key_of, read_decisions
@@ -116,9 +117,11 @@ def _as_gold(document: Document) -> Document:
 
 
 def _as_written(spans: SpanTable) -> SpanTable:
-    """NIL apart from no id, which are the same in a comparison."""
-    ids = zip(spans.entity_id, spans[WRITTEN_ID], strict=True)
-    return spans.replace(entity_id=[entity_id or (written and "NIL") for entity_id, written in ids])
+    """NIL apart from no id, and in its own spelling if that reads back as NIL without an option."""
+    written = spans[WRITTEN_ID]
+    usual = {old: old for old, new in IdRules().changes(written).items() if new is None}
+    ids = zip(spans.entity_id, written, strict=True)
+    return spans.replace(entity_id=[entity_id or (own and usual.get(own, "NIL")) for entity_id, own in ids])
 
 
 def _plain(spans: SpanTable) -> Any:
