@@ -101,7 +101,8 @@ def content_of(value: Any) -> Any:
     if isinstance(value, list) and any(map(_is_block, value)):
         return _in_blocks(value)
     if not _is_envelope(value):
-        is_call = isinstance(value, Mapping) and "name" in value and _arguments(value) is not None
+        is_named = isinstance(value, Mapping) and isinstance(value.get("name"), str)
+        is_call = is_named and _arguments(value) is not None
         return _in_blocks([value]) if is_call else value
     if any(value.get(key) == reason for key, reason in _CUT_OFF.items()):
         raise UnparsedError("cut off")

@@ -8,6 +8,7 @@ import orjson
 from pydantic import Field, GetPydanticSchema
 
 from nereval.files.output import refuse_overwrite, write_files
+from nereval.formats.format import Content
 from nereval.formats.records import jsonl
 from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.display import Cell, Table
@@ -19,7 +20,6 @@ from nereval.model.span import Span
 from nereval.model.values import Fragments
 from nereval.tasks.merge import files
 from nereval.tasks.merge.voting import NO_LABEL
-from nereval.writing.encode import Content
 
 
 @dataclass(frozen=True, slots=True)
