@@ -1,5 +1,6 @@
 """`compute_metrics` for the Hugging Face `Trainer`."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
@@ -36,16 +37,16 @@ def _first_output(outputs: Any) -> Any:
     return outputs
 
 
-def _ids(row: Any) -> list[Any]:
+def _ids(row: Any, name_count: int) -> list[Any]:
     """A sentence's ids, from its ids or its logits."""
     depth = _depth(row)
     if depth not in (1, 2):
         raise InputError(f"{brief(row)} is not a sentence's ids or logits.", _SHAPES)
     if depth == 2:
         row = (
-            _argmax(row)
+            _argmax(row, name_count)
             if getattr(row, "ndim", 0) == 2
-            else [_argmax(np.array(_plain(token))) for token in row]
+            else [_argmax(np.array(_plain(token)), name_count) for token in row]
         )
     ids = list(_plain(row))
     if any(isinstance(value, float) and not value.is_integer() for value in ids):
@@ -54,10 +55,16 @@ def _ids(row: Any) -> list[Any]:
     return [int(value) if isinstance(value, float) else value for value in ids]
 
 
-def _argmax(logits: Any) -> Any:
+def _argmax(logits: Any, name_count: int) -> Any:
     if logits.shape[-1] < 2:
         raise InputError(
             "the logits have only one column, so every token would get the first label.", _SHAPES
+        )
+    if logits.shape[-1] != name_count:
+        warnings.warn(
+            f"The logits have {logits.shape[-1]} columns, and there are {name_count} label names. "
+            "If the names are another model's, the scores are wrong: pass config.id2label.",
+            stacklevel=1,
         )
     return _plain(logits.argmax(-1))
 
@@ -66,7 +73,7 @@ def _plain(values: Any) -> Any:
     return values.tolist() if hasattr(values, "tolist") else values
 
 
-def _sentences(outputs: Any, labels: Any) -> Iterator[tuple[Any, Any]]:
+def _sentences(outputs: Any, labels: Any, name_count: int) -> Iterator[tuple[Any, Any]]:
     """Each sentence's labels and predicted ids. Labels of three levels are batches that were not joined."""
     outputs, depth = _first_output(outputs), _depth(labels)
     if depth == 0 or _depth(outputs) == 0:
@@ -89,17 +96,17 @@ def _sentences(outputs: Any, labels: Any) -> Iterator[tuple[Any, Any]]:
         )
     if depth > 2:
         for batch in zip(outputs, labels, strict=True):
-            yield from _sentences(*batch)
+            yield from _sentences(*batch, name_count)
     elif depth == 2:
-        ids = _argmax(outputs) if getattr(outputs, "ndim", 0) == 3 else outputs
+        ids = _argmax(outputs, name_count) if getattr(outputs, "ndim", 0) == 3 else outputs
         for gold, pred in zip(_plain(labels), ids, strict=True):
             if _depth(gold) != 1:
                 raise InputError(f"{brief(gold)} is not a sentence's labels.", _SHAPES)
-            yield _ids(gold), _ids(pred)
+            yield _ids(gold, name_count), _ids(pred, name_count)
     elif _depth(outputs) > 1:
         raise InputError("the labels are one flat list, as in classifying whole texts.", _SHAPES)
     elif len(labels):
-        yield _ids(labels), _ids(outputs)
+        yield _ids(labels, name_count), _ids(outputs, name_count)
 
 
 @dataclass
@@ -108,6 +115,7 @@ class _Metrics:
 
     total: Accumulator
     per_type: bool
+    name_count: int
 
     def __call__(self, prediction: Any, compute_result: bool = True) -> dict[str, float]:
         outputs, labels = (
@@ -116,7 +124,7 @@ class _Metrics:
             else prediction[:2]
         )
         try:
-            rows = list(_sentences(outputs, labels))
+            rows = list(_sentences(outputs, labels, self.name_count))
             self.total.update([gold for gold, _ in rows], [pred for _, pred in rows])
             if not compute_result:
                 return {}
@@ -166,4 +174,4 @@ def compute_metrics(
     )
     options.setdefault("tag_names", names)
     total = Accumulator(measures or ("ner" if typed else "mention"), zero_division=zero_division, **options)
-    return _Metrics(total, per_type)
+    return _Metrics(total, per_type, len(names))

@@ -114,3 +114,10 @@ def test_accumulators_refuse_what_would_go_wrong():
     untyped.update([("d", 0, 1, "A")], [("d", 0, 1)])
     with pytest.raises(InputError, match="no span has a type"):
         untyped.compute()
+
+
+@pytest.mark.parametrize("shape", [np.array, list])
+def test_logits_of_another_width_than_the_names_give_a_warning(shape):
+    metrics = nereval.compute_metrics(["O", "B-PER", "I-PER"])
+    with pytest.warns(UserWarning, match="2 columns, and there are 3 label names"):
+        assert metrics((shape([[[0.1, 0.9], [0.8, 0.2]]]), [[1, 0]]))["f1"] == 1
