@@ -107,12 +107,12 @@ def write_spans(path: Path, size: int, seed: int | None) -> Path:
     return path
 
 
-def ratio_row(work: str, ours: Run, theirs: Run, most: float, megabytes: float | None = None) -> Row:
-    ratio = ours.seconds / theirs.seconds
-    measured, target = f"{ratio:.2f} ({ours.seconds:.2f} s / {theirs.seconds:.2f} s)", f"at most {most:g}"
+def ratio_row(work: str, timed: Run, baseline: Run, most: float, megabytes: float | None = None) -> Row:
+    ratio = timed.seconds / baseline.seconds
+    measured, target = f"{ratio:.2f} ({timed.seconds:.2f} s / {baseline.seconds:.2f} s)", f"at most {most:g}"
     if megabytes:
-        measured, target = f"{measured}, {ours.megabytes:,.0f} MB", f"{target}, {megabytes:,.0f} MB"
-    return Row(work, measured, target, ratio <= most and ours.megabytes <= (megabytes or float("inf")))
+        measured, target = f"{measured}, {timed.megabytes:,.0f} MB", f"{target}, {megabytes:,.0f} MB"
+    return Row(work, measured, target, ratio <= most and timed.megabytes <= (megabytes or float("inf")))
 
 
 def scoring(gold: Path, pred: Path, engine: str) -> Callable[[], Run]:
@@ -157,8 +157,8 @@ def clustering(folder: Path, size: int, repeats: int) -> Iterator[Row]:
     names = ("ner", "muc", "b_cubed", "pairwise", "mention_ceaf", "entity_ceaf")
     command = [*NEREVAL, "score", "clusters", "clustered", "-m"]
     ner, *others = by_turns(repeats, *(partial(run, [*command, name], folder) for name in names))
-    for name, ours in zip(names[1:], others, strict=True):
-        yield ratio_row(f"`-m {name}` / `-m ner`, {size:,} mentions", ours, ner, 3, 1000)
+    for name, timed in zip(names[1:], others, strict=True):
+        yield ratio_row(f"`-m {name}` / `-m ner`, {size:,} mentions", timed, ner, 3, 1000)
 
 
 def comparing(folder: Path, size: int, repeats: int) -> Iterator[Row]:
@@ -169,9 +169,9 @@ def comparing(folder: Path, size: int, repeats: int) -> Iterator[Row]:
 
 
 def tag_lists(size: int, repeats: int) -> Iterator[Row]:
-    from seqeval.metrics import classification_report as theirs
+    from seqeval.metrics import classification_report as seqeval_report
 
-    from nereval.compat.seqeval import classification_report as ours
+    from nereval.compat.seqeval import classification_report as nereval_report
 
     rng = random.Random(0)
     gold: list[list[str]] = []
@@ -183,7 +183,9 @@ def tag_lists(size: int, repeats: int) -> Iterator[Row]:
         gold.append(sentence[:20])
     pred = [[tag if rng.random() < 0.97 else rng.choice(row) for tag in row] for row in gold]
     slow, fast = by_turns(
-        repeats, partial(call, lambda: theirs(gold, pred)), partial(call, lambda: ours(gold, pred))
+        repeats,
+        partial(call, lambda: seqeval_report(gold, pred)),
+        partial(call, lambda: nereval_report(gold, pred)),
     )
     if slow.output != fast.output:
         raise SystemExit("The two reports differ.")
@@ -212,9 +214,19 @@ def start_up(gold: Path, pred: Path, repeats: int) -> Iterator[Row]:
     seqscore = shutil.which("seqscore", path=Path(sys.executable).parent)
     if seqscore is None:
         raise SystemExit("SeqScore is not installed: add --group peers.")
-    theirs = [seqscore, "score", "--labels", "BIO", "--repair-method", "conlleval", "--reference", gold, pred]
-    ours, peer = by_turns(repeats, partial(run, [*NEREVAL, "score", gold, pred]), partial(run, theirs))
-    yield ratio_row("score / SeqScore's, WNUT-17", ours, peer, 1)
+    command = [
+        seqscore,
+        "score",
+        "--labels",
+        "BIO",
+        "--repair-method",
+        "conlleval",
+        "--reference",
+        gold,
+        pred,
+    ]
+    timed, peer = by_turns(repeats, partial(run, [*NEREVAL, "score", gold, pred]), partial(run, command))
+    yield ratio_row("score / SeqScore's, WNUT-17", timed, peer, 1)
 
 
 def shapes(folder: Path, size: int, repeats: int, large: bool) -> Iterator[Row]:
@@ -229,10 +241,10 @@ def shapes(folder: Path, size: int, repeats: int, large: bool) -> Iterator[Row]:
     )
     commands = [partial(run, [*NEREVAL, *command.split()]) for command in SHAPES]
     plain, *measured = by_turns(repeats, yardstick, *(partial(job, folder / "corpus") for job in commands))
-    for (command, limits), ours in zip(SHAPES.items(), measured, strict=True):
-        yield ratio_row(f"`{command}` / plain script, {size:,} documents", ours, plain, *limits)
-    for command, job, ours in zip(SHAPES, commands, measured, strict=True) if large else ():
-        yield ratio_row(f"`{command}`, ten times the documents", job(folder / "large"), ours, 12)
+    for (command, limits), timed in zip(SHAPES.items(), measured, strict=True):
+        yield ratio_row(f"`{command}` / plain script, {size:,} documents", timed, plain, *limits)
+    for command, job, timed in zip(SHAPES, commands, measured, strict=True) if large else ():
+        yield ratio_row(f"`{command}`, ten times the documents", job(folder / "large"), timed, 12)
 
 
 def annotators(folder: Path, size: int, repeats: int) -> Iterator[Row]:
@@ -252,8 +264,8 @@ def measures(folder: Path, repeats: int) -> Iterator[Row]:
     names = ("ner", "strings", "char", "char-mention", "covered")
     command = [*NEREVAL, "score", "gold.jsonl", "run.jsonl", "-m"]
     ner, *others = by_turns(repeats, *(partial(run, [*command, name], folder / "corpus") for name in names))
-    for name, ours in zip(names[1:], others, strict=True):
-        yield ratio_row(f"`-m {name}` / `-m ner`", ours, ner, 2)
+    for name, timed in zip(names[1:], others, strict=True):
+        yield ratio_row(f"`-m {name}` / `-m ner`", timed, ner, 2)
 
 
 def long_document(folder: Path, size: int, repeats: int) -> Iterator[Row]:

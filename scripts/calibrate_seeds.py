@@ -64,14 +64,14 @@ def _systems(rng: np.random.Generator, scenario: Scenario) -> list[list[Units]]:
 
 
 def rates(scenario: Scenario, trials: int) -> tuple[float, float]:
-    """The share of trials with p under 0.05: ours, and by resampling documents with the seeds added up."""
+    """The share of trials with p under 0.05: by `--seeds`, and by resampling only the documents."""
     rng, found = np.random.default_rng(0), []
     draw = Resampler(199, 0, macro_f1 if scenario.macro else micro_f1)
     for _ in range(trials):
         a, b = _systems(rng, scenario)
         found.append((SystemTests(draw).p_value(a, b), draw.p_value(np.mean(a, axis=0), np.mean(b, axis=0))))
-    ours, documents_alone = (np.array(found) < 0.05).mean(axis=0)
-    return float(ours), float(documents_alone)
+    with_seeds, documents_alone = (np.array(found) < 0.05).mean(axis=0)
+    return float(with_seeds), float(documents_alone)
 
 
 def main() -> int:
@@ -81,7 +81,7 @@ def main() -> int:
     print(
         Table(f"Percent of {trials:,} trials with p < 0.05", ("Scenario", "--seeds", "Documents alone"), rows)
     )
-    return int(any(ours < 0.9 if s.gap else ours > 0.09 for s, (ours, _) in found.items()))
+    return int(any(with_seeds < 0.9 if s.gap else with_seeds > 0.09 for s, (with_seeds, _) in found.items()))
 
 
 if __name__ == "__main__":

@@ -20,6 +20,11 @@ _long_cells = TemporarySetting(csv.field_size_limit, MAX_LINE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
+def delimiter_of(line: str) -> str:
+    """What separates the cells of a short list with no header: tabs, or else semicolons, commas or spaces."""
+    return next((mark for mark in "\t;," if mark in line), " ")
+
+
 def as_text(cell: str) -> str:
     """A cell that a spreadsheet will show, and not run."""
     return "'" + cell if _FORMULA.match(cell) else cell

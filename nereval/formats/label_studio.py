@@ -259,9 +259,7 @@ def _choose_control(passes: list[_Work], reading: Reading, batch: Batch) -> None
     if within and regions:
         raise unknown_field("spans", named, None)
     prefix = f"{named}." if named in _WORK else ""
-    flags = " or ".join(
-        f"{reading.flag('field')} {shlex.quote(f'spans={prefix}{name}')}" for name in controls
-    )
+    flags = " or ".join(reading.field_flag("spans", f"{prefix}{name}") for name in controls)
     if len(texts := {str(region["to"]) for region in regions if region["to"]}) > 1:
         raise InputError(
             f"the regions are in several texts: {listed(sorted(texts))}.",

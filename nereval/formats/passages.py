@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from nereval.model.annotations import Unit
+from nereval.model.annotations import CODECS, Unit
 from nereval.model.problems import InputError
 
 _FREE_GAP = 2**20
-_CODECS = {"char": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "byte": ("utf-8", 1)}
 
 
 class Passage(NamedTuple):
@@ -35,7 +34,7 @@ def size_in(text: str, unit: Unit) -> int:
     """A text's length in code points, UTF-16 units or bytes."""
     if unit == "char" or text.isascii():
         return len(text)
-    codec, size = _CODECS[unit]
+    codec, size = CODECS[unit]
     return len(text.encode(codec)) // size
 
 
@@ -76,6 +75,6 @@ class TextBuilder:
         return Fitted(text, as_stated, False) if as_stated >= if_joined else Fitted(joined, if_joined, True)
 
     def _quoted(self, text: str, quotes: Sequence[Quote]) -> int:
-        codec, size = _CODECS[self._unit]
+        codec, size = CODECS[self._unit]
         data = text.encode(codec)
         return sum(data[size * start : size * end] == quoted.encode(codec) for start, end, quoted in quotes)

@@ -2,6 +2,7 @@
 
 import csv
 
+from nereval.files.delimited import delimiter_of
 from nereval.files.source import Source
 from nereval.model.problems import InputError, brief
 from nereval.model.values import to_id
@@ -10,7 +11,7 @@ from nereval.model.values import to_id
 def read_redirects(source: Source) -> list[tuple[str, str]]:
     """The pairs of ids."""
     pairs = []
-    delimiter = next((mark for mark in "\t;," if all(mark in line for _, line in source.sample[:1])), " ")
+    delimiter = delimiter_of(source.sample[0][1]) if source.sample else "\t"
     for number, line in source.lines():
         try:
             cells = line.split("\t") if delimiter == "\t" else next(csv.reader([line], delimiter=delimiter))

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from nereval.files.delimited import delimiter_of
 from nereval.files.source import Source
 from nereval.model.problems import InputError, brief
 from nereval.model.values import to_type
@@ -12,10 +13,9 @@ _REMEDY = "Write gold's type, the predicted type and a weight from 0 to 1, with 
 
 
 def rows_of(source: Source) -> Iterator[tuple[int | None, Sequence[Any]]]:
-    """Each line's cells. Tabs separate them, or else semicolons, commas or spaces."""
+    """Each line's cells."""
     for number, line in source.lines():
-        delimiter = next((mark for mark in "\t;," if mark in line), " ")
-        cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
+        cells = next(csv.reader([line[:10_000]], delimiter=delimiter_of(line), skipinitialspace=True))
         if filled := [cell.strip() for cell in cells if cell.strip()]:
             yield number, filled
 

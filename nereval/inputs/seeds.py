@@ -117,8 +117,9 @@ def _checked(name: str, seed: AlignedCorpora, gold: Gold) -> AlignedCorpora:
 
 def _refuse_parts(name: str, seeds: list[AlignedCorpora]) -> None:
     marked = [(seed.pred.source.name, set(seed.pred.spans.docid)) for seed in seeds]
-    for (first, ours), (second, theirs) in combinations(marked, 2):
-        if min(len(ours), len(theirs)) >= _FEWEST_TO_TELL and ours.isdisjoint(theirs):
+    for (first, first_docids), (second, second_docids) in combinations(marked, 2):
+        can_tell = min(len(first_docids), len(second_docids)) >= _FEWEST_TO_TELL
+        if can_tell and first_docids.isdisjoint(second_docids):
             raise InputError(
                 f"{first} and {second} share no document, so they are parts of a run and not seeds of "
                 f"{brief(name)}.",

@@ -53,9 +53,13 @@ class TagArrays:
                 )
                 starts, lasts = starts[valid], lasts[valid]
             found.append((starts, lasts, kind_of[codes[starts]]))
-        (starts, lasts, gold), (their_starts, their_lasts, pred) = found
-        _, ours, theirs = np.intersect1d(starts, their_starts, assume_unique=True, return_indices=True)
-        correct = gold[ours][(lasts[ours] == their_lasts[theirs]) & (gold[ours] == pred[theirs])]
+        (gold_starts, gold_lasts, gold), (pred_starts, pred_lasts, pred) = found
+        _, in_gold, in_pred = np.intersect1d(
+            gold_starts, pred_starts, assume_unique=True, return_indices=True
+        )
+        correct = gold[in_gold][
+            (gold_lasts[in_gold] == pred_lasts[in_pred]) & (gold[in_gold] == pred[in_pred])
+        ]
         columns = zip(
             *(np.bincount(side, minlength=len(kinds)).tolist() for side in (correct, pred, gold)), strict=True
         )

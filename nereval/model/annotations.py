@@ -20,6 +20,8 @@ from nereval.model.unread import Unread
 Unit = Literal["char", "utf16", "byte", "token"]
 Repair = Literal["conlleval", "discard", "error"]
 UNITS: tuple[Unit, ...] = ("char", "utf16", "byte", "token")
+CODECS = {"char": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "byte": ("utf-8", 1)}
+"""For each unit but tokens, an encoding that counts in it, and the bytes that one unit takes there."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The options of one call, checked, and as they apply to each of its inputs."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -48,6 +49,10 @@ class Reading:
         return (
             f"--{name}" if self.role == "texts" else f"--{'pred' if self.role == 'pred' else 'gold'}-{name}"
         )
+
+    def field_flag(self, name: str, key: str) -> str:
+        """The flag that reads a key as the field `name`, as a user would type it."""
+        return f"{self.flag('field')} {shlex.quote(f'{name}={key}')}"
 
     def label(self, written: str) -> str | None:
         """A tag after `--map-tag`, or None for one that masks its position."""

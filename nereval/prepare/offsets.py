@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from operator import add
 
-from nereval.model.annotations import Unit
+from nereval.model.annotations import CODECS, Unit
 from nereval.model.problems import InputError
 
 Extent = tuple[int, int]
@@ -16,10 +16,7 @@ OffsetMap = Callable[[int, int], Extent]
 WORD = re.compile(r"\S+")
 _PIECE = re.compile(r"\w+|\S")
 _SUBWORD_MARKS = re.compile(r"##|@@|[▁Ġ]")
-_CODECS = {
-    "utf16": (re.compile("[\U00010000-\U0010ffff]"), "utf-16-le", 2),
-    "byte": (re.compile("[^\0-\x7f]"), "utf-8", 1),
-}
+_WIDE = {"utf16": re.compile("[\U00010000-\U0010ffff]"), "byte": re.compile("[^\0-\x7f]")}
 _LONGEST_DIFF = 2000
 
 
@@ -40,13 +37,13 @@ def loosely(text: str) -> str:
 
 def counts_code_points(text: str, unit: Unit) -> bool:
     """Whether offsets in a unit are, in this text, its code points."""
-    return unit == "char" or (unit != "token" and (text.isascii() or not _CODECS[unit][0].search(text)))
+    return unit == "char" or (unit != "token" and (text.isascii() or not _WIDE[unit].search(text)))
 
 
 def _wide_characters(text: str, unit: Unit) -> tuple[list[int], list[int]]:
     """The indexes of the characters that take several units, and the running sum of their extra units."""
-    pattern, codec, size = _CODECS[unit]
-    found = list(pattern.finditer(text))
+    codec, size = CODECS[unit]
+    found = list(_WIDE[unit].finditer(text))
     extra = (len(char[0].encode(codec, "surrogatepass")) // size - 1 for char in found)
     return [char.start() for char in found], list(accumulate(extra, initial=0))
 

@@ -79,8 +79,10 @@ def identical_seeds(systems: Mapping[str, System], per_unit: Mapping[str, Sequen
     places = [
         f"{first.pred.source.name} and {second.pred.source.name}"
         for name, system in systems.items()
-        for (first, ours), (second, theirs) in combinations(zip(system.runs, per_unit[name], strict=True), 2)
-        if np.array_equal(ours, theirs)
+        for (first, first_counts), (second, second_counts) in combinations(
+            zip(system.runs, per_unit[name], strict=True), 2
+        )
+        if np.array_equal(first_counts, second_counts)
     ]
     message = (
         "Seeds have the same counts in every document. If one is a copy, or training ignored the seed, "

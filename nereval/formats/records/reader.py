@@ -3,7 +3,6 @@
 A batch is sorted by the records' form and keys. Each shape gets its layout once, and is read by column.
 """
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -77,7 +76,6 @@ class _Reader:
 
     def changed_midway(self, batch: Batch) -> InputError | None:
         """The error for a record that shows, too late, that those before it were read in the wrong way."""
-        flag = self._reading.flag("field")
         self._usual |= {
             name for name in batch.fields if name in self._reading.fields and name not in batch.fields_found
         }
@@ -88,14 +86,16 @@ class _Reader:
                     f"{brief(key)} first comes late in the file, where another key was read as the {name}."
                 )
                 return InputError(
-                    cause, f"Pass {flag} {shlex.quote(f'{name}={key}')}, which holds for the whole file."
+                    cause, f"Pass {self._reading.field_flag(name, key)}, which holds for the whole file."
                 )
         self._had_string_lines |= bool(batch.strings) and "owner" not in batch.strings
         if self._had_string_lines and self._has_lists and (listed := batch.fields.get("spans")):
             cause = (
                 "the first records were read as strings, and a later one is a document with a list of spans."
             )
-            return InputError(cause, f"If all are documents, pass {flag} {shlex.quote(f'spans={listed}')}.")
+            return InputError(
+                cause, f"If all are documents, pass {self._reading.field_flag('spans', listed)}."
+            )
         return None
 
     def read_one(self, line: int, record: Any) -> Batch:

@@ -82,7 +82,7 @@ def holds_links(key: object, values: Sequence[Any]) -> bool:
     )
 
 
-def _are_tags(items: Sequence[Any]) -> bool:
+def _are_entity_tags(items: Sequence[Any]) -> bool:
     are_tags = bool(items) and all(isinstance(item, str) and is_tag(item) for item in items)
     return are_tags and (len(items) > 2 or any("-" in item for item in items)) and not lists.are_chunks(items)
 
@@ -90,7 +90,9 @@ def _are_tags(items: Sequence[Any]) -> bool:
 def _could_hold(key: Any, value: Any, text: str | None, length: int | None, depth: int = 0) -> str | None:
     """The field that a value could be: `spans`, `tags`, or `response` for a text that has to be parsed."""
     if isinstance(value, str):
-        if _are_tags(value.split()) or (lists.is_list(items := parse_cell(value)) and _are_tags(items)):
+        if _are_entity_tags(value.split()) or (
+            lists.is_list(items := parse_cell(value)) and _are_entity_tags(items)
+        ):
             return "response" if depth else "tags"
         items = [] if value == text else read_reply(value)[0]
         is_reply = any(
@@ -107,7 +109,7 @@ def _could_hold(key: Any, value: Any, text: str | None, length: int | None, dept
         return "response" if (text is not None or (depth and "type" in value)) and any(typed) else None
     if not lists.is_list(value) or not value:
         return None
-    if _are_tags(value) or (len(value) == length and length > 1 and set(map(type, value)) == {int}):
+    if _are_entity_tags(value) or (len(value) == length and length > 1 and set(map(type, value)) == {int}):
         return "tags"
     if lists.holds_records(value):
         nested = depth < 5 and any(_could_hold(key, item, text, None, depth + 1) for item in value)

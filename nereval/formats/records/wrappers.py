@@ -1,6 +1,5 @@
 """Finding the records in one object: a list in it, its values by document, or a data frame's columns."""
 
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -53,7 +52,7 @@ def unwrap(value: Any, reading: Reading) -> Contents | None:
         likely = max(names, key=lambda n: (names_an_answer(n) == (reading.role == "pred"), "test" in n))
         raise InputError(
             f"the object holds several lists of records: {listed(names)}.",
-            f"Choose one, as in {reading.flag('field')} {shlex.quote(f'documents={likely}')}.",
+            f"Choose one, as in {reading.field_flag('documents', likely)}.",
         )
     if not found:
         return None
@@ -125,7 +124,9 @@ class _Finder:
         if any(self._is_list_key(k) and lists.is_annotation_list(normal(k), v) for k, v in item.items()):
             return True
         fields = self._fields(item, on_span=False)
-        if "tokens" in fields or any(is_list(v) and (holds_spans(v) or _are_tags(v)) for v in item.values()):
+        if "tokens" in fields or any(
+            is_list(v) and (holds_spans(v) or _are_sentence_tags(v)) for v in item.values()
+        ):
             return True
         is_span = not self._fields(item, on_span=True).keys().isdisjoint(("start", "type", "entity_id"))
         has_content = (
@@ -195,7 +196,7 @@ class _Finder:
             return {own: docid, **(inner if is_document else {"spans": inner})}
         if is_list(inner) and inner and token_lists.is_token_list(inner):
             return {own: docid, **token_lists.as_document(inner, self.reading.fields.get("tags"))}
-        is_tagged = is_list(inner) and (_are_tags(inner) or set(map(type, inner)) == {int})
+        is_tagged = is_list(inner) and (_are_sentence_tags(inner) or set(map(type, inner)) == {int})
         return {own: docid, **({"tags" if is_tagged else "spans": inner} if inner else {})}
 
     def _frame(self, value: Mapping[Any, Any], path: tuple[Any, ...]) -> Contents | None:
@@ -240,7 +241,7 @@ class _Finder:
         return [{key: at, **row} for at, row in zip(index, rows, strict=True)]
 
 
-def _are_tags(items: Sequence[Any]) -> bool:
+def _are_sentence_tags(items: Sequence[Any]) -> bool:
     labels = set(items) if set(map(type, items)) == {str} else ()
     return all(map(looks_like_tag, labels)) and any(label == OUTSIDE or len(label) > 2 for label in labels)
 
@@ -249,4 +250,4 @@ def _are_annotations(items: Sequence[Any]) -> bool:
     """Whether a list is one document's tags, tokens or spans."""
     first = items[0]
     is_pair = is_list(first) and len(first) == 2 and set(map(type, first)) == {str}
-    return _are_tags(items) or holds_spans(items) or is_pair or token_lists.is_token_list(items)
+    return _are_sentence_tags(items) or holds_spans(items) or is_pair or token_lists.is_token_list(items)

@@ -1,7 +1,6 @@
 """CoNLL-U: ten columns, with the entity tags among the attributes of the last."""
 
 import re
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -143,7 +142,7 @@ def _tag_keys(labels: dict[str, Counter[str]], reading: Reading) -> list[str]:
     """The attributes to read. A token that lacks one is outside every entity."""
     named = [_key_named(name, labels) for name in reading.fields.get("tags", "").split(",")]
     usual = [
-        key for key in labels if key.lower() in _TAG_KEYS or (key == _WHOLE_CELL and _are_tags(labels[key]))
+        key for key in labels if key.lower() in _TAG_KEYS or (key == _WHOLE_CELL and _is_tag_set(labels[key]))
     ]
     found = [key for key in named if key] if all(named) else usual
     if all(named) or len(usual) == 1:
@@ -152,19 +151,17 @@ def _tag_keys(labels: dict[str, Counter[str]], reading: Reading) -> list[str]:
             cause = f"{brief(numbered[0])} is a type with an entity's number, and not a tag."
             raise InputError(cause, "Write the entities as tags, such as B-PER.")
         return found
-    tagged = usual or [key for key, own in labels.items() if _are_tags(own)]
+    tagged = usual or [key for key, own in labels.items() if _is_tag_set(own)]
     if tagged:
         cause = f"the entity tags could be under {listed(tagged)} in the last column."
-        raise InputError(
-            cause, f"Name one, as in {reading.flag('field')} {shlex.quote(f'tags={tagged[0]}')}."
-        )
+        raise InputError(cause, f"Name one, as in {reading.field_flag('tags', tagged[0])}.")
     raise InputError(
         f"this is CoNLL-U without entity tags. Its last column has {listed(labels) or 'nothing'}.",
         "Add tags such as NER=B-PER and NER=O, or name their column with --field tags=N.",
     )
 
 
-def _are_tags(labels: Counter[str]) -> bool:
+def _is_tag_set(labels: Counter[str]) -> bool:
     return is_prefixed(labels) or OUTSIDE in labels
 
 
