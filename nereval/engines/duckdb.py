@@ -19,8 +19,7 @@ from nereval.engines import plain_rows
 from nereval.engines.sql import COLUMNS, UnsupportedError
 from nereval.files import json_stream
 from nereval.files.archive import is_zip
-from nereval.files.delimited import BATCH
-from nereval.files.source import Source
+from nereval.files.source import BATCH, Source
 from nereval.formats.collect import Collector
 from nereval.formats.load import read_paths
 from nereval.formats.records import parquet

@@ -14,7 +14,8 @@ from nereval.model.problems import InputError, brief
 from nereval.model.runtime import TemporarySetting
 from nereval.tags import is_tag
 
-BATCH = 4096
+_ROWS_TOGETHER = 1024
+"""Few enough that their cells stay in the processor's cache while they are sorted into columns."""
 RowKind = Literal["spans", "texts", "documents", "tokens"]
 _long_cells = TemporarySetting(csv.field_size_limit, MAX_LINE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -93,7 +94,7 @@ def _split(source: Source, header: Header, quoted: bool, of: RowKind) -> Iterato
         rows: list[list[str]] = []
         try:
             with _long_cells:
-                rows.extend(islice(reader, BATCH))
+                rows.extend(islice(reader, _ROWS_TOGETHER))
         except csv.Error as error:
             broken = str(error)
         first = header.line + before + 1
@@ -112,7 +113,7 @@ def _split(source: Source, header: Header, quoted: bool, of: RowKind) -> Iterato
                 'Close the quote, write a quote inside a cell as "", and check that the file is not cut off.'
             )
             raise InputError(f"the row's quoting is broken ({broken}).", remedy, line=numbers[len(rows)])
-        if len(rows) < BATCH:
+        if len(rows) < _ROWS_TOGETHER:
             return
 
 

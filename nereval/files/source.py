@@ -22,6 +22,8 @@ from nereval.options.schema import Progress
 STDIN, STDIN_NAME = "-", "<stdin>"
 MAX_LINE = 64 * 2**20
 CHUNK = 2**16
+BATCH = 4096
+"""The records in a batch, where they do not come as text."""
 SAMPLE_LINES = 60
 _NEAR = 2**22
 

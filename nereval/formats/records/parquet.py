@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from nereval.files.delimited import BATCH
-from nereval.files.source import Parsed, Source
+from nereval.files.source import BATCH, Parsed, Source
 from nereval.formats.format import Batch, Format
 from nereval.formats.records.rows import read_rows
 from nereval.model.problems import InputError, require

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice
 from typing import Any
 
-from nereval.files.delimited import BATCH
-from nereval.files.source import Parsed
+from nereval.files.source import BATCH, Parsed
 from nereval.formats.format import Batch
 from nereval.formats.records.reader import read_records
 from nereval.formats.records.wrappers import Contents
