@@ -138,12 +138,18 @@ def on_terminal(*command, **variables):
     return output.decode()
 
 
+def with_progress_after(seconds):
+    """The command, with a wait for the progress bar that does not depend on the machine's speed."""
+    code = f"from nereval.cli import app, console; import sys; console._PATIENCE = {seconds}"
+    return sys.executable, "-c", f"{code}; app.run(sys.argv[1:])"
+
+
 def test_colour_only_on_a_terminal(cli):
-    assert "\x1b[" in on_terminal(*PROGRAM, "score", GOLD, RUN)
-    plain = on_terminal(*PROGRAM, "score", GOLD, RUN, NO_COLOR="1")
+    command = *with_progress_after(1e9), "score", GOLD, RUN
+    assert "\x1b[" in on_terminal(*command)
+    plain = on_terminal(*command, NO_COLOR="1")
     assert "70.59" in plain and "\x1b" not in plain + cli("score", GOLD, RUN).out
 
 
 def test_progress_on_a_terminal():
-    code = "from nereval.cli import app, console; import sys; console._PATIENCE = -1; app.run(sys.argv[1:])"
-    assert "Reading" in on_terminal(sys.executable, "-c", code, "score", GOLD, RUN)
+    assert "Reading" in on_terminal(*with_progress_after(-1), "score", GOLD, RUN)
