@@ -13,7 +13,7 @@ from nereval.formats.load import load, names_a_file
 from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.naming import named_entries
-from nereval.inputs.signature import Signature, digest_of, texts_digest
+from nereval.inputs.signature import Signature, digest_of
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.model.result import Heading
@@ -175,6 +175,4 @@ class Annotators:
 
     def heading(self, **own: Any) -> Heading:
         inputs = self.context.with_texts(side.described("input") for side in self.aligned.sides)
-        texts = texts_digest(side.whole for side in self.aligned.sides)
-        signature = Signature.of(self.context, self.digests, **own, gold_texts=texts)
-        return Heading(signature=str(signature), inputs=inputs)
+        return Heading(signature=str(Signature.of(self.context, self.digests, **own)), inputs=inputs)

@@ -10,7 +10,7 @@ from nereval.files.source import STDIN, Replay
 from nereval.formats.load import load
 from nereval.inputs.accounting import refuse_unread_run, unused_in
 from nereval.inputs.context import require_names_used
-from nereval.inputs.signature import Signature, digest_of, texts_digest
+from nereval.inputs.signature import HASH_LENGTH, Signature, digest_of
 from nereval.model.annotations import Annotations
 from nereval.model.problems import InputError
 from nereval.model.result import Heading
@@ -83,7 +83,7 @@ class Gold:
         }
         beside = {
             "pred_repair": sorted(kept),
-            "gold_texts": texts_digest([self.as_read]),
+            "gold_texts": (self.as_read.provenance.text_digest or "")[:HASH_LENGTH] or None,
         }
         inputs = [next(iter(runs)).gold.described("gold"), *(run.pred.described("pred") for run in runs)]
         signature = Signature.of(self.context, [digest_of(self.as_read)], **own, **beside)

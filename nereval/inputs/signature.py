@@ -67,12 +67,6 @@ def hash_of(items: Iterable[Any]) -> str:
     return hashlib.sha256("".join(sorted(map(ascii, items))).encode()).hexdigest()
 
 
-def texts_digest(inputs: Iterable[Annotations]) -> str | None:
-    """The hashes of the texts that lie beside some inputs' files."""
-    digests = (given.provenance.text_digest for given in inputs)
-    return "+".join(dict.fromkeys(digest[:HASH_LENGTH] for digest in digests if digest)) or None
-
-
 def digest_of(given: Annotations) -> str:
     """The hash of an input's files, or of the content of one that came from memory."""
     if given.provenance.digest:

@@ -123,11 +123,10 @@ def brat_folder(folder, text="Ada sang"):
     return folder
 
 
-def test_brat_texts_are_in_every_signature_whose_numbers_they_change(tmp_path):
+def test_brat_texts_are_in_the_signature_of_a_score(tmp_path):
     def signatures(text):
         a, b = (brat_folder(tmp_path / name, text) for name in "ab")
-        results = nereval.score(a, b), nereval.score(a / "d.ann", b), nereval.check(a), nereval.agree([a, b])
-        return {result.signature for result in results}
+        return {nereval.score(gold, b).signature for gold in (a, a / "d.ann")}
 
     assert signatures("Ada sang").isdisjoint(signatures("Ada sang on"))
 

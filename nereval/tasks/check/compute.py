@@ -12,7 +12,7 @@ from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.gold import Gold, require_documents
 from nereval.inputs.naming import named_inputs
-from nereval.inputs.signature import Signature, digest_of, texts_digest
+from nereval.inputs.signature import Signature, digest_of
 from nereval.measures.table import common_measures, measure_of, named
 from nereval.model.annotations import Annotations
 from nereval.model.corpus import Corpus
@@ -122,9 +122,7 @@ def check(
         require_names_used(context, loaded)
         notices += unused_in(context.settings, [side.whole for side in sides])
     return Check(
-        signature=str(
-            Signature.of(context, map(digest_of, loaded), measures=names[:1], gold_texts=texts_digest(loaded))
-        ),
+        signature=str(Signature.of(context, map(digest_of, loaded), measures=names[:1])),
         notices=notices,
         inputs=context.with_texts(described),
         documents=sum(found.documents for found in counts),
