@@ -100,6 +100,19 @@ def test_hipe_columns_are_found_by_name(write, header):
     assert corpus.documents[0].tokens == ["Ada", "sang"]
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("TOKEN|NE-COARSE-LIT|my note|NEL-LIT|MISC", "Ada|B-pers|x|Q1|_"),
+        ("|TOKEN|NE-COARSE-LIT|NEL-LIT", "0|Ada|B-pers|Q1"),
+        ("Token|Ne Coarse Lit|Nel Lit|", "Ada|B-pers|Q1|"),
+    ],
+)
+def test_a_hipe_column_name_with_spaces_or_none_moves_no_other(write, header, row):
+    text = f"{header}\n# hipe2022:document_id = d\n{row}\n".replace("|", "\t")
+    assert nereval.read(write("run.tsv", text)).spans == [nereval.Span("d", 0, 1, "pers", "Q1")]
+
+
 def test_spans_under_other_sentence_breaks_are_refused_with_that_cause():
     gold = [{"tokens": ["Ada"], "tags": ["B-PER"]}, {"tokens": ["sang"], "tags": ["O"]}]
     run = [{"tokens": ["Ada", "sang"], "offsets": "token", "spans": [[0, 1, "PER"]]}]

@@ -17,8 +17,13 @@ _COMMENT = re.compile(r"#\s*(?:\w+:)?(?P<key>\w+)\s*(?:=\s*(?P<value>.*?))?\s*$"
 _NOTHING = ("", "_", "-")
 
 
+def _standard_name(name: str) -> str:
+    return "-".join(name.upper().replace("_", "-").split())
+
+
 def _names(line: str) -> list[str]:
-    return line.upper().replace("_", "-").split()
+    """A header's names, each in the place of its column, even if it is empty or has spaces."""
+    return list(map(_standard_name, line.rstrip().split("\t" if "\t" in line else None)))
 
 
 def sniff(source: Source, reading: Reading) -> bool:
@@ -30,9 +35,9 @@ def _columns(names: list[str], reading: Reading, batch: Batch) -> tuple[int, int
     """The columns of the tokens, the tags and the links. A metonymic layer has links of its own."""
 
     def chosen(field: str, usual: str) -> str:
-        given = reading.fields.get(field, "").upper().replace("_", "-")
+        given = _standard_name(reading.fields.get(field, ""))
         by_number = {str(number): name for number, name in enumerate(names, 1)}
-        if (name := by_number.get(given, given)) in names:
+        if given and (name := by_number.get(given, given)) in names:
             batch.fields_found.add(field)
             return name
         return usual
@@ -60,7 +65,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
                 batch.skipped.append(
                     ("Tokens that start with # were left out, as HIPE's scorer leaves them out.", number)
                 )
-        elif not names or (_names(cells[0]) == names[:1] and _names(line) == names):
+        elif not names or (_standard_name(cells[0]) == names[0] and _names(line) == names):
             tokens, tags, links = _columns(names := _names(line), reading, batch)
         elif not max(tokens, tags, links or 0) < len(cells) <= len(names):
             cause = f"{brief(line)} has {len(cells)} column(s), and the header has {len(names)}."
