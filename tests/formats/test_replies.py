@@ -1,5 +1,7 @@
 """Language models' replies, and the formats that hold them."""
 
+import json
+
 import pytest
 
 import nereval
@@ -46,12 +48,31 @@ def scored(reply, **options):
         {"status_code": 200.0, "body": {"choices": [{"message": {"content": BY_TYPE}}]}},
         {"name": "extract", "parameters": {"PER": ["Ada"], "LOC": ["Oslo"]}},
         {"output": [{"role": "assistant", "content": [{"type": "output_text", "text": BY_TYPE}]}]},
+        [{"name": "extract", "arguments": json.loads(BY_TYPE)}],
+        [{"id": "c", "type": "function", "function": {"name": "extract", "arguments": BY_TYPE}}],
+        [{"name": "extract", "args": json.loads(BY_TYPE), "type": "tool_call"}],
+        [{"type": "reasoning", "summary": []}, {"type": "function_call", "name": "f", "arguments": BY_TYPE}],
+        {"type": "function", "name": "extract", "parameters": json.loads(BY_TYPE)},
+        '[TOOL_CALLS] [{"name": "f", "arguments": {"PER": ["Ada"], "LOC": ["Oslo"], "PER": []}}]',
+        [{"text": "Ada", "type": "PER", "role": "user"}, {"text": "Oslo", "type": "LOC", "role": "source"}],
+        [{"name": "Ada", "type": "PER", "input": TEXT}, {"name": "Oslo", "label": "LOC", "arguments": []}],
+        {"entity": ["Ada", "Oslo"], "label": ["PER", "LOC"], "reason": ["a name", "a city"]},
+        {"name": ["Ada", "Oslo"], "label": ["PER", "LOC"]},
+        {"entities": ["Ada", "Oslo"], "categories": ["PER", "LOC"]},
+        {"starts": [0, 9], "ends": [3, 13], "types": ["PER", "LOC"]},
+        {"entities": [["Ada", "PER"], ["Oslo", "LOC"]], "labels": ["LOC", "ORG", "PER"]},
     ],
-    ids=range(27),
+    ids=range(40),
 )
 def test_replies_that_are_read(reply):
-    report = scored(reply)
-    assert (counts(report), report.replies.failed) == ((2, 0, 0), 0)
+    for logged in [reply] if isinstance(reply, str) else [reply, json.dumps(reply), repr(reply)]:
+        report = scored(logged)
+        assert (counts(report), report.replies.failed) == ((2, 0, 0), 0), logged
+
+
+def test_names_of_fields_that_may_be_types():
+    for reply in ({"name": ["Ada"], "category": ["x"]}, {"name": ["Ada"], "type": ["x"], "brand": ["y"]}):
+        assert [item["type"] for item in read_reply(reply)[0]] == list(reply)
 
 
 def test_the_text_shows_which_side_of_a_mapping_are_the_types():
@@ -81,10 +102,13 @@ def test_the_text_shows_which_side_of_a_mapping_are_the_types():
         ("None.", "no JSON"),
         ("- [ ] Ada is a person", "no JSON"),
         ('{"text": ["Ada", "Oslo"], "type": ["PER"]}', "differ in length"),
+        ("- PER: Ada\n- LOC: Oslo\n- ORG: []", "not JSON"),
+        ("**PER**: [Ada]\n**ORG**: []", "not JSON"),
+        ('{"choices": [{"message": {"content": "[]"}, "finish_reason": "length"}]}', "cut off"),
         ("", "no JSON"),
         (None, "there is none"),
     ],
-    ids=range(21),
+    ids=range(24),
 )
 def test_a_failed_reply_predicts_nothing_and_is_counted(reply, reason):
     report = scored(reply)
@@ -93,7 +117,13 @@ def test_a_failed_reply_predicts_nothing_and_is_counted(reply, reason):
     assert "Replies that failed: 1 of 1." in str(report)
 
 
-@pytest.mark.parametrize("reply", ["[]", "{}", '{"entities": []}', '{"PER": []}', f" {TEXT}\n"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *("[]", "{}", '{"entities": []}', '{"PER": []}', f" {TEXT}\n"),
+        *("PER: []\nLOC: []", "Reasoning: no names\nFinal answer: []", "No entities found: []"),
+    ],
+)
 def test_a_reply_that_found_nothing_has_not_failed(reply):
     assert (counts(scored(reply)), notices(scored(reply))) == ((0, 0, 2), {})
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from nereval.formats.records.layout import follow
+from nereval.formats.records.layout import ON_SPAN, follow
 from nereval.formats.replies.values import UnparsedError
 
 _CUT_OFF = {
@@ -15,7 +15,7 @@ _CUT_OFF = {
     "status": "incomplete",
     "finishReason": "MAX_TOKENS",
 }
-_MARKS = ("status_code", "choices", "finish_reason", "role", "generated_text", "done_reason")
+_MARKS = ("status_code", "choices", "finish_reason", "generated_text", "done_reason")
 """Keys that only an API's own objects have."""
 _INNER = (
     *("body", "choices", "candidates", "message", "tool_calls", "content", "parts", "output"),
@@ -23,6 +23,8 @@ _INNER = (
 )
 _ASKERS = ("user", "system", "developer", "human", "tool")
 _TEXT_BLOCKS = ("text", "output_text")
+_CALL_BLOCKS = ("tool_use", "tool_call", "function", "function_call")
+_ARGUMENTS = ("arguments", "parameters", "args", "input")
 
 
 def _is_envelope(value: Any) -> bool:
@@ -32,7 +34,15 @@ def _is_envelope(value: Any) -> bool:
 def _has_api_key(value: Mapping[str, Any]) -> bool:
     if value.keys() & {"choices", "tool_calls"} or isinstance(value.get("generated_text"), list):
         return True
-    return any(isinstance(value.get(key), str | int | float) for key in _MARKS)
+    return _is_message(value) or any(isinstance(value.get(key), str | int | float) for key in _MARKS)
+
+
+def _is_message(value: Mapping[str, Any]) -> bool:
+    """An entity, too, may have a role."""
+    if not isinstance(role := value.get("role"), str):
+        return False
+    is_speaker = role.lower() in (*_ASKERS, "assistant", "model") and value.keys().isdisjoint(ON_SPAN["type"])
+    return is_speaker or not value.keys().isdisjoint(("content", "parts"))
 
 
 def _names_its_kind(value: Mapping[str, Any]) -> bool:
@@ -59,7 +69,17 @@ def _is_block(value: Any) -> bool:
     if not isinstance(value, Mapping):
         return False
     has_answer = any(mark in str(value.get("text")) for mark in "{[<")
-    return (value.get("type") in _TEXT_BLOCKS and has_answer) or (value.get("type") == "tool_use")
+    return (value.get("type") in _TEXT_BLOCKS and has_answer) or _is_call(value)
+
+
+def _is_call(value: Any) -> bool:
+    """Whether a value is a call of a tool. An entity, too, has a name, but a type of its own."""
+    if (arguments := _arguments(value)) is None:
+        return False
+    if kind := next(filter(None, map(value.get, ON_SPAN["type"])), None):
+        return kind in _CALL_BLOCKS
+    is_named = isinstance(value.get("name"), str) or not value.keys().isdisjoint(("function", "functionCall"))
+    return is_named and str(arguments).lstrip().startswith(("{", "["))
 
 
 def _arguments(call: Any) -> Any:
@@ -67,9 +87,9 @@ def _arguments(call: Any) -> Any:
     if not isinstance(call, Mapping):
         return None
     call = call.get("function", call.get("functionCall", call))
-    is_call = isinstance(call, Mapping) and ("name" in call or "arguments" in call or "input" in call)
-    keys = ("arguments", "parameters", "args", "input") if is_call else ()
-    return next((call[key] for key in keys if key in call), None)
+    if not (isinstance(call, Mapping) and call.keys() & {"name", "arguments", "input"}):
+        return None
+    return next((call[key] for key in _ARGUMENTS if key in call), None)
 
 
 def _in_blocks(blocks: list[Any]) -> Any:
@@ -101,9 +121,7 @@ def content_of(value: Any) -> Any:
     if isinstance(value, list) and any(map(_is_block, value)):
         return _in_blocks(value)
     if not _is_envelope(value):
-        is_named = isinstance(value, Mapping) and isinstance(value.get("name"), str)
-        is_call = is_named and _arguments(value) is not None
-        return _in_blocks([value]) if is_call else value
+        return _in_blocks([value]) if _is_call(value) else value
     if any(value.get(key) == reason for key, reason in _CUT_OFF.items()):
         raise UnparsedError("cut off")
     inner = next(filter(None, map(value.get, _INNER)), None)

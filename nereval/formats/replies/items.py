@@ -23,6 +23,10 @@ _ENTITY_LISTS = frozenset((*SPAN_LISTS[:5], "extractions"))
 _WRAPPERS = frozenset(
     ("result", "results", "output", "data", "items", "answer", "response", "ner", "predictions")
 )
+ANSWER_KEYS = _ENTITY_LISTS | _WRAPPERS | {"json"}
+_FIELD_OF = {key: field for field, keys in _KEYS.items() for key in keys}
+_ALSO_TYPES = frozenset(("name", "value", "category", "class", "kind"))
+"""Names of fields that are also names of types."""
 _REASONING = frozenset(("reasoning", "explanation", "thought", "thoughts", "refusal"))
 _REMARKS = _REASONING | {"id", "text", "sentence", "input", "note", "error"}
 """Keys that are no types. All but the reasoning may be types after all, where they list strings."""
@@ -82,15 +86,15 @@ def _in_object(pairs: list[tuple[str, Any]], kind: str | None, depth: int) -> It
     wrapped = [v for key, v in pairs if key.lower() in _ENTITY_LISTS or key.lower().endswith("entities")]
     if len(containers) == 1 and containers[0][0] in _WRAPPERS:
         wrapped = [containers[0][1]]
-    if wrapped and not (fields["type"] and fields["text"] and depth):
+    if rows := _rows_of_columns(named):
+        for row in rows:
+            yield from _in_object(row, kind, depth + 1)
+    elif wrapped and not (fields["type"] and fields["text"] and depth):
         for value in wrapped:
             own = fields["type"] or kind
             # A list's items are entities, even where it has two strings.
             for inner in value if type(value) in (list, tuple) else [value]:
                 yield from items_in(inner, own and str(own), depth + 1)
-    elif rows := _rows_of_columns(named):
-        for row in rows:
-            yield from _in_object(row, kind, depth + 1)
     elif _is_one_entity(fields, named, bool(containers), depth):
         if (
             fields["type"] is None
@@ -105,14 +109,23 @@ def _in_object(pairs: list[tuple[str, Any]], kind: str | None, depth: int) -> It
 
 def _rows_of_columns(named: Mapping[str, Any]) -> list[list[tuple[str, Any]]]:
     """The entities of an object that has a list for each field, as in `{"text": [...], "type": [...]}`."""
-    lists = {key: value for key, value in named.items() if type(value) is list and value}
-    # "name" and "category" may be types with their strings, so only the usual keys count.
-    has_both = all(not lists.keys().isdisjoint(ON_SPAN[field]) for field in ("text", "type"))
-    if not (has_both and lists.keys() <= set().union(*_KEYS.values())):
+    lists = {_singular(key): value for key, value in named.items() if type(value) is list and value}
+    columns = {key: value for key, value in lists.items() if key in _FIELD_OF}
+    fields = {_FIELD_OF[key] for key in columns}
+    # With two signs that the keys are types, as in {"name": [...], "category": [...]}, they are read so.
+    signs_of_types = len(columns.keys() & _ALSO_TYPES) + (len(columns) < len(lists))
+    has_objects = any(isinstance(cell, list | Mapping) for column in columns.values() for cell in column)
+    if "type" not in fields or fields.isdisjoint(("text", "start")) or signs_of_types > 1 or has_objects:
         return []
-    if len(set(map(len, lists.values()))) > 1:
+    if len(set(map(len, columns.values()))) > 1:
         raise UnparsedError("lists of texts and types that differ in length")
-    return [list(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    return [list(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _singular(key: str) -> str:
+    """The name of the field that a plural stands for. Any other key is its own."""
+    forms = (key, key.removesuffix("s"), key.removesuffix("es"), key.removesuffix("ies") + "y")
+    return next((form for form in forms if form in _FIELD_OF), key)
 
 
 def _is_one_entity(fields: Item, named: Mapping[str, Any], has_lists: bool, depth: int) -> bool:

@@ -1,5 +1,6 @@
 """A reply as span records: from JSON that is bare, fenced or amid prose, or from marks in the text."""
 
+import operator
 import re
 from typing import Any
 
@@ -7,8 +8,8 @@ import orjson
 
 from nereval.formats.marks import unmark
 from nereval.formats.replies.envelopes import content_of
-from nereval.formats.replies.items import Item, items_in, maps_strings, pairs_of
-from nereval.formats.replies.values import Pairs, UnparsedError, values_in
+from nereval.formats.replies.items import ANSWER_KEYS, Item, items_in, maps_strings, pairs_of
+from nereval.formats.replies.values import Pairs, UnparsedError, values_in, with_dicts
 from nereval.model.reply import Reply
 
 _AROUND_THE_ANSWER = re.compile(
@@ -16,6 +17,7 @@ _AROUND_THE_ANSWER = re.compile(
 )
 _HALF_A_MARK = re.compile(r"</?\w*$|\]\(\w*$|\[[^\[\]]*$")
 _REASONING = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|analysis|scratchpad)>")
+_LABELLED_LINE = re.compile(r"\b(\w++)\**+:(.*)")
 _MOST_REPEATS = 20
 """How many times its own length the strings of a reply's nested marks may add up to."""
 
@@ -56,7 +58,33 @@ def _read_text(written: str) -> tuple[list[Item], Reply]:
         raise
     if values and answer.endswith(","):
         raise UnparsedError("cut off")
-    return _read_values(values, written) if values else (items, marked)
+    if (inner := _inside_envelopes(values)) is not None:
+        return _read_text(inner)
+    if not values:
+        return items, marked
+    items, reply = _read_values(values, written)
+    if not items and _is_list_by_type(answer):
+        raise UnparsedError("a list that is not JSON")
+    return items, reply
+
+
+def _inside_envelopes(values: list[Any]) -> str | None:
+    """The answer, where the text is that of an API's whole response or of calls of tools."""
+    outer = with_dicts(values)
+    inner = list(map(content_of, outer))
+    if all(map(operator.is_, outer, inner)):
+        return None
+    if None in inner:
+        raise UnparsedError("there is none")
+    return "\n".join(map(_written, inner))
+
+
+def _is_list_by_type(answer: str) -> bool:
+    """Whether its empty lists are only some lines of several, as in `PER: Ada` and `ORG: []`."""
+    lines = [(label.lower(), rest.strip("*` ,.")) for label, rest in _LABELLED_LINE.findall(answer)]
+    empty = [label for label, rest in lines if rest in ("[]", "{}")]
+    is_the_answer = any(label in ANSWER_KEYS for label in empty)
+    return bool(empty) and not is_the_answer and any(rest not in ("[]", "{}", "") for _, rest in lines)
 
 
 def _read_marks(answer: str, written: str) -> tuple[list[Item], Reply]:
@@ -70,14 +98,8 @@ def _read_marks(answer: str, written: str) -> tuple[list[Item], Reply]:
     return items, Reply(written, unmarked=found.text, marks=marks, unpaired=unpaired)
 
 
-def _is_call(value: Any) -> bool:
-    """Whether a value is a call of a tool, as open models write it."""
-    return {key for key, _ in pairs_of(value) or ()} in ({"name", "arguments"}, {"name", "parameters"})
-
-
 def _read_values(values: list[Any], written: str) -> tuple[list[Item], Reply]:
     """Objects that follow each other add up. Of lists that differ, none can be chosen."""
-    values = [dict(v).get("arguments", dict(v).get("parameters")) if _is_call(v) else v for v in values]
     pairs = pairs_of(values[0]) or []
     if len(values) == len(pairs) == 1 and isinstance(only := pairs[0][1], str) and unmark(only).spans:
         return _read_marks(only, written)

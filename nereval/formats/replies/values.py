@@ -22,6 +22,14 @@ class Pairs(list[tuple[str, Any]]):
     """An object's keys and values, with the keys that come twice."""
 
 
+def with_dicts(value: Any) -> Any:
+    """A parsed value with dicts for its objects. One that has a key twice becomes a dict for each pair."""
+    if not isinstance(value, Pairs):
+        return list(map(with_dicts, value)) if isinstance(value, list) else value
+    pairs = [(key, with_dicts(item)) for key, item in value]
+    return found if len(found := dict(pairs)) == len(pairs) else [dict([pair]) for pair in pairs]
+
+
 def values_in(text: str) -> Iterator[Any]:
     """Each outermost list or object. One that is cut off or malformed raises."""
     at = 0
