@@ -53,12 +53,12 @@ def _columns(names: list[str], reading: Reading, batch: Batch) -> tuple[int, int
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    batch, names = Batch(), list[str]()
+    batch, names, tokens = Batch(), list[str](), 0
     documents: list[dict[str, Any]] = []
     comments: dict[str, str | None] = {}
     for number, line in source.lines():
         cells = line.rstrip("\t ").split("\t")
-        if line.startswith("#"):
+        if line.startswith("#") or (len(cells) == len(names) and cells[tokens].startswith("#")):
             if found := _COMMENT(line):
                 comments[found["key"]] = found["value"]
             if len(cells) == len(names):

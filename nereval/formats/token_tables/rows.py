@@ -104,7 +104,8 @@ class TokenRows:
 
     def __init__(self, pieces: list[str]) -> None:
         """Each piece of the text ends with a line end."""
-        self._pieces = pieces
+        # Files that were joined with cat keep their byte-order marks.
+        self._pieces = pieces = [piece.replace(f"\ufeff{DOCSTART}", DOCSTART) for piece in pieces]
         for self._tabbed in (True, False):
             self._parts = [_parts_of(piece, tabbed=self._tabbed) for piece in pieces]
             marked = (f"\n{line}" for parts in self._parts for line in parts[1::2] if line.strip("\n"))
@@ -194,6 +195,8 @@ class TokenRows:
 
     def _is_hashtag(self, cells: list[str], follows_token: bool) -> bool:
         """Within a sentence the columns suffice, so that a broken tag is an error and not a comment."""
+        if not self._tabbed and len(cells) == self.width + 1 and cells[-1].startswith(("B-", "I-")):
+            return not any(cell.endswith(("=", ":")) for cell in cells)
         if len(cells) != self.width or self.width == 1:
             is_tagged = any(cell == OUTSIDE or ("-" in cell and is_tag(cell)) for cell in cells[1:])
             return self._tabbed and is_tagged and " " not in cells[0]
