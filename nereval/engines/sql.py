@@ -22,6 +22,7 @@ from nereval.model.span_table import SpanTable
 from nereval.model.values import to_type
 from nereval.options.schema import flag_of
 from nereval.prepare import filters
+from nereval.prepare.float_ids import DECIMAL_CODE, WHOLE_NUMBER
 from nereval.prepare.ids import MISSING_VALUES, WIKIDATA_PATTERN
 from nereval.prepare.target import Context
 
@@ -126,16 +127,20 @@ class Scorer:
         self._spans = self._spans_clause()
 
     def _refuse_float_ids(self) -> None:
-        """Ids that end in `.0` on only one side may have to be read without it, which Python decides."""
+        """What to make of ids that meet only with or without `.0` is for Python to decide."""
+        table, marker = self._backend.table, self._backend.marker
+
+        def exists(pattern: str, column: str, grouping: str = "") -> bool:
+            query = f"SELECT 1 FROM {table} WHERE {self._backend.matches}({column}, {marker}pattern)"
+            return bool(self._backend.rows(f"{query} {grouping} LIMIT 1", {"pattern": f"^{pattern}$"}))
+
         for column in ("docid", "entity_id"):
-            query = f"SELECT DISTINCT side FROM {self._backend.table} WHERE {column} LIKE '%.0'"
-            whole = f"{self._backend.matches}({column}, '^-?[0-9]+$')"
-            shared = (
-                f"SELECT 1 FROM {self._backend.table} WHERE {whole} GROUP BY {column} HAVING min(side) < "
-                "max(side) LIMIT 1"
-            )
-            if len(self._backend.rows(query, {})) == 1 and not self._backend.rows(shared, {}):
-                raise UnsupportedError("ids that end in .0 on one side only")
+            on_both_sides = "HAVING min(side) < max(side)"
+            shared = f"GROUP BY {column} {on_both_sides}"
+            twins = f"GROUP BY replace({column}, '.0', '') {on_both_sides} AND min({column}) < max({column})"
+            are_codes = exists(DECIMAL_CODE, column) and exists(WHOLE_NUMBER, column, shared)
+            if not are_codes and exists(WHOLE_NUMBER, column, twins):
+                raise UnsupportedError("ids that are written both with and without .0")
 
     def _ids_with_prefixes(self) -> list[str]:
         """An id for each prefix that any has."""

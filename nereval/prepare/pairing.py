@@ -1,10 +1,9 @@
 """Which document of one input is which of another's."""
 
-import re
 import shlex
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice, product, zip_longest
+from itertools import chain, product, zip_longest
 from typing import Any
 
 from nereval.model.annotations import Annotations
@@ -12,8 +11,15 @@ from nereval.model.document import Document, text_of
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief, name_place
 from nereval.model.span_table import SpanTable
+from nereval.prepare.float_ids import float_spellings
 
-_WHOLE_NUMBER = re.compile(r"-?[0-9]+(?:\.0)?").fullmatch
+_READ_WITHOUT_POINT = (
+    "Ids meet the other side's only without a trailing .0, as a float column writes it, and were read so."
+)
+_BOTH_SPELLINGS = (
+    "One input has ids both with and without a trailing .0, and they count as different. "
+    "If a float column wrote them, export the data again with the ids stored as text."
+)
 
 
 def paired(anchor: Annotations, other: Annotations) -> Annotations:
@@ -26,48 +32,25 @@ def paired(anchor: Annotations, other: Annotations) -> Annotations:
 
 
 def _without_float_ids(anchor: Annotations, other: Annotations) -> Annotations:
-    """`other` with the anchor's spelling of ids, where a float column has put `.0` after one side's."""
-    docids = _float_spellings(anchor.docids, other.docids)
-    ids, own_ids = {}, other.spans.entity_id
+    """`other` with the anchor's spelling of ids, where a float column has put `.0` after some."""
+    own_ids = other.spans.entity_id
     if other.spans.has("candidates"):
         own_ids = [*own_ids, *chain.from_iterable(filter(None, other.spans.candidates))]
-    if any(own_ids):
-        ids = _float_spellings(anchor.spans.entity_id, own_ids)
-    if not (docids or ids):
+    docids, unclear_docids = float_spellings(anchor.docids, other.docids, other.by_docid)
+    ids, unclear_ids = float_spellings(anchor.spans.entity_id if any(own_ids) else (), own_ids)
+    if not (docids or ids or unclear_docids or unclear_ids):
         return other
-    message = (
-        "Ids meet the other side's only without a trailing .0, as a float column writes it, and were read so."
-    )
-    places = (f"{brief(old)} is {brief(new)}" for old, new in (docids | ids).items())
-    other = replace(
-        _renamed(other, docids),
-        notices=[*other.notices, *notice("realigned", other.name, message, places, len(docids | ids))],
-    )
+    renamed = [f"{brief(old)} is {brief(new)}" for old, new in (docids | ids).items()]
+    unclear = [f"{brief(number)} and {brief(f'{number}.0')}" for number in (*unclear_docids, *unclear_ids)]
+    notices = [
+        *other.notices,
+        *notice("realigned", other.name, _READ_WITHOUT_POINT, renamed, len(renamed)),
+        *notice("likely-id-mismatch", other.name, _BOTH_SPELLINGS, unclear, len(unclear)),
+    ]
+    other = _renamed(other, docids)
     rankings = {old: tuple(ids.get(c, c) for c in old) for old in filter(None, other.spans.candidates)}
-    return replace(other, spans=other.spans.renamed("entity_id", ids).renamed("candidates", rankings))
-
-
-def _any_ends_as_float(ids: Iterable[str | None]) -> bool:
-    """Searching a few thousand ids as one text is several times faster than asking each."""
-    remaining = filter(None, ids)
-    blocks = iter(lambda: "\n".join(islice(remaining, 4096)), "")
-    return any("." in block and ".0\n" in f"{block}\n" for block in blocks)
-
-
-def _float_spellings(anchor: Collection[str | None], other: Collection[str | None]) -> dict[str, str]:
-    """Each of `other`'s ids that is the anchor's with or without `.0`, if none meet as they are."""
-    if _any_ends_as_float(anchor) == _any_ends_as_float(other):
-        return {}
-    anchor_numbers, other_numbers = (
-        list(filter(_WHOLE_NUMBER, filter(None, ids))) for ids in (anchor, other)
-    )
-    known, own = (
-        {found.removesuffix(".0"): found for found in numbers} for numbers in (anchor_numbers, other_numbers)
-    )
-    meet_as_written = not set(anchor_numbers).isdisjoint(other_numbers)
-    if meet_as_written or known.keys().isdisjoint(own):
-        return {}
-    return {found: new for bare, found in own.items() if (new := known.get(bare, bare)) != found}
+    spans = other.spans.renamed("entity_id", ids).renamed("candidates", rankings)
+    return replace(other, spans=spans, notices=notices)
 
 
 def _by_position(anchor: Annotations, other: Annotations) -> bool:

@@ -22,7 +22,7 @@ SET_MEASURES = list(
 pick = st.sampled_from
 records = st.fixed_dictionaries(
     {
-        "docid": pick([7, "7", 7.0, "o'clock", "é", " 7", 2**64 + 1, str(2**64 + 1), "7.0"]),
+        "docid": pick([7, "7", 7.0, "o'clock", "é", " 7", 2**64 + 1, str(2**64 + 1), "8.0"]),
         "start": pick([0, 0, 1, "1", 1.0]),
         "end": pick([2, 2, 3, "3"]),
     },

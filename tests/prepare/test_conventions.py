@@ -44,9 +44,32 @@ def test_ids_from_a_float_column(swap):
     assert (counts(result), notices(result)) == ((1, 0, 0), {"realigned": 2})
 
 
-def test_codes_that_really_end_in_point_zero():
-    gold = [(1, 0, 3, "X", "250.0"), (2, 0, 3, "X", "250")]
-    assert counts(nereval.score(gold, [(1, 0, 3, "X", "250"), gold[1]], measures="link")) == (1, 1, 1)
+@pytest.mark.parametrize("column", ["docid", "entity_id"])
+@pytest.mark.parametrize(
+    ("gold", "run", "expected", "said"),
+    [
+        ("1 2 2", "1 2 2.0", (3, 0, 0), {"realigned": 1}),
+        ("1 2.0 3.0", "1 2 3", (3, 0, 0), {"realigned": 2}),
+        ("250.0 250", "250 250", (1, 1, 1), {"likely-id-mismatch": 1}),
+        ("250 401 250.1", "250.0 401 250.1", (2, 1, 1), {}),
+        ("1.0 2.0", "1.0 2.0", (2, 0, 0), {}),
+    ],
+)
+def test_only_some_ids_end_in_point_zero(write, column, gold, run, expected, said):
+    def spans(name, ids):
+        base = {"docid": "d", "type": "X", "entity_id": "Q1"}
+        return write(name, [base | {"start": n, "end": n + 1, column: i} for n, i in enumerate(ids.split())])
+
+    files = spans("gold.jsonl", gold), spans("run.jsonl", run)
+    result = nereval.score(*files, measures="link", engine="python")
+    about_ids = {code: n for code, n in notices(result).items() if not code.endswith("-document")}
+    assert (counts(result), about_ids) == (expected, said)
+    pytest.importorskip("duckdb")
+    if said:
+        with pytest.raises(InputError, match="with and without"):
+            nereval.score(*files, measures="link", engine="duckdb")
+    else:
+        assert counts(nereval.score(*files, measures="link", engine="duckdb")) == expected
 
 
 def test_a_spans_own_document_wins():
@@ -111,6 +134,22 @@ def test_hipe_columns_are_found_by_name(write, header):
 def test_a_hipe_column_name_with_spaces_or_none_moves_no_other(write, header, row):
     text = f"{header}\n# hipe2022:document_id = d\n{row}\n".replace("|", "\t")
     assert nereval.read(write("run.tsv", text)).spans == [nereval.Span("d", 0, 1, "pers", "Q1")]
+
+
+def test_hipe_tokens_that_start_with_a_hash_are_left_out_in_any_column(write):
+    corpus = nereval.read(write("run.tsv", "NE-COARSE-LIT\tTOKEN\nO\t#\nB-loc\tOslo\n"))
+    assert (corpus.documents[0].tokens, notices(corpus)) == (["Oslo"], {"skipped-record": 1})
+
+
+def test_a_tagged_hashtag_with_a_space_is_no_comment(write):
+    with pytest.raises(InputError, match="3 column"):
+        nereval.read(write("f", "Ada B-PER\nleft O\n\n# 1 B-ORG\nwon O\n"))
+    assert len(nereval.read(write("f", "# first: B-PER\nAda B-PER\nleft O\n")).spans) == 1
+
+
+def test_files_with_byte_order_marks_that_were_joined(write):
+    part = "\ufeff-DOCSTART- O\n\nAda B-PER\n\n"
+    assert [document.tokens for document in nereval.read(write("f", part * 2)).documents] == [["Ada"]] * 2
 
 
 def test_spans_under_other_sentence_breaks_are_refused_with_that_cause():
