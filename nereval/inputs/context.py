@@ -22,9 +22,9 @@ from nereval.prepare.ids import IdRules
 from nereval.prepare.target import Context
 
 
-def open_context(options: Mapping[str, Any], *inputs: Any) -> Context:
+def open_context(options: Mapping[str, Any], *inputs: Any, plain_labels: bool = False) -> Context:
     """Check the options, and read `texts` and `map_ids`."""
-    settings = Settings(options)
+    settings = Settings(options, plain_labels=plain_labels)
     paths = [
         os.fspath(data)
         for data in (*inputs, settings.texts, settings.map_ids, settings.type_weights)

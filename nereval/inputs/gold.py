@@ -90,13 +90,9 @@ class Gold:
         return Heading(signature=str(signature), inputs=self.context.with_texts(inputs))
 
 
-def read_pair(
-    gold: Any, pred: Any, context: Context, *, plain_labels: bool = False
-) -> tuple[Gold, AlignedCorpora]:
+def read_pair(gold: Any, pred: Any, context: Context) -> tuple[Gold, AlignedCorpora]:
     """Gold and one run. Without `pred`, one file's two tag columns."""
-    for_gold, for_pred = (
-        replace(context.settings.reading(role), plain_labels=plain_labels) for role in ("gold", "pred")
-    )
+    for_gold, for_pred = context.settings.reading("gold"), context.settings.reading("pred")
     if pred is None:
         truth, run = _both_columns(gold, [for_gold, for_pred])
     else:

@@ -39,7 +39,7 @@ class Reading:
     shift: int
     progress: Progress | None
     plain_labels: bool = False
-    """Accept a file of arbitrary labels, one a line."""
+    """Accept arbitrary labels, with no `O` among them, as `tokens` does."""
     column: int | None = None
     """Which of a file's two tag columns to read."""
     most_errors: int = 1
@@ -81,10 +81,10 @@ def _checked(name: str, value: Any) -> Any:
 class Settings:
     """Each option of the schema as an attribute, with its checked value or its default."""
 
-    def __init__(self, keywords: Mapping[str, Any]) -> None:
+    def __init__(self, keywords: Mapping[str, Any], *, plain_labels: bool = False) -> None:
         for name in keywords.keys() - OPTIONS.keys():
             raise UnknownOptionError(f"there is no option {name!r}.", suggest(name, OPTIONS))
-        self._repair_given = keywords.get("repair") is not None
+        self._repair_given, self._plain_labels = keywords.get("repair") is not None, plain_labels
         for name, option in OPTIONS.items():
             value = keywords.get(name)
             setattr(self, name, option.default if value is None else _checked(name, value))
@@ -128,4 +128,5 @@ class Settings:
             end=own("end"),
             shift=self.pred_shift if "pred" in sides else 0,
             progress=self.progress,
+            plain_labels=self._plain_labels and role != "texts",
         )

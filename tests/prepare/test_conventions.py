@@ -91,6 +91,7 @@ def test_labels_without_an_outside_are_not_tags():
     with pytest.raises(InputError, match="no O"):
         nereval.compute_metrics(["LABEL_0", "LABEL_1"])(([[0, 0]], [[0, 1]]))
     assert nereval.score_tokens(["cat", "dog"], ["cat", "cat"]).accuracy == 0.5
+    assert nereval.score_tokens([["NN", "VB"]], [["NN", "NN"]]).accuracy == 0.5
 
 
 def test_a_prefixed_tag_never_becomes_a_type():

@@ -32,8 +32,8 @@ def score_tokens(
     >>> score_tokens([["B-PER", "I-PER", "O", "O"]], [["B-PER", "O", "O", "O"]]).accuracy
     0.75
     """
-    context = open_context(options, gold, pred)
-    reference, run = read_pair(gold, pred, context, plain_labels=True)
+    context = open_context(options, gold, pred, plain_labels=True)
+    reference, run = read_pair(gold, pred, context)
     if any(side.source.tagging.scheme == PLAIN for side in run.sides):
         true, said = map(
             _plain_labels, (run.gold.source, run.pred.source), [context.settings] * 2, ("gold", "pred")
