@@ -99,6 +99,21 @@ class Corpus:
             grouped[span.docid].append(span)
         return grouped
 
+    def file_of(self, docid: str) -> str:
+        """The file that a document came from."""
+        return self._origin().file_of(docid)
+
+    def place(self, docid: str, line: int | None) -> str:
+        """A document's place, as a notice lists it."""
+        return self._origin().place(docid, line)
+
+    def place_of(self, span: Span) -> str:
+        """A span's place, as a notice lists it."""
+        return self._origin().place_of(SpanTable.of([span]), 0)
+
+    def _origin(self) -> Annotations:
+        return Annotations(self.name, provenance=self.provenance)
+
 
 def to_corpus(given: Annotations) -> Corpus:
     """The public form. Strings move from the table to their documents."""

@@ -72,6 +72,13 @@ def test_only_some_ids_end_in_point_zero(write, column, gold, run, expected, sai
         assert counts(nereval.score(*files, measures="link", engine="duckdb")) == expected
 
 
+def test_a_corpus_names_its_places(write):
+    path = write("f.jsonl", [{"id": "a", "spans": []}, {"id": "b", "spans": [[0, 3, "X"]]}])
+    corpus = nereval.read(path)
+    assert (corpus.file_of("b"), corpus.place("b", 2)) == (str(path), "line 2, document 'b'")
+    assert corpus.place_of(corpus.spans[0]) == "line 2, document 'b', 0-3"
+
+
 def test_a_spans_own_document_wins():
     spans = [{"docid": "a", "span": [0, 3], "type": "X"}, {"docid": "b", "span": [5, 9], "type": "X"}]
     for container in ({"entities": spans}, {"id": "batch", "entities": spans}):
