@@ -12,14 +12,12 @@ from nereval.cli.flags import (
     AVERAGE,
     CONFIG,
     DRAWS,
-    EXAMPLES,
-    FAIL_UNDER,
     FILE,
     FORM,
     GATE,
     GATES,
     INPUT,
-    MEASURE,
+    MEASURES,
     PLOT,
     RESAMPLING,
     SEEDS,
@@ -31,6 +29,13 @@ from nereval.model.problems import InputError
 from nereval.model.result import Result
 
 Handler = Callable[..., Result]
+
+_ERRORS_MEASURE = flags.measure("One measure, such as ner, mention or link. Default: by what gold has.")
+_CHECK_MEASURE = flags.measure("The measure for --against, such as ner or link. Default: by what gold has.")
+_AGREE_MEASURE = flags.measure(
+    "One measure that treats both sides alike, such as ner, mention, overlap or link. "
+    "Default: by what the annotators gave."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +76,7 @@ def command(
     return register
 
 
-@command("score gold.jsonl run.jsonl -m ner -m overlap", MEASURE | FILE | PLOT | FAIL_UNDER)
+@command("score gold.jsonl run.jsonl -m ner -m overlap", MEASURES | FILE | PLOT | flags.fail_under("micro"))
 def score(
     out: Output,
     gold: flags.Gold,
@@ -97,7 +102,7 @@ def score(
         list[str] | None,
         option(GATES, "CONDITION", "Fail unless, say, 'covered:SSN.recall>=0.99'. Repeatable."),
     ] = None,
-    engine: Annotated[str, option("Measures", "NAME", "python, duckdb or auto (default).")] = "auto",
+    engine: Annotated[str, option("Measures", "NAME", "python, duckdb or auto. Default: auto.")] = "auto",
     **options: Any,
 ) -> Result:
     """Score one run against gold."""
@@ -108,7 +113,7 @@ def score(
     return result
 
 
-@command("tokens gold.conll run.conll --plot confusion.png", FILE | PLOT | FAIL_UNDER)
+@command("tokens gold.conll run.conll --plot confusion.png", FILE | PLOT | flags.fail_under("micro"))
 def tokens(
     out: Output,
     gold: flags.Gold,
@@ -126,7 +131,7 @@ def tokens(
 
 @command(
     "compare gold.conll old=a.conll new=b.conll --baseline old",
-    MEASURE | SEEDS | AVERAGE | RESAMPLING | ALPHA | FILE | PLOT,
+    MEASURES | SEEDS | AVERAGE | RESAMPLING | ALPHA | FILE | PLOT,
 )
 def compare(
     out: Output,
@@ -158,7 +163,10 @@ def benchmark(out: Output, file: flags.Plan, **options: Any) -> Result:
     return run_file(file, defaults, **options)
 
 
-@command("errors gold.conll run.conll --class boundary --type PER", MEASURE | FILE | EXAMPLES | PLOT)
+@command(
+    "errors gold.conll run.conll --class boundary --type PER",
+    _ERRORS_MEASURE | FILE | flags.examples(10) | PLOT,
+)
 def errors(
     out: Output,
     gold: flags.Gold,
@@ -168,14 +176,16 @@ def errors(
         option(
             "Items",
             "NAME",
-            "Only this class: correct, link, type, boundary, type+boundary, missed or spurious.",
+            "Only this class: correct, link, type, boundary, type+boundary, missed or spurious. Repeatable.",
             "--class",
         ),
     ] = None,
     types: Annotated[
-        list[str] | None, option("Items", "TYPE", "Only items with this type.", "--type")
+        list[str] | None, option("Items", "TYPE", "Only items with this type. Repeatable.", "--type")
     ] = None,
-    docids: Annotated[list[str] | None, option("Items", "ID", "Only this document.", "--docid")] = None,
+    docids: Annotated[
+        list[str] | None, option("Items", "ID", "Only this document. Repeatable.", "--docid")
+    ] = None,
     **options: Any,
 ) -> Result:
     """Class a run's errors, and say what each class costs."""
@@ -188,7 +198,7 @@ def errors(
 
 @command(
     "report gold.conll runs/*.conll -o report.html",
-    MEASURE | SEEDS | AVERAGE | RESAMPLING | ALPHA,
+    MEASURES | SEEDS | AVERAGE | RESAMPLING | ALPHA,
     outputs=("target",),
 )
 def report(
@@ -209,7 +219,7 @@ def report(
     return found.comparison
 
 
-@command("check train.conll test.conll", MEASURE | FILE | EXAMPLES, has_runs=False)
+@command("check train.conll test.conll", _CHECK_MEASURE | FILE | flags.examples(15), has_runs=False)
 def check(
     out: Output,
     files: flags.Files,
@@ -228,7 +238,9 @@ def check(
 
 
 @command(
-    "agree ann.jsonl bo.jsonl cy.jsonl", MEASURE | DRAWS | FILE | EXAMPLES | PLOT | FAIL_UNDER, has_runs=False
+    "agree ann.jsonl bo.jsonl cy.jsonl",
+    _AGREE_MEASURE | DRAWS | FILE | flags.examples(5) | PLOT | flags.fail_under("mean pairwise"),
+    has_runs=False,
 )
 def agree(out: Output, files: flags.People, **options: Any) -> Result:
     """Measure agreement between annotators."""
@@ -262,7 +274,8 @@ def merge(
         ),
     ] = None,
     vote: Annotated[
-        str, option("Deciding", "WHAT", "span (default), or mention: the offsets first, and then the label.")
+        str,
+        option("Deciding", "WHAT", "span, or mention: the offsets first, and then the label. Default: span."),
     ] = "span",
     decisions: Annotated[
         list[str] | None,
@@ -295,9 +308,16 @@ def convert(
     source: flags.Source,
     target: flags.Target,
     to: Annotated[
-        str | None, option("Output", "FORMAT", "jsonl, conll, neleval, tweetnerd, csv, label-studio or brat.")
+        str | None,
+        option(
+            "Output",
+            "FORMAT",
+            "jsonl, conll, neleval, tweetnerd, csv, label-studio or brat. Default: by the extension.",
+        ),
     ] = None,
-    to_scheme: Annotated[str | None, option("Output", "NAME", "The tag scheme to write (BIO).")] = None,
+    to_scheme: Annotated[
+        str | None, option("Output", "NAME", "The tag scheme to write. Default: BIO.")
+    ] = None,
     drop: Annotated[
         list[str] | None,
         option("Output", "WHAT", "Give up what the format cannot hold, such as score. Repeatable."),

@@ -50,17 +50,25 @@ INPUT = {
     for keyword, found in OPTIONS.items()
     if found.help
 }
-_MEASURES = (
-    "ner, mention, nerd, link, link-all, entity, overlap, overlap-mention, partial, surface, strings, char, "
-    "char-mention, covered, overlap-link, hipe-link, elevant, or a name of neleval's. "
-    "Gold chooses if not given."
+
+
+def measure(description: str) -> dict[str, Any]:
+    """`-m`, as a command uses it."""
+    return {
+        "measures": flag(
+            list[str], "Measures", "NAME", description, "--measure", "-m", complete=among(measures)
+        )
+    }
+
+
+MEASURES = measure(
+    "ner, mention, nerd, link, link-all, entity, overlap, overlap-mention, partial, surface, strings, "
+    "strings-mention, char, char-mention, covered, overlap-link, hipe-link, elevant, or a name of neleval's. "
+    "Default: by what gold has. Repeatable."
 )
-MEASURE = {
-    "measures": flag(list[str], "Measures", "NAME", _MEASURES, "--measure", "-m", complete=among(measures))
-}
 DRAWS = {
-    "trials": flag(int, "Statistics", "N", "Resamples for intervals and tests (10,000)."),
-    "seed": flag(int, "Statistics", "N", "The seed of the resampling (0)."),
+    "trials": flag(int, "Statistics", "N", "Resamples for intervals and tests. Default: 10,000."),
+    "seed": flag(int, "Statistics", "N", "The seed of the resampling. Default: 0."),
 }
 RESAMPLING = DRAWS | {
     "resample_by": flag(
@@ -77,7 +85,7 @@ AVERAGE = {
         str,
         "Statistics",
         "WHICH",
-        "Rank by micro (default) or macro F1.",
+        "Rank by micro or macro F1. Default: micro.",
         complete=among(lambda: ("micro", "macro")),
     )
 }
@@ -85,8 +93,9 @@ CONFIG = {
     "config": flag(str, "Reading", "FILE", "Settings, in place of nereval.toml or pyproject.toml."),
     "no_config": flag(bool, "Reading", "", "Read no settings file.", "--no-config"),
 }
-ALPHA = {"alpha": flag(float, "Statistics", "P", "The level under which a difference is clear (0.05).")}
-EXAMPLES = {"examples": flag(int, "Output", "N", "How many examples the table shows.")}
+ALPHA = {
+    "alpha": flag(float, "Statistics", "P", "The level under which a difference is clear. Default: 0.05.")
+}
 GATE = {
     "fail_on": flag(
         list[str],
@@ -95,9 +104,6 @@ GATE = {
         "Fail on a notice with this code, or on any. Repeatable.",
         complete=among(lambda: CODES),
     )
-}
-FAIL_UNDER = {
-    "fail_under": flag(float, GATES, "F1", "Fail under this micro or mean pairwise F1, a fraction of 1.")
 }
 FORM = {
     "json": flag(bool, "Output", "", "Print JSON.", "--json"),
@@ -109,6 +115,16 @@ FILE = {
     "output": flag(str, "Output", "FILE", "Write to a file, in the form of its extension.", "--output", "-o")
 }
 PLOT = {"plot": flag(str, "Output", "FILE", "Draw a PNG, SVG or PDF. Needs matplotlib.")}
+
+
+def examples(default: int) -> dict[str, Any]:
+    """`--examples`, with a command's own default."""
+    return {"examples": flag(int, "Output", "N", f"How many examples the table shows. Default: {default}.")}
+
+
+def fail_under(which: str) -> dict[str, Any]:
+    """`--fail-under`, for the F1 that a command gives."""
+    return {"fail_under": flag(float, GATES, "F1", f"Fail under this {which} F1, a fraction of 1.")}
 
 
 def _argument(metavar: str, description: str) -> Any:

@@ -49,7 +49,7 @@ class FileContents:
         for (first, second), what in repeats:
             raise InputError(
                 f"{first} and {second} {what}, so they are several runs and not the parts of one.",
-                "Name one file. If they are a system's training seeds, use compare --seeds.",
+                "Name each file on its own. To score a system's training seeds, use compare --seeds.",
                 name,
             )
 

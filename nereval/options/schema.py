@@ -45,15 +45,16 @@ _FORMATS = (
     "jsonl, conll, conllu, csv, xlsx, parquet, tweetnerd, neleval, label-studio, brat, webanno, pubtator, "
     "bioc, inline, gliner, dygie, cluener, spacy, openai-batch, langextract, elevant, hipe, aida or nif."
 )
-_ENCODING = "The text files' encoding, such as gb18030. UTF-8 if not given."
+_ENCODING = "The text files' encoding, such as gb18030. Default: UTF-8."
 _SCHEMES = "IOB1, BIO, IOE1, IOE2, BIOES, BILOU, BMES or IO."
 _FIELD = "Your key or column for a field, as in type=ent_type or tags=3. Repeatable."
-_GOLD, _PRED = "The same, for gold alone.", "The same, for runs alone."
-_UNIT = Option("Offsets", "UNIT", "char, utf16, byte or token.")
-_END = Option("Offsets", "KIND", "exclusive or inclusive.")
+_GOLD, _PRED = "As --{}, for gold alone.".format, "As --{}, for runs alone.".format
+_UNIT = Option("Offsets", "UNIT", "char, utf16, byte or token. Default: as the input shows.")
+_END = Option("Offsets", "KIND", "exclusive or inclusive. Default: the format's.")
 _TYPES, _IDS, _STRINGS = "Types and thresholds", "Entity ids", "Strings"
 _RENAME = "Rename a type on both sides. OLD may end in *. Repeatable."
 _LEAST_SCORE = "Keep predictions with at least this score. TYPE=X is for one type. Repeatable."
+_LEAST_VOTES = "Keep spans with at least this many votes. Default: any, and in merge a majority."
 _Shift = Annotated[int, Field(gt=-(2**31), lt=2**31)]
 _Votes = Annotated[int, Field(ge=1)]
 _Share = Annotated[float, Field(ge=0, le=1)]
@@ -62,24 +63,26 @@ _Share = Annotated[float, Field(ge=0, le=1)]
 class ReadingOptions(TypedDict, total=False):
     """The options that `read` takes."""
 
-    input_format: Annotated[str | None, Option("Reading", "NAME", f"{_FORMATS} Detected if not given.")]
-    gold_format: Annotated[str | None, Option("Reading", "NAME", _GOLD)]
-    pred_format: Annotated[str | None, Option("Reading", "NAME", _PRED)]
+    input_format: Annotated[str | None, Option("Reading", "NAME", f"{_FORMATS} Default: detected.")]
+    gold_format: Annotated[str | None, Option("Reading", "NAME", _GOLD("input-format"))]
+    pred_format: Annotated[str | None, Option("Reading", "NAME", _PRED("input-format"))]
     encoding: Annotated[str | None, _parsed("Reading", "NAME", _ENCODING, parsing.encoding)]
-    gold_encoding: Annotated[str | None, _parsed("Reading", "NAME", _GOLD, parsing.encoding)]
-    pred_encoding: Annotated[str | None, _parsed("Reading", "NAME", _PRED, parsing.encoding)]
+    gold_encoding: Annotated[str | None, _parsed("Reading", "NAME", _GOLD("encoding"), parsing.encoding)]
+    pred_encoding: Annotated[str | None, _parsed("Reading", "NAME", _PRED("encoding"), parsing.encoding)]
     field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _FIELD, parsing.fields, {})]
-    gold_field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _GOLD, parsing.fields, {})]
-    pred_field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _PRED, parsing.fields, {})]
+    gold_field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _GOLD("field"), parsing.fields, {})]
+    pred_field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _PRED("field"), parsing.fields, {})]
     annotator: Annotated[
         str | int | None, _parsed("Reading", "NAME", "Read only this annotator's work.", parsing.annotator)
     ]
-    scheme: Annotated[str | None, _parsed("Tags", "NAME", f"{_SCHEMES} Detected if not given.", to_scheme)]
-    gold_scheme: Annotated[str | None, _parsed("Tags", "NAME", _GOLD, to_scheme)]
-    pred_scheme: Annotated[str | None, _parsed("Tags", "NAME", _PRED, to_scheme)]
+    scheme: Annotated[str | None, _parsed("Tags", "NAME", f"{_SCHEMES} Default: detected.", to_scheme)]
+    gold_scheme: Annotated[str | None, _parsed("Tags", "NAME", _GOLD("scheme"), to_scheme)]
+    pred_scheme: Annotated[str | None, _parsed("Tags", "NAME", _PRED("scheme"), to_scheme)]
     repair: Annotated[
         Repair | None,
-        Option("Tags", "RULE", "For invalid tags: conlleval (default), discard or error.", "conlleval"),
+        Option(
+            "Tags", "RULE", "For invalid tags: conlleval, discard or error. Default: conlleval.", "conlleval"
+        ),
     ]
     tag_names: Annotated[
         _Pairs, _parsed("Tags", "LIST", "Names of integer tags, as in O,B-PER,I-PER.", parsing.tag_names)
@@ -101,21 +104,17 @@ class ReadingOptions(TypedDict, total=False):
 class _PreparingOptions(ReadingOptions, total=False):
     documents: Annotated[
         Literal["all", "gold", "common"] | None,
-        Option("Reading", "WHICH", "all (default), gold or common.", "all"),
+        Option("Reading", "WHICH", "all, gold or common. Default: all.", "all"),
     ]
     texts: Annotated[Any, Option("Reading", "FILE", "The documents' texts and metadata.")]
     trim: Annotated[bool | None, Option("Offsets", "", "Trim white space from the edges of spans.", False)]
     occurrences: Annotated[
         Literal["first", "all"] | None,
-        Option(_STRINGS, "WHICH", "A string marks its first (default) or all of its occurrences.", "first"),
+        Option(_STRINGS, "WHICH", "A string marks its first or all occurrences. Default: first.", "first"),
     ]
     relocate: Annotated[bool | None, Option(_STRINGS, "", "Move predictions to where their text is.", False)]
-    gold_map_type: Annotated[
-        _Pairs, _parsed(_TYPES, "OLD=NEW", "Rename a type of gold's.", parsing.type_pairs, {})
-    ]
-    pred_map_type: Annotated[
-        _Pairs, _parsed(_TYPES, "OLD=NEW", "Rename a type of the runs'.", parsing.type_pairs, {})
-    ]
+    gold_map_type: Annotated[_Pairs, _parsed(_TYPES, "OLD=NEW", _GOLD("map-type"), parsing.type_pairs, {})]
+    pred_map_type: Annotated[_Pairs, _parsed(_TYPES, "OLD=NEW", _PRED("map-type"), parsing.type_pairs, {})]
     map_type: Annotated[_Pairs, _parsed(_TYPES, "OLD=NEW", _RENAME, parsing.type_pairs, {})]
     merge_adjacent: Annotated[
         bool | None, Option(_TYPES, "", "Join spans of one type that only white space separates.", False)
@@ -142,9 +141,7 @@ class _PreparingOptions(ReadingOptions, total=False):
 
 
 class _VoteOptions(TypedDict, total=False):
-    min_votes: Annotated[
-        int | None, Option(_TYPES, "N", "Keep spans with at least this many votes.", checked_as=_Votes)
-    ]
+    min_votes: Annotated[int | None, Option(_TYPES, "N", _LEAST_VOTES, checked_as=_Votes)]
 
 
 class _MatchingOptions(TypedDict, total=False):
@@ -158,7 +155,8 @@ class _MatchingOptions(TypedDict, total=False):
         ),
     ]
     min_iou: Annotated[
-        float | None, Option(_TYPES, "X", "The least overlap that counts, from 0 to 1.", 0.0, _Share)
+        float | None,
+        Option(_TYPES, "X", "The least overlap that counts, from 0 to 1. Default: 0.", 0.0, _Share),
     ]
 
 
