@@ -56,7 +56,7 @@ MEMBERS = {
     "Agreement": "matrix",
     "Check": "passed",
     "Comparison": "verdict regressions",
-    "Corpus": "spans documents notices unit by_document",
+    "Corpus": "spans documents notices unit by_document file_of place place_of",
     "Counts": "correct predicted gold precision recall f1",
     "Document": "docid text tokens meta unlocated",
     "Merged": "spans write",
