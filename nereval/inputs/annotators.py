@@ -23,6 +23,7 @@ from nereval.options.settings import Reading
 from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.aligning import align_peers, pair_and_decode
 from nereval.prepare.annotators import views
+from nereval.prepare.pairing import with_ids_spelt_alike
 from nereval.prepare.selection import done_ids
 from nereval.prepare.target import Context
 
@@ -108,16 +109,16 @@ class Annotators:
             raise InputError(
                 "there is only one annotator.", remedy, next((g.name for g in loaded.values()), None)
             )
-        listing = [view for view in people.values() if view.documents]
-        anchor = min(listing, key=lambda view: view.provenance.numbered, default=None)
         returned: dict[str, Any] = {}
         if adjudicated is not None:
             returned = _own_folders(adjudicated, least=1) or {"adjudicated": adjudicated}
         final = [load(data, reading, name) for name, data in returned.items()]
         final_views = [view for given in final for view in views(given).values()]
+        every = list(with_ids_spelt_alike([*people.values(), *final_views]))
+        listing = [view for view in every[: len(people)] if view.documents]
+        anchor = min(listing, key=lambda view: view.provenance.numbered, default=None)
         decoded = [
-            pair_and_decode(view, reading, context, None if view is anchor else anchor)
-            for view in (*people.values(), *final_views)
+            pair_and_decode(view, reading, context, None if view is anchor else anchor) for view in every
         ]
         aligned = align_peers(decoded, context)
         aligned = replace(aligned, notices=[*aligned.notices, *unused_in(context.settings, decoded)])

@@ -1,7 +1,7 @@
 """Which document of one input is which of another's."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, product, zip_longest
 from typing import Any
@@ -24,20 +24,32 @@ _BOTH_SPELLINGS = (
 
 def paired(anchor: Annotations, other: Annotations) -> Annotations:
     """`other`, with the ids, sentence breaks and masked positions of `anchor`."""
-    other = _without_float_ids(anchor, other)
+    other = _without_float_ids(anchor.docids, anchor.spans.entity_id, other)
     if (other.documents or other.spans) and _by_position(anchor, other):
         _require_same_order(anchor, other)
         other = _by_order(anchor, _with_breaks_of(anchor, other))
     return _masked(anchor, other)
 
 
-def _without_float_ids(anchor: Annotations, other: Annotations) -> Annotations:
-    """`other` with the anchor's spelling of ids, where a float column has put `.0` after some."""
+def with_ids_spelt_alike(peers: Iterable[Annotations]) -> Iterator[Annotations]:
+    """Inputs of which none is gold, each with or without `.0` after an id as those before it wrote that id."""
+    docids: set[str] = set()
+    entity_ids: set[str | None] = set()
+    for given in peers:
+        yield (respelt := _without_float_ids(docids, entity_ids, given))
+        docids.update(respelt.docids)
+        entity_ids.update(respelt.spans.entity_id)
+
+
+def _without_float_ids(
+    known_docids: Collection[str], known_ids: Collection[str | None], other: Annotations
+) -> Annotations:
+    """`other` with the known spelling of ids, where a float column has put `.0` after some."""
     own_ids = other.spans.entity_id
     if other.spans.has("candidates"):
         own_ids = [*own_ids, *chain.from_iterable(filter(None, other.spans.candidates))]
-    docids, unclear_docids = float_spellings(anchor.docids, other.docids, other.by_docid)
-    ids, unclear_ids = float_spellings(anchor.spans.entity_id if any(own_ids) else (), own_ids)
+    docids, unclear_docids = float_spellings(known_docids, other.docids, other.by_docid)
+    ids, unclear_ids = float_spellings(known_ids if any(own_ids) else (), own_ids)
     if not (docids or ids or unclear_docids or unclear_ids):
         return other
     renamed = [f"{brief(old)} is {brief(new)}" for old, new in (docids | ids).items()]

@@ -72,6 +72,17 @@ def test_only_some_ids_end_in_point_zero(write, column, gold, run, expected, sai
         assert counts(nereval.score(*files, measures="link", engine="duckdb")) == expected
 
 
+def test_annotators_whose_ids_are_from_float_columns():
+    def spans(*ids):
+        return [(number, 0, 3, "X", number) for number in ids]
+
+    people = {"a": spans("1.0"), "b": spans("1", "7"), "c": spans("1.0", "7.0")}
+    result = nereval.agree(people, measures="link")
+    assert sorted(pair.f1 for pair in result.pairs) == pytest.approx([2 / 3, 2 / 3, 1])
+    assert "realigned" in notices(result)
+    assert len(nereval.merge(people).spans) == 2
+
+
 def test_a_corpus_names_its_places(write):
     path = write("f.jsonl", [{"id": "a", "spans": []}, {"id": "b", "spans": [[0, 3, "X"]]}])
     corpus = nereval.read(path)
