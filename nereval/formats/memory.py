@@ -16,7 +16,7 @@ from nereval.formats.records.wrappers import Contents, unwrap
 from nereval.model.annotations import Tagging
 from nereval.model.problems import InputError, brief, listed
 from nereval.options.settings import Reading
-from nereval.tags import PLAIN, is_tag
+from nereval.tags import MASKED, PLAIN, is_tag
 
 
 def _rows(data: Any, reading: Reading) -> Iterable[Any]:
@@ -69,7 +69,15 @@ def read(data: Any, reading: Reading) -> Iterable[Batch]:
             records = iter([{"ner_tags": labels}])
     elif is_one_texts_output(head, reading):
         records = iter([list(records)])
+    elif reading.plain_labels:
+        records = ({"ner_tags": row} if _are_labels(row) else row for row in records)
     return read_rows(numbered(records), reading)
+
+
+def _are_labels(row: Any) -> bool:
+    """Whether a list is a sentence's labels, though its numbers could be a span's offsets."""
+    kinds = set(map(type, row)) if isinstance(row, list) else set()
+    return kinds == {int} or (kinds == {int, str} and MASKED in row)
 
 
 def _read_mapping(data: Mapping[Any, Any], reading: Reading) -> Iterable[Batch]:

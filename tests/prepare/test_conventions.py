@@ -83,6 +83,12 @@ def test_annotators_whose_ids_are_from_float_columns():
     assert len(nereval.merge(people).spans) == 2
 
 
+def test_short_sentences_of_numbers_are_labels_where_tokens_are_scored():
+    assert nereval.score_tokens([[0, 1, 2], [1, 1, 0]], [[0, 1, 1], [1, 0, 0]]).accuracy == 4 / 6
+    assert nereval.score_tokens([["PER", -100, "O", "O"]], [["PER", "O", "O", "PER"]]).accuracy == 2 / 3
+    assert nereval.score_tokens([(0, 0, 3)], [(0, 0, 7)], texts=["Ada Lee sang on"]).accuracy == 3 / 4
+
+
 def test_a_corpus_names_its_places(write):
     path = write("f.jsonl", [{"id": "a", "spans": []}, {"id": "b", "spans": [[0, 3, "X"]]}])
     corpus = nereval.read(path)
