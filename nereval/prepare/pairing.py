@@ -32,7 +32,7 @@ def paired(anchor: Annotations, other: Annotations) -> Annotations:
 
 
 def with_ids_spelt_alike(peers: Iterable[Annotations]) -> Iterator[Annotations]:
-    """Inputs of which none is gold, each with or without `.0` after an id as those before it wrote that id."""
+    """Inputs of which none is gold, each with `.0` after an id only if those before it wrote it so."""
     docids: set[str] = set()
     entity_ids: set[str | None] = set()
     for given in peers:

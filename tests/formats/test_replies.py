@@ -61,8 +61,19 @@ def scored(reply, **options):
         {"entities": ["Ada", "Oslo"], "categories": ["PER", "LOC"]},
         {"starts": [0, 9], "ends": [3, 13], "types": ["PER", "LOC"]},
         {"entities": [["Ada", "PER"], ["Oslo", "LOC"]], "labels": ["LOC", "ORG", "PER"]},
+        {
+            "output": {"message": {"role": "assistant", "content": [{"text": BY_TYPE}]}},
+            "stopReason": "end_turn",
+        },
+        [{"toolUse": {"name": "extract", "input": json.loads(BY_TYPE)}}],
+        [{"type": "reasoning", "summary": []}, {"type": "message", "role": "assistant", "content": BY_TYPE}],
+        {"type": "text", "text": BY_TYPE},
+        {"raw": {"content": "", "type": "ai"}, "parsed": json.loads(BY_TYPE), "parsing_error": None},
+        [{"entityText": "Ada", "entityType": "PER"}, {"token": "Oslo", "ner_tag": "LOC"}],
+        {"Ada": {"type": "PER", "description": "a poet"}, "Oslo": {"type": "LOC"}},
+        json.loads(BY_TYPE) | {"relations": [{"head": "Ada", "tail": "Oslo", "type": "left"}]},
     ],
-    ids=range(40),
+    ids=range(48),
 )
 def test_replies_that_are_read(reply):
     for logged in [reply] if isinstance(reply, str) else [reply, json.dumps(reply), repr(reply)]:
@@ -107,8 +118,19 @@ def test_the_text_shows_which_side_of_a_mapping_are_the_types():
         ('{"choices": [{"message": {"content": "[]"}, "finish_reason": "length"}]}', "cut off"),
         ("", "no JSON"),
         (None, "there is none"),
+        ("PER:\n  - Ada\nLOC: []", "not JSON"),
+        ("entities=[Entity(text='Ada', type='PER', aliases=[])]", "not JSON"),
+        ({"generation": BY_TYPE, "stop_reason": "stop"}, "unknown object"),
+        ({"results": [{"outputText": "<PER>Ada</PER> left"}]}, "unknown object"),
+        ({"text": ["[]"]}, "unknown object"),
+        ("Error code: 529 - {'type': 'error', 'error': {'type': 'overloaded_error'}}", "request failed"),
+        ({"object": "error", "message": "too long", "code": 400}, "request failed"),
+        ({"promptFeedback": {"blockReason": "SAFETY"}}, "request failed"),
+        ({"message": "Too many requests"}, "names no entities"),
+        ({"PER": [{"who": "Ada", "type": "poet"}]}, "without a text"),
+        ("<entity><text>Ada</text><type>PER</type></entity>", "XML"),
     ],
-    ids=range(24),
+    ids=range(35),
 )
 def test_a_failed_reply_predicts_nothing_and_is_counted(reply, reason):
     report = scored(reply)
@@ -128,7 +150,9 @@ def test_a_reply_that_found_nothing_has_not_failed(reply):
     assert (counts(scored(reply)), notices(scored(reply))) == ((0, 0, 2), {})
 
 
-@pytest.mark.parametrize("piece", ["[", '["', "{", "<A>", "[]", "```", '{"a":', "<A>x", "'"])
+@pytest.mark.parametrize(
+    "piece", ["[", '["', "{", "<A>", "[]", "```", '{"a":', "<A>x", "'", "a: [] ", "a:  "]
+)
 def test_hostile_replies_name_nothing(piece):
     assert read_reply(piece * 50_000 + "</A>" * 50_000)[0] == []
 
@@ -149,6 +173,21 @@ def test_replies_in_memory_and_in_a_table(write):
     with pytest.raises(InputError, match="--pred-field response=output"):
         nereval.score(GOLD, table)
     assert counts(nereval.score(GOLD, table, pred_field="response=output")) == (1, 0, 1)
+
+
+def test_one_line_whose_reply_has_lists_inside(write):
+    run = write("f", [{"id": "a", "reply": [{"text": "Ada", "type": "PER", "mentions": ["she"]}]}])
+    assert counts(nereval.score(GOLD, run, pred_field="response=reply")) == (1, 0, 1)
+
+
+def test_an_answer_in_an_unknown_object_can_be_named():
+    run = [{"id": "a", "reply": {"generation": BY_TYPE}}]
+    assert counts(nereval.score(GOLD, run, pred_field="response=reply.generation")) == (2, 0, 0)
+
+
+def test_code_may_be_an_entity():
+    reply = [{"text": text, "type": "CODE"} for text in ("[]", "<b>x</b>")]
+    assert [item["text"] for item in read_reply(reply)[0]] == ["[]", "<b>x</b>"]
 
 
 def test_two_samples_are_not_one_reply():

@@ -108,6 +108,8 @@ class _Finder:
 
     def is_record(self, value: Mapping[Any, Any]) -> bool:
         """Whether an object is one span or one document."""
+        if not self.names.is_reply and self.names.own_path("response", value):
+            return True
         fields = self._fields(value, on_span=True) | self._fields(value, on_span=False)
         own = {name: value[key] for name, key in fields.items()}
         if is_number(own.get("start")) or isinstance(own.get("text"), str):

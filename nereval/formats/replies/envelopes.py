@@ -14,6 +14,7 @@ _CUT_OFF = {
     "done_reason": "length",
     "status": "incomplete",
     "finishReason": "MAX_TOKENS",
+    "stopReason": "max_tokens",
 }
 _MARKS = ("status_code", "choices", "finish_reason", "generated_text", "done_reason")
 """Keys that only an API's own objects have."""
@@ -24,6 +25,7 @@ _INNER = (
 _ASKERS = ("user", "system", "developer", "human", "tool")
 _TEXT_BLOCKS = ("text", "output_text")
 _CALL_BLOCKS = ("tool_use", "tool_call", "function", "function_call")
+_CALL_KEYS = ("function", "functionCall", "toolUse")
 _ARGUMENTS = ("arguments", "parameters", "args", "input")
 
 
@@ -57,7 +59,7 @@ def _wraps(value: Mapping[str, Any]) -> bool:
     message, output = value.get("message"), value.get("output")
     if isinstance(message, Mapping) and message.keys() & {"content", "role"}:
         return True
-    if isinstance(output, list) and any(map(_is_envelope, output)):
+    if _is_envelope(output) or (isinstance(output, list) and any(map(_is_envelope, output))):
         return True
     if value.keys() == {"parts"}:
         return isinstance(follow(value, ("parts", 0)), Mapping)
@@ -69,7 +71,18 @@ def _is_block(value: Any) -> bool:
     if not isinstance(value, Mapping):
         return False
     has_answer = any(mark in str(value.get("text")) for mark in "{[<")
-    return (value.get("type") in _TEXT_BLOCKS and has_answer) or _is_call(value)
+    is_message = value.get("type") == "message" and _is_message(value)
+    return (value.get("type") in _TEXT_BLOCKS and has_answer) or is_message or _is_call(value)
+
+
+def _is_error(value: Any) -> bool:
+    """Whether a value is what an API returns in place of an answer."""
+    if not isinstance(value, Mapping):
+        return False
+    says_so = "error" in (value.get("type"), value.get("object")) and value.keys() & {"error", "message"}
+    return bool(
+        says_so or follow(value, ("error", "message")) or follow(value, ("promptFeedback", "blockReason"))
+    )
 
 
 def _is_call(value: Any) -> bool:
@@ -78,7 +91,7 @@ def _is_call(value: Any) -> bool:
         return False
     if kind := next(filter(None, map(value.get, ON_SPAN["type"])), None):
         return kind in _CALL_BLOCKS
-    is_named = isinstance(value.get("name"), str) or not value.keys().isdisjoint(("function", "functionCall"))
+    is_named = isinstance(value.get("name"), str) or not value.keys().isdisjoint(_CALL_KEYS)
     return is_named and str(arguments).lstrip().startswith(("{", "["))
 
 
@@ -86,7 +99,7 @@ def _arguments(call: Any) -> Any:
     """What a model passed to a tool, in any API's words. None if this is no call."""
     if not isinstance(call, Mapping):
         return None
-    call = call.get("function", call.get("functionCall", call))
+    call = next((call[key] for key in _CALL_KEYS if key in call), call)
     if not (isinstance(call, Mapping) and call.keys() & {"name", "arguments", "input"}):
         return None
     return next((call[key] for key in _ARGUMENTS if key in call), None)
@@ -96,7 +109,8 @@ def _in_blocks(blocks: list[Any]) -> Any:
     """The input of every tool that was called, or else the last text, which follows any reasoning."""
     if calls := [found for block in blocks if (found := _arguments(block)) is not None]:
         return "\n".join(c if isinstance(c, str) else orjson.dumps(c, default=str).decode() for c in calls)
-    answers = (b if _is_envelope(b) else b.get("text") for b in reversed(blocks) if isinstance(b, Mapping))
+    objects = (block for block in reversed(blocks) if isinstance(block, Mapping))
+    answers = (content_of(block) if _is_envelope(block) else block.get("text") for block in objects)
     return next((answer for answer in answers if answer is not None), blocks)
 
 
@@ -116,12 +130,16 @@ def content_of(value: Any) -> Any:
 
     Anything else is its own.
     """
+    if _is_error(value):
+        raise UnparsedError("the request failed")
+    if isinstance(value, Mapping) and value.keys() >= {"raw", "parsed", "parsing_error"}:
+        return content_of(value["raw"]) if value["parsed"] is None else value["parsed"]
     if isinstance(value, list) and value and all(map(_is_envelope, value)):
         return _in_envelopes(value)
     if isinstance(value, list) and any(map(_is_block, value)):
         return _in_blocks(value)
     if not _is_envelope(value):
-        return _in_blocks([value]) if _is_call(value) else value
+        return _in_blocks([value]) if _is_block(value) else value
     if any(value.get(key) == reason for key, reason in _CUT_OFF.items()):
         raise UnparsedError("cut off")
     inner = next(filter(None, map(value.get, _INNER)), None)

@@ -1,5 +1,6 @@
 """The entities that a parsed reply names. One part that is not understood fails the whole reply."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -12,8 +13,16 @@ Item = dict[str, Any]
 """A span record: a text or offsets, and perhaps a type, an id and a score."""
 
 _KEYS = {
-    "text": (*ON_SPAN["text"], "name", "entity_text", "entity_name", "value", "span", "string", "entity"),
-    "type": (*ON_SPAN["type"], "category", "class", "entity_label", "entity_class", "kind"),
+    "text": (
+        *ON_SPAN["text"],
+        *("name", "entity_text", "entity_name", "value", "span", "string", "entity"),
+        *("token", "surface", "surface_form", "extraction_text"),
+    ),
+    "type": (
+        *ON_SPAN["type"],
+        *("category", "class", "entity_label", "entity_class", "kind"),
+        *("entity_category", "ner_tag", "ner_label", "classification", "extraction_class"),
+    ),
     "start": (*ON_SPAN["start"], *SPARE_ON_SPAN["start"], "start_index", "start_idx"),
     "end": (*ON_SPAN["end"], *SPARE_ON_SPAN["end"], "end_index", "end_idx"),
     "entity_id": ON_SPAN["entity_id"],
@@ -25,11 +34,14 @@ _WRAPPERS = frozenset(
 )
 ANSWER_KEYS = _ENTITY_LISTS | _WRAPPERS | {"json"}
 _FIELD_OF = {key: field for field, keys in _KEYS.items() for key in keys}
-_ALSO_TYPES = frozenset(("name", "value", "category", "class", "kind"))
+_ALSO_TYPES = frozenset(("name", "value", "token", "surface", "category", "class", "kind", "classification"))
 """Names of fields that are also names of types."""
 _REASONING = frozenset(("reasoning", "explanation", "thought", "thoughts", "refusal"))
-_REMARKS = _REASONING | {"id", "text", "sentence", "input", "note", "error"}
+_REMARKS = _REASONING | {"id", "text", "sentence", "input", "note", "error", "message"}
 """Keys that are no types. All but the reasoning may be types after all, where they list strings."""
+_RELATIONS = frozenset(("relations", "relationships", "triples"))
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_AN_ANSWER = re.compile(r"""^\s*(?:```|\[\s*[\[\]{]|\{\s*["'}])|<(\w+)>[^<]++</\1>""")
 _DEEPEST = 8
 _NO_ENTITIES = "JSON that names no entities"
 
@@ -54,6 +66,7 @@ def items_in(value: Any, kind: str | None = None, depth: int = 0) -> Iterator[It
             for inner in value:
                 yield from items_in(inner, kind, depth + 1)
     elif type(value) in (str, int, float) and (kind or isinstance(value, str)):
+        _require_no_answer(value)
         yield from [_item(text=value, type=kind)] if str(value).strip() else ()
     elif value is not None:
         raise UnparsedError(_NO_ENTITIES)
@@ -76,7 +89,7 @@ def _as_tuple(row: Any, kind: str | None, depth: int) -> Item | None:
 
 
 def _in_object(pairs: list[tuple[str, Any]], kind: str | None, depth: int) -> Iterator[Item]:
-    named = {normal(key): value for key, value in pairs}
+    named = {_field_name(key): value for key, value in pairs}
     fields = {
         field: next((named[key] for key in keys if type(named.get(key)) in (str, int, float)), None)
         for field, keys in _KEYS.items()
@@ -102,7 +115,11 @@ def _in_object(pairs: list[tuple[str, Any]], kind: str | None, depth: int) -> It
             and named["entity"] != fields["text"]
         ):
             fields["type"] = named["entity"]
+        if fields["type"] is None:
+            _require_no_answer(fields["text"])
         yield _item(**fields | {"type": fields["type"] or kind})
+    elif _states_a_type(pairs):
+        raise UnparsedError("an entity without a text")
     else:
         yield from _by_key(pairs, depth)
 
@@ -145,16 +162,45 @@ def _by_key(pairs: list[tuple[str, Any]], depth: int) -> Iterator[Item]:
     kept = [
         (key, value)
         for key, value in pairs
-        if key not in _REMARKS or (key not in _REASONING and type(value) is list)
+        if (key not in _REMARKS or (key not in _REASONING and type(value) is list))
+        and not (key in _RELATIONS and type(value) is list and str not in map(type, value))
     ]
     if pairs and not kept:
         raise UnparsedError(_NO_ENTITIES)
     are_types = all(key.isupper() for key, _ in kept) and not all(str(value).isupper() for _, value in kept)
     if not are_types and all(isinstance(value, str) for _, value in kept):
-        yield from (_item(text=key, type=value) for key, value in kept)
+        for key, value in kept:
+            _require_no_answer(value)
+            yield _item(text=key, type=value)
         return
     for key, value in kept:
-        yield from items_in(value, key, depth + 1)
+        inner = pairs_of(value) or []
+        # As in {"Ada": {"type": "PER"}}, the key may be the text.
+        if _states_a_type(inner) and not any(_is_content(*pair) for pair in inner):
+            yield from _in_object([("text", key), *inner], None, depth + 1)
+        else:
+            yield from items_in(value, key, depth + 1)
+
+
+def _states_a_type(pairs: list[tuple[str, Any]]) -> bool:
+    return any(key in ON_SPAN["type"] and isinstance(value, str) for key, value in pairs)
+
+
+def _is_content(key: str, value: Any) -> bool:
+    """Whether a pair gives an entity's text or place, or holds more than a remark about it."""
+    is_placed = _FIELD_OF.get(_field_name(key)) in ("text", "start")
+    return is_placed or isinstance(value, list | Mapping) or _AN_ANSWER.search(str(value)) is not None
+
+
+def _field_name(key: str) -> str:
+    """`entityType` and `Entity Type` as `entity_type`."""
+    return normal(_WORD_BREAK.sub("_", key))
+
+
+def _require_no_answer(value: Any) -> None:
+    """JSON or marks in place of a name show that the object around them is an API's, and no entity."""
+    if _AN_ANSWER.search(str(value)):
+        raise UnparsedError("an answer inside an unknown object; name its path, as in response=reply.output")
 
 
 def _item(**fields: Any) -> Item:

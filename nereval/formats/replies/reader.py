@@ -17,7 +17,8 @@ _AROUND_THE_ANSWER = re.compile(
 )
 _HALF_A_MARK = re.compile(r"</?\w*$|\]\(\w*$|\[[^\[\]]*$")
 _REASONING = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|analysis|scratchpad)>")
-_LABELLED_LINE = re.compile(r"\b(\w++)\**+:(.*)")
+_LABELLED_AND_EMPTY = re.compile(r"\b(\w++)[*`]*+ ?[:=][ *`]*+(?:\[\]|\{\})")
+_LABELLED_OR_BULLETED = re.compile(r"""(?:[:=]|^ *+[-*] )[ *`'"\[]*+\w""", re.MULTILINE)
 _MOST_REPEATS = 20
 """How many times its own length the strings of a reply's nested marks may add up to."""
 
@@ -63,7 +64,7 @@ def _read_text(written: str) -> tuple[list[Item], Reply]:
     if not values:
         return items, marked
     items, reply = _read_values(values, written)
-    if not items and _is_list_by_type(answer):
+    if not items and _is_more_than_empty_lists(answer):
         raise UnparsedError("a list that is not JSON")
     return items, reply
 
@@ -79,12 +80,11 @@ def _inside_envelopes(values: list[Any]) -> str | None:
     return "\n".join(map(_written, inner))
 
 
-def _is_list_by_type(answer: str) -> bool:
-    """Whether its empty lists are only some lines of several, as in `PER: Ada` and `ORG: []`."""
-    lines = [(label.lower(), rest.strip("*` ,.")) for label, rest in _LABELLED_LINE.findall(answer)]
-    empty = [label for label, rest in lines if rest in ("[]", "{}")]
-    is_the_answer = any(label in ANSWER_KEYS for label in empty)
-    return bool(empty) and not is_the_answer and any(rest not in ("[]", "{}", "") for _, rest in lines)
+def _is_more_than_empty_lists(answer: str) -> bool:
+    """Whether its empty lists are only parts of a listing, as in `PER: Ada` and `ORG: []`."""
+    labels = {label.lower() for label in _LABELLED_AND_EMPTY.findall(answer)}
+    rest = _LABELLED_AND_EMPTY.sub("", answer)
+    return bool(labels) and labels.isdisjoint(ANSWER_KEYS) and _LABELLED_OR_BULLETED.search(rest) is not None
 
 
 def _read_marks(answer: str, written: str) -> tuple[list[Item], Reply]:
@@ -92,6 +92,8 @@ def _read_marks(answer: str, written: str) -> tuple[list[Item], Reply]:
     spans = [(start, end, kind) for start, end, kind in found.spans if start < end]
     if sum(end - start for start, end, _ in spans) > _MOST_REPEATS * len(answer):
         raise UnparsedError("nested too deeply")
+    if {"entity", "type"} <= {kind for _, _, kind in spans}:
+        raise UnparsedError("XML with an element for each field")
     unpaired = (*dict.fromkeys(found.unpaired), *_HALF_A_MARK.findall(answer[-80:]))
     marks = tuple((start, end) for start, end, _ in spans)
     items = [{"text": found.text[start:end], "type": kind} for start, end, kind in spans]
