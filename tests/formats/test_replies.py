@@ -129,8 +129,9 @@ def test_the_text_shows_which_side_of_a_mapping_are_the_types():
         ({"message": "Too many requests"}, "names no entities"),
         ({"PER": [{"who": "Ada", "type": "poet"}]}, "without a text"),
         ("<entity><text>Ada</text><type>PER</type></entity>", "XML"),
+        ({"generations": [[{"text": BY_TYPE, "type": "Generation"}]]}, "unknown object"),
     ],
-    ids=range(35),
+    ids=range(36),
 )
 def test_a_failed_reply_predicts_nothing_and_is_counted(reply, reason):
     report = scored(reply)

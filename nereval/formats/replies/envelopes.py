@@ -23,7 +23,7 @@ _INNER = (
     *("generated_text", "response", "text", "refusal"),
 )
 _ASKERS = ("user", "system", "developer", "human", "tool")
-_TEXT_BLOCKS = ("text", "output_text")
+_TEXT_BLOCKS = ("text", "output_text", "Generation", "ChatGeneration")
 _CALL_BLOCKS = ("tool_use", "tool_call", "function", "function_call")
 _CALL_KEYS = ("function", "functionCall", "toolUse")
 _ARGUMENTS = ("arguments", "parameters", "args", "input")

@@ -115,7 +115,8 @@ def _in_object(pairs: list[tuple[str, Any]], kind: str | None, depth: int) -> It
             and named["entity"] != fields["text"]
         ):
             fields["type"] = named["entity"]
-        if fields["type"] is None:
+        # An entity with a type may be a piece of code, but hardly a JSON object.
+        if fields["type"] is None or str(fields["text"]).lstrip("[ \n").startswith('{"'):
             _require_no_answer(fields["text"])
         yield _item(**fields | {"type": fields["type"] or kind})
     elif _states_a_type(pairs):
