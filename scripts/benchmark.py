@@ -2,7 +2,8 @@
 
     uv run --group test --group peers python scripts/benchmark.py [--large] [--wnut FOLDER]
 
-Every command runs in a process of its own, by turns with its yardstick, and the best run counts.
+Every command runs in a process of its own, by turns with its yardstick. The best run counts, or where the
+yardstick is much shorter, the run with the median ratio.
 """
 
 import argparse
@@ -90,6 +91,19 @@ def call(function: Callable[[], Any]) -> Run:
 def by_turns(repeats: int, *jobs: Callable[[], Run]) -> list[Run]:
     rounds = [[job() for job in jobs] for _ in range(repeats)]
     return [min(runs, key=lambda one: one.seconds) for runs in zip(*rounds, strict=True)]
+
+
+def between(repeats: int, job: Callable[[], Run], yardstick: Callable[[], Run]) -> tuple[Run, Run]:
+    """The run with the median ratio, and the mean of the yardstick's runs just before and after it.
+
+    On a shared machine a short run is the likelier to fall in a quiet moment, so best runs do not compare.
+    """
+    before, pairs = yardstick(), []
+    for _ in range(repeats):
+        timed, after = job(), yardstick()
+        pairs.append((timed, after._replace(seconds=(before.seconds + after.seconds) / 2)))
+        before = after
+    return sorted(pairs, key=lambda pair: pair[0].seconds / pair[1].seconds)[repeats // 2]
 
 
 def write_spans(path: Path, size: int, seed: int | None) -> Path:
@@ -239,12 +253,16 @@ def shapes(folder: Path, size: int, repeats: int, large: bool) -> Iterator[Row]:
     yardstick = partial(
         run, [sys.executable, "-c", PLAIN_DOCUMENTS, "gold.jsonl", "run.jsonl"], folder / "corpus"
     )
-    commands = [partial(run, [*NEREVAL, *command.split()]) for command in SHAPES]
-    plain, *measured = by_turns(repeats, yardstick, *(partial(job, folder / "corpus") for job in commands))
-    for (command, limits), timed in zip(SHAPES.items(), measured, strict=True):
+
+    def job(command: str, corpus: str) -> Callable[[], Run]:
+        return partial(run, [*NEREVAL, *command.split()], folder / corpus)
+
+    for command, limits in SHAPES.items():
+        timed, plain = between(repeats, job(command, "corpus"), yardstick)
         yield ratio_row(f"`{command}` / plain script, {size:,} documents", timed, plain, *limits)
-    for command, job, timed in zip(SHAPES, commands, measured, strict=True) if large else ():
-        yield ratio_row(f"`{command}`, ten times the documents", job(folder / "large"), timed, 12)
+    for command in SHAPES if large else ():
+        tenfold, usual = between(1, job(command, "large"), job(command, "corpus"))
+        yield ratio_row(f"`{command}`, ten times the documents", tenfold, usual, 12)
 
 
 def annotators(folder: Path, size: int, repeats: int) -> Iterator[Row]:
