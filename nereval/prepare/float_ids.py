@@ -21,18 +21,23 @@ class FloatSpellings(NamedTuple):
 def float_spellings(
     anchor: Collection[str | None], other: Collection[str | None], distinct: Collection[str] = ()
 ) -> FloatSpellings:
-    """How `other`'s ids meet the anchor's with or without `.0`. None is renamed to one of `distinct`."""
+    """How `other`'s ids meet the anchor's with or without `.0`.
+
+    `distinct` are the ids of `other`'s listed documents. No id is renamed to one, which would join two.
+    """
     if not _any_ends_as_float(chain(anchor, other)):
         return FloatSpellings({}, [])
     known, own = (dict.fromkeys(_matching(WHOLE_NUMBER, ids)) for ids in (anchor, other))
     twins = {found: twin for found in own if (twin := _other_spelling(found)) in known}
-    if not twins or (not known.keys().isdisjoint(own) and any(_matching(DECIMAL_CODE, chain(anchor, other)))):
+    some_meet_as_written = not known.keys().isdisjoint(own)
+    if not twins or (some_meet_as_written and any(_matching(DECIMAL_CODE, chain(anchor, other)))):
         return FloatSpellings({}, [])
     renamed = {found: twin for found, twin in twins.items() if found not in known and twin not in distinct}
     unclear = dict.fromkeys(found.removesuffix(".0") for found in twins if found not in renamed)
-    if known.keys().isdisjoint(own):
-        strangers = (found for found in own if found.endswith(".0") and found not in twins)
-        renamed |= {found: found[:-2] for found in strangers if found[:-2] not in own}
+    if not some_meet_as_written:
+        # The whole column is of floats, so the ids that the anchor lacks lose their `.0` too.
+        unmatched = (found for found in own if found.endswith(".0") and found not in twins)
+        renamed |= {found: bare for found in unmatched if (bare := found.removesuffix(".0")) not in own}
     return FloatSpellings(renamed, list(unclear))
 
 

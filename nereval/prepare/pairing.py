@@ -52,12 +52,13 @@ def _without_float_ids(
     ids, unclear_ids = float_spellings(known_ids if any(own_ids) else (), own_ids)
     if not (docids or ids or unclear_docids or unclear_ids):
         return other
-    renamed = [f"{brief(old)} is {brief(new)}" for old, new in (docids | ids).items()]
-    unclear = [f"{brief(number)} and {brief(f'{number}.0')}" for number in (*unclear_docids, *unclear_ids)]
+    renamed, unclear = docids | ids, unclear_docids + unclear_ids
+    renamed_places = (f"{brief(old)} is {brief(new)}" for old, new in renamed.items())
+    unclear_places = (f"{brief(number)} and {brief(f'{number}.0')}" for number in unclear)
     notices = [
         *other.notices,
-        *notice("realigned", other.name, _READ_WITHOUT_POINT, renamed, len(renamed)),
-        *notice("likely-id-mismatch", other.name, _BOTH_SPELLINGS, unclear, len(unclear)),
+        *notice("realigned", other.name, _READ_WITHOUT_POINT, renamed_places, len(renamed)),
+        *notice("likely-id-mismatch", other.name, _BOTH_SPELLINGS, unclear_places, len(unclear)),
     ]
     other = _renamed(other, docids)
     rankings = {old: tuple(ids.get(c, c) for c in old) for old in filter(None, other.spans.candidates)}
