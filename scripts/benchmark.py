@@ -2,8 +2,8 @@
 
     uv run --group test --group peers python scripts/benchmark.py [--large] [--wnut FOLDER]
 
-Every command runs in a process of its own, by turns with its yardstick. The best run counts, or where the
-yardstick is much shorter, the run with the median ratio.
+Every command runs in a process of its own, by turns with its yardstick. The best run counts, except
+for the whole commands on documents, where the run with the median ratio does.
 """
 
 import argparse

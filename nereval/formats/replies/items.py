@@ -33,6 +33,7 @@ _WRAPPERS = frozenset(
     ("result", "results", "output", "data", "items", "answer", "response", "ner", "predictions")
 )
 ANSWER_KEYS = _ENTITY_LISTS | _WRAPPERS | {"json"}
+"""Words that label a whole answer, and are no types."""
 _FIELD_OF = {key: field for field, keys in _KEYS.items() for key in keys}
 _ALSO_TYPES = frozenset(("name", "value", "token", "surface", "category", "class", "kind", "classification"))
 """Names of fields that are also names of types."""
@@ -42,6 +43,7 @@ _REMARKS = _REASONING | {"id", "text", "sentence", "input", "note", "error", "me
 _RELATIONS = frozenset(("relations", "relationships", "triples"))
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _AN_ANSWER = re.compile(r"""^\s*(?:```|\[\s*[\[\]{]|\{\s*["'}])|<(\w+)>[^<]++</\1>""")
+"""The start of a code fence or of JSON, or a pair of marks."""
 _DEEPEST = 8
 _NO_ENTITIES = "JSON that names no entities"
 
@@ -160,12 +162,7 @@ def maps_strings(value: Any) -> bool:
 
 def _by_key(pairs: list[tuple[str, Any]], depth: int) -> Iterator[Item]:
     """Lists by type, or types by string."""
-    kept = [
-        (key, value)
-        for key, value in pairs
-        if (key not in _REMARKS or (key not in _REASONING and type(value) is list))
-        and not (key in _RELATIONS and type(value) is list and str not in map(type, value))
-    ]
+    kept = [(key, value) for key, value in pairs if not _is_passed_over(key, value)]
     if pairs and not kept:
         raise UnparsedError(_NO_ENTITIES)
     are_types = all(key.isupper() for key, _ in kept) and not all(str(value).isupper() for _, value in kept)
@@ -181,6 +178,13 @@ def _by_key(pairs: list[tuple[str, Any]], depth: int) -> Iterator[Item]:
             yield from _in_object([("text", key), *inner], None, depth + 1)
         else:
             yield from items_in(value, key, depth + 1)
+
+
+def _is_passed_over(key: str, value: Any) -> bool:
+    """Whether a key beside lists by type holds reasoning, a remark or relations."""
+    if key in _RELATIONS:
+        return type(value) is list and str not in map(type, value)
+    return key in _REASONING or (key in _REMARKS and type(value) is not list)
 
 
 def _states_a_type(pairs: list[tuple[str, Any]]) -> bool:
@@ -201,7 +205,10 @@ def _field_name(key: str) -> str:
 def _require_no_answer(value: Any) -> None:
     """JSON or marks in place of a name show that the object around them is an API's, and no entity."""
     if _AN_ANSWER.search(str(value)):
-        raise UnparsedError("an answer inside an unknown object; name its path, as in response=reply.output")
+        raise UnparsedError(
+            "an answer inside an unknown object; log the answer alone or, "
+            "if the object is not logged as text, name its path, as in response=reply.output"
+        )
 
 
 def _item(**fields: Any) -> Item:
