@@ -82,7 +82,7 @@ def _spans(documents: Sequence[Document], scheme: str, reading: Reading) -> Span
         if reading.repair == "error":
             raise InputError(
                 f"the tags {written[row]} are not valid {scheme}.",
-                f"Correct them, name another {reading.flag('scheme')}, "
+                f"Correct them, name another {reading.argument('scheme')}, "
                 "or pass --repair conlleval or --repair discard.",
                 line=lines[row],
             )

@@ -10,9 +10,10 @@ import typer
 from nereval.cli import config, console, output
 from nereval.cli.commands import COMMANDS, Command
 from nereval.cli.flags import GATES, INPUT
+from nereval.model.arguments import flag_of, in_shell
 from nereval.model.problems import InputError
 from nereval.model.version import __version__
-from nereval.options.schema import Progress, flag_of
+from nereval.options.schema import Progress
 
 _GROUPS = (
     None,
@@ -152,4 +153,5 @@ def run(arguments: list[str]) -> None:
     """Run the command line. Only the named command and flags are built, which shortens start-up."""
     is_named = bool(arguments) and arguments[0] in COMMANDS
     app = build(arguments[:1], _not_needed(arguments)) if is_named else build()
-    app(args=_spread(arguments), prog_name="nereval")
+    with in_shell():
+        app(args=_spread(arguments), prog_name="nereval")

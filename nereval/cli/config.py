@@ -68,5 +68,5 @@ def _checked(table: Any, folder: Path) -> dict[str, Any]:
     measures = [measures] if isinstance(measures, str) else measures
     if not isinstance(measures, list) or not all(isinstance(name, str) for name in measures):
         raise InputError("measures is not a list of names.", 'Write it as in measures = ["ner"].')
-    Settings({key: value for key, value in found.items() if key != "measures"})
+    Settings.of({key: value for key, value in found.items() if key != "measures"})
     return found | ({"measures": list(named(measures))} if measures else {})

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from nereval.cli.completion import Completer, among, for_option, measures
+from nereval.model.arguments import flag_of
 from nereval.model.notice import CODES
-from nereval.options.schema import KEYWORD_TYPES, OPTIONS, flag_of
+from nereval.options.schema import KEYWORD_TYPES, OPTIONS
 from nereval.render.forms import FORMS
 
 

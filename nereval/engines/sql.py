@@ -13,6 +13,7 @@ from nereval.inputs.accounting import unused_options
 from nereval.measures.alignment import Measure
 from nereval.measures.table import MEASURES
 from nereval.model.annotations import Annotations
+from nereval.model.arguments import flag_of
 from nereval.model.counts import Counts, total
 from nereval.model.notice import MAX_PLACES, Notice
 from nereval.model.problems import InputError
@@ -20,7 +21,6 @@ from nereval.model.result import Input
 from nereval.model.span import IDENTITY
 from nereval.model.span_table import SpanTable
 from nereval.model.values import to_type
-from nereval.options.schema import flag_of
 from nereval.prepare import filters
 from nereval.prepare.float_ids import DECIMAL_CODE, WHOLE_NUMBER
 from nereval.prepare.ids import MISSING_VALUES, WIKIDATA_PATTERN

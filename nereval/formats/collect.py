@@ -200,7 +200,7 @@ class Collector:
         for one in suspects:
             message = (
                 f"{brief(one.key)} could hold annotations, and was not read. "
-                f"{one.remedy(self._reading.flag('field'))}"
+                f"{one.remedy(self._reading.argument('field').option)}"
             )
             self.notices += notice("unread-field", name, message, count=one.count)
         provenance = replace(

@@ -83,7 +83,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
                 batch.errors.append(error.at(None, line))
         yield batch
     if passes and all(work.skipped for work in passes):
-        remedy = f"To read predictions, pass {reading.flag('field')} spans=predictions."
+        remedy = f"To read predictions, pass {reading.field_argument('spans', 'predictions')}."
         raise InputError(
             "no task has an annotation.",
             remedy if has_predictions else "Export the project once it has some.",
@@ -259,7 +259,7 @@ def _choose_control(passes: list[_Work], reading: Reading, batch: Batch) -> None
     if within and regions:
         raise unknown_field("spans", named, None)
     prefix = f"{named}." if named in _WORK else ""
-    flags = " or ".join(reading.field_flag("spans", f"{prefix}{name}") for name in controls)
+    flags = " or ".join(str(reading.field_argument("spans", f"{prefix}{name}")) for name in controls)
     if len(texts := {str(region["to"]) for region in regions if region["to"]}) > 1:
         raise InputError(
             f"the regions are in several texts: {listed(sorted(texts))}.",

@@ -46,7 +46,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
         and all(re.fullmatch(r"[A-Z_]{3,}", cell) for cell in fourths)
         and not reading.format
     ):
-        flags = " ".join(f"{reading.flag('field')} {name}={n}" for n, name in enumerate((*EXTENT, "type"), 1))
+        flags = reading.argument("field", {name: str(n) for n, name in enumerate((*EXTENT, "type"), 1)})
         message = (
             "The fourth column was read as neleval's id, after an inclusive end. If it is a type, "
             f"pass {flags}."

@@ -10,7 +10,7 @@ from nereval.options.settings import Reading
 def unknown_format(source: Source, reading: Reading) -> InputError:
     """Says what the file looks like."""
     lines = [line for _, line in source.sample if not line.startswith("#")] or [""]
-    flag = "--input-format" if reading.role == "texts" else reading.flag("format")
+    flag = reading.argument("format")
     remedy = f"If it is one of ours, name it with {flag}. Otherwise, write the spans as JSON lines."
     if source.opening.startswith("<"):
         kind = "XML or HTML that is not BioC, and has no marks such as <PER>Ada</PER> in lines of text"

@@ -144,7 +144,10 @@ def _valid_offsets(raw: Columns, reading: Reading, inclusive: bool, errors: Erro
     for row in range(len(starts)) if impossible else discontinuous:
         try:
             pieces[row] = values.check_extent(
-                starts[row], ends[row], pieces[row], "" if inclusive else reading.flag("end")
+                starts[row],
+                ends[row],
+                pieces[row],
+                None if inclusive else reading.argument("end", "inclusive"),
             )
         except InputError as error:
             errors.setdefault(row, error)

@@ -145,7 +145,7 @@ def _choose_layer(
     if len(found) > 1:
         names = [layer.short_name for layer in found]
         cause = f"there is no NamedEntity layer, and the entities could be in {listed(names)}."
-        raise InputError(cause, f"Choose one, as in {reading.field_flag('spans', names[0])}.")
+        raise InputError(cause, f"Choose one, as in {reading.field_argument('spans', names[0])}.")
     batch.fields |= {"spans": found[0].short_name} if found else {}
     return found[0] if found else None
 
@@ -168,7 +168,7 @@ def _features(layer: _Layer, rows: Sequence[_Row], reading: Reading, batch: Batc
             cause = (
                 f"the layer {layer.short_name} has no feature value, and its type could be {listed(labels)}."
             )
-            raise InputError(cause, f"Choose one, as in {reading.field_flag('type', labels[0])}.")
+            raise InputError(cause, f"Choose one, as in {reading.field_argument('type', labels[0])}.")
         chosen["type"] = labels[0]
     batch.fields |= chosen
     batch.unread |= {feature for feature in others if values[feature] and feature not in chosen.values()}

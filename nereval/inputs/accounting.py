@@ -8,13 +8,13 @@ from typing import Any
 
 from nereval.formats.replies.reader import named_strings
 from nereval.model.annotations import Annotations
+from nereval.model.arguments import flag_of
 from nereval.model.columns import group_rows
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError, listed
 from nereval.model.span import EXTENT
 from nereval.model.unread import Unread
 from nereval.options.parsing import OTHER_TYPES
-from nereval.options.schema import flag_of
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.filters import changes_types, renaming_flags, rule_for
@@ -39,7 +39,7 @@ def refuse_unread_run(aligned: AlignedCorpora) -> None:
     fields = run.provenance.fields
     read = next((name for name in ("tags", "spans", unread[0].field) if name in fields), None)
     settled = f"pass --pred-field {shlex.quote(f'{read}={fields[read]}')}" if read else "leave that key out"
-    raise InputError(cause, f"{unread[0].remedy('--pred-field')} {empty}, {settled}.", run.name)
+    raise InputError(cause, f"{unread[0].remedy('pred_field')} {empty}, {settled}.", run.name)
 
 
 def _is_copy_of_gold(aligned: AlignedCorpora) -> bool:

@@ -24,7 +24,7 @@ from nereval.prepare.target import Context
 
 def open_context(options: Mapping[str, Any], *inputs: Any, plain_labels: bool = False) -> Context:
     """Check the options, and read `texts` and `map_ids`."""
-    settings = Settings(options, plain_labels=plain_labels)
+    settings = Settings.of(options, plain_labels=plain_labels)
     paths = [
         os.fspath(data)
         for data in (*inputs, settings.texts, settings.map_ids, settings.type_weights)

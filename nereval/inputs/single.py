@@ -35,7 +35,7 @@ def read(data: Any, **options: Unpack[ReadingOptions]) -> Corpus:
     >>> read([["B-PER", "I-PER", "O"]]).spans
     [Span('0', 0, 2, 'PER')]
     """
-    settings = Settings(options)
+    settings = Settings.of(options)
     for name in settings.given():
         if name not in ReadingOptions.__annotations__:
             raise InputError(f"{name} does not apply to reading.", "Pass it to the function that scores.")

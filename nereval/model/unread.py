@@ -1,10 +1,11 @@
 """A key or column that could hold annotations and was not read."""
 
 import dataclasses
-import shlex
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
+
+from nereval.model.arguments import Argument
 
 _REMEDIES = {"sentences": "Offsets seem to count within it. If so, give each sentence a docid of its own."}
 """What to do about the kinds that no flag reads."""
@@ -34,11 +35,14 @@ class Unread:
         """Whether it could be the whole of a run's answer."""
         return self.field not in ("sentences", "annotator") and not self.is_column_of_links
 
-    def remedy(self, flag: str) -> str:
-        """How to read it, given the input's own `--field` flag."""
-        is_type = self.field == "types"
-        value = shlex.quote("response=." if is_type else f"{self.field}={self.key.removeprefix('column ')}")
-        return _REMEDIES.get(self.field) or f"To read it, pass {flag} {value}."
+    def remedy(self, field_option: str) -> str:
+        """How to read it, given the option that names this input's fields."""
+        if self.field in _REMEDIES:
+            return _REMEDIES[self.field]
+        fields = (
+            {"response": "."} if self.field == "types" else {self.field: self.key.removeprefix("column ")}
+        )
+        return f"To read it, pass {Argument(field_option, fields)}."
 
 
 def by_key(found: Iterable[Unread]) -> tuple[Unread, ...]:

@@ -10,6 +10,9 @@ from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
+from typing_extensions import TypeIs
+
+from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief
 
 MAX_OFFSET = 2**53
@@ -158,13 +161,15 @@ def to_candidates(value: Any) -> tuple[str, ...] | None:
     return tuple(entity for entity, _ in ranked) or None
 
 
-def check_extent(start: int, end: int, fragments: Fragments | None, end_flag: str = "") -> Fragments | None:
+def check_extent(
+    start: int, end: int, fragments: Fragments | None, if_inclusive: Argument | None = None
+) -> Fragments | None:
     """Refuse impossible offsets, and return the fragments as a span stores them."""
     for first, last in ((start, end), *(fragments or ())):
         if first < 0:
             raise InputError(f"start ({first}) is negative.", "Offsets count from 0.")
         if last <= first:
-            hint = f" If yours are inclusive, pass {end_flag} inclusive." if end_flag else ""
+            hint = f" If yours are inclusive, pass {if_inclusive}." if if_inclusive else ""
             raise InputError(
                 f"end ({last}) is not after start ({first}).",
                 f"Ends are exclusive here.{hint}" if last == first else "Correct the offsets.",
@@ -186,7 +191,7 @@ def many(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def is_path(value: object) -> bool:
+def is_path(value: object) -> TypeIs[str | os.PathLike[str]]:
     """Whether an input names a file rather than being the data."""
     return isinstance(value, str | os.PathLike)
 

@@ -173,8 +173,3 @@ OPTIONS: dict[str, Option] = {name: get_args(line)[1] for name, line in Options.
 
 
 FILE_OPTIONS = tuple(name for name, option in OPTIONS.items() if option.metavar == "FILE")
-
-
-def flag_of(keyword: str) -> str:
-    """`--map-type` for `map_type`."""
-    return "--" + keyword.replace("_", "-")

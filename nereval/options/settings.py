@@ -1,18 +1,20 @@
 """The options of one call, checked, and as they apply to each of its inputs."""
 
-import shlex
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from nereval.model.annotations import Repair, Unit
+from nereval.model.arguments import Argument, where_options_are_listed
 from nereval.model.problems import InputError, UnknownOptionError, suggest
-from nereval.options.schema import KEYWORD_TYPES, OPTIONS, End, Progress, flag_of
+from nereval.options.schema import KEYWORD_TYPES, OPTIONS, End, Progress
 from nereval.tags import MASKED
 
+T = TypeVar("T")
 Role = Literal["gold", "pred", "only", "texts"]
 """`only` is an input that stands alone, as in `check`: the options of either side apply to it."""
 
@@ -44,15 +46,16 @@ class Reading:
     """Which of a file's two tag columns to read."""
     most_errors: int = 1
 
-    def flag(self, name: str) -> str:
-        """The flag that sets `name` for this input."""
-        return (
-            f"--{name}" if self.role == "texts" else f"--{'pred' if self.role == 'pred' else 'gold'}-{name}"
-        )
+    def argument(self, name: str, value: object = None) -> Argument:
+        """The argument that sets an option, such as `end` or `scheme`, for this input alone."""
+        if self.role == "texts":
+            return Argument("input_format" if name == "format" else name, value)
+        side = "pred" if self.role == "pred" else "gold"
+        return Argument(f"{side}_{name}", value)
 
-    def field_flag(self, name: str, key: str) -> str:
-        """The flag that reads a key as the field `name`, as a user would type it."""
-        return f"{self.flag('field')} {shlex.quote(f'{name}={key}')}"
+    def field_argument(self, name: str, key: str) -> Argument:
+        """The argument that reads a key of this input as the field `name`."""
+        return self.argument("field", {name: key})
 
     def label(self, written: str) -> str | None:
         """A tag after `--map-tag`, or None for one that masks its position."""
@@ -71,62 +74,119 @@ def _validator(name: str) -> TypeAdapter[Any]:
 
 
 def _checked(name: str, value: Any) -> Any:
+    if value is None:
+        return OPTIONS[name].default
     try:
         return _validator(name).validate_python(value)
     except ValidationError as error:
         cause = error.errors()[0]["msg"].removeprefix("Value error, ").replace("\n", " ")
-        raise InputError(f"{flag_of(name)}: {cause}", "See --help.") from None
+        raise InputError(f"{Argument(name)}: {cause}", where_options_are_listed()) from None
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Settings:
-    """Each option of the schema as an attribute, with its checked value or its default."""
+    """Each option of the schema, with its checked value or its default."""
 
-    def __init__(self, keywords: Mapping[str, Any], *, plain_labels: bool = False) -> None:
-        for name in keywords.keys() - OPTIONS.keys():
-            raise UnknownOptionError(f"there is no option {name!r}.", suggest(name, OPTIONS))
-        self._repair_given, self._plain_labels = keywords.get("repair") is not None, plain_labels
-        for name, option in OPTIONS.items():
-            value = keywords.get(name)
-            setattr(self, name, option.default if value is None else _checked(name, value))
+    input_format: str | None
+    gold_format: str | None
+    pred_format: str | None
+    encoding: str | None
+    gold_encoding: str | None
+    pred_encoding: str | None
+    field: dict[str, str]
+    gold_field: dict[str, str]
+    pred_field: dict[str, str]
+    annotator: str | None
+    scheme: str | None
+    gold_scheme: str | None
+    pred_scheme: str | None
+    repair: Repair
+    tag_names: tuple[str, ...] | None
+    map_tag: dict[str, str]
+    gold_offsets: Unit | None
+    pred_offsets: Unit | None
+    gold_end: End | None
+    pred_end: End | None
+    pred_shift: int
+    progress: Progress | None
+    documents: Literal["all", "gold", "common"]
+    texts: object
+    trim: bool
+    occurrences: Literal["first", "all"]
+    relocate: bool
+    gold_map_type: dict[str, str]
+    pred_map_type: dict[str, str]
+    map_type: dict[str, str]
+    merge_adjacent: bool
+    only_type: tuple[str, ...]
+    ignore_type: tuple[str, ...]
+    nil: tuple[str, ...]
+    no_default_nil: bool
+    strip_id_prefix: tuple[str, ...]
+    map_ids: str | os.PathLike[str] | Mapping[Any, Any] | Iterable[tuple[Any, Any]] | None
+    min_score: float | dict[str, float] | None
+    min_votes: int | None
+    normalize: bool
+    type_weights: str | os.PathLike[str] | Mapping[tuple[str, str], float] | None
+    min_iou: float
 
-    if TYPE_CHECKING:
+    repair_was_given: bool
+    """An input that was read before keeps its own repair rule, unless one is given."""
+    plain_labels: bool
+    """The command accepts arbitrary labels, with no `O` among them, as `tokens` does."""
 
-        def __getattr__(self, name: str) -> Any: ...
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any], *, plain_labels: bool = False) -> "Settings":
+        """Check a call's keywords. None stands for the default."""
+        if unknown := sorted(keywords.keys() - OPTIONS.keys()):
+            raise UnknownOptionError(f"there is no option {unknown[0]!r}.", suggest(unknown[0], OPTIONS))
+        values = {name: _checked(name, keywords.get(name)) for name in OPTIONS}
+        return cls(**values, repair_was_given=keywords.get("repair") is not None, plain_labels=plain_labels)
 
     def given(self) -> dict[str, Any]:
-        """The flags that differ from their defaults."""
-        flags = (
-            (name, getattr(self, name), option.default) for name, option in OPTIONS.items() if option.help
-        )
-        # A data frame of texts cannot be compared with None by `!=`.
-        return {n: v for n, v, default in flags if (v is not None if default is None else v != default)}
+        """The options that have a flag and differ from their defaults."""
+        values = {name: getattr(self, name) for name, option in OPTIONS.items() if option.help}
+        return {name: value for name, value in values.items() if not _is_default(name, value)}
 
     def reading(self, role: Role) -> Reading:
         """The options of one input."""
-        sides = {"only": ("gold", "pred"), "texts": ()}.get(role, (role,))
-
-        def own(name: str) -> Any:
-            values = [value for side in sides if (value := getattr(self, f"{side}_{name}"))]
-            if len(values) == 2 and values[0] != values[1]:
-                raise InputError(f"--gold-{name} and --pred-{name} name the same input here.", "Pass one.")
-            return values[0] if values else None
-
-        fields = own("field") or {}
+        own_fields = _own(role, "field", self.gold_field, self.pred_field) or {}
+        shared_format = None if role == "texts" else self.input_format
         return Reading(
             role=role,
-            format=own("format") or (self.input_format if sides else None),
-            encoding=own("encoding") or self.encoding,
-            fields=self.field | fields,
-            own_fields=frozenset(fields),
-            scheme=own("scheme") or self.scheme,
-            repair=self.repair if self._repair_given else None,
+            format=_own(role, "format", self.gold_format, self.pred_format) or shared_format,
+            encoding=_own(role, "encoding", self.gold_encoding, self.pred_encoding) or self.encoding,
+            fields=self.field | own_fields,
+            own_fields=frozenset(own_fields),
+            scheme=_own(role, "scheme", self.gold_scheme, self.pred_scheme) or self.scheme,
+            repair=self.repair if self.repair_was_given else None,
             annotator=self.annotator,
             id_prefixes=self.strip_id_prefix,
             tag_map=self.map_tag,
             tag_names=self.tag_names,
-            unit=own("offsets"),
-            end=own("end"),
-            shift=self.pred_shift if "pred" in sides else 0,
+            unit=_own(role, "offsets", self.gold_offsets, self.pred_offsets),
+            end=_own(role, "end", self.gold_end, self.pred_end),
+            shift=self.pred_shift if role in ("pred", "only") else 0,
             progress=self.progress,
-            plain_labels=self._plain_labels and role != "texts",
+            plain_labels=self.plain_labels and role != "texts",
         )
+
+
+def _is_default(name: str, value: Any) -> bool:
+    default = OPTIONS[name].default
+    # A data frame of texts cannot be compared with None by `==`.
+    return value is None if default is None else bool(value == default)
+
+
+def _own(role: Role, name: str, for_gold: T | None, for_pred: T | None) -> T | None:
+    """An input's value of an option that gold and runs each have."""
+    if role == "gold":
+        return for_gold
+    if role == "pred":
+        return for_pred
+    if role == "texts":
+        return None
+    if for_gold and for_pred and for_gold != for_pred:
+        both = f"{Argument(f'gold_{name}')} and {Argument(f'pred_{name}')}"
+        raise InputError(f"{both} name the same input here.", "Pass one.")
+    return for_gold or for_pred

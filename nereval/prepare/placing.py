@@ -134,7 +134,7 @@ def _in_code_points(spans: SpanTable, texts: Mapping[str, str], target: Target) 
         )
     except InputError as error:
         docid = spans.docid[current]
-        remedy = f"The offsets may count something else: set {target.reading.flag('offsets')}."
+        remedy = f"The offsets may count something else: set {target.reading.argument('offsets')}."
         cause = f"document {brief(docid)}: {error.cause}"
         raise InputError(cause, remedy, target.source.file_of(docid), spans.line[current]) from None
 
@@ -195,7 +195,7 @@ def _checked(given: SpanTable, placed: SpanTable, texts: list[str | None], targe
             code, message, given, rows, lambda row: source.place_of(given, row) + detail(row)
         )
 
-    flags = f"Check {target.reading.flag('offsets')} and {target.reading.flag('end')}."
+    flags = f"Check {target.reading.argument('offsets')} and {target.reading.argument('end')}."
     notices = noted("out-of-range", f"Spans end past their text. {flags}", past, lambda row: "")
     message = f"Spans state a text that is not the text at their offsets. {flags}"
     if target.reading.role == "pred" and not target.settings.relocate:

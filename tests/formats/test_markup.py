@@ -25,7 +25,7 @@ def test_webanno(write):
     corpus = nereval.read(write("f", WEBANNO))
     assert corpus.documents[0].text == "🎉 Oslo_s\nbank      Bo"
     assert extents(corpus) == [(3, 14, "ORG|x[2]"), (3, 7, "LOC"), (20, 22, "PER"), (20, 22, None)]
-    assert "field spans=Role" in corpus.notices[0].message
+    assert '"spans": "Role"' in corpus.notices[0].message
     assert extents(nereval.read(write("f", WEBANNO), field="spans=Role")) == [(0, 2, None)]
 
 
@@ -121,5 +121,5 @@ def test_types_in_other_places(write):
     rasa = write("f", '[Bo]{"entity": "PER"} in [NYC](LOC:New York), see [this](http://x.org)\n')
     assert extents(nereval.read(rasa)) == [(0, 2, "PER"), (6, 9, "LOC")]
     genia = write("f", '<cons sem="protein">IL-2</cons> binds\n')
-    assert "field type=sem" in nereval.read(genia).notices[0].message
+    assert '"type": "sem"' in nereval.read(genia).notices[0].message
     assert extents(nereval.read(genia, field="type=sem")) == [(0, 4, "protein")]

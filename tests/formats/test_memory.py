@@ -56,7 +56,7 @@ def test_spacy():
     for run in (doc, [doc], nlp.pipe([doc.text]), [doc.to_json()]):
         assert counts(nereval.score(gold, run)) == (1, 0, 0)
     doc.spans["sc"] = [doc.char_span(3, 6, "LOC")]
-    with pytest.raises(InputError, match=r"spans=groups\.sc"):
+    with pytest.raises(InputError, match=r'"spans": "groups\.sc"'):
         nereval.score(gold, doc)
     assert counts(nereval.score(gold, doc, pred_field="spans=groups.sc")) == (0, 1, 1)
 

@@ -171,7 +171,7 @@ def test_replies_in_memory_and_in_a_table(write):
     for run in ([BY_TYPE], {"a": BY_TYPE}):
         assert counts(nereval.score(GOLD, run, pred_field="response=.")) == (2, 0, 0)
     table = write("f", 'id,output\na,"{""PER"":\n [""Ada""]}"\n')
-    with pytest.raises(InputError, match="--pred-field response=output"):
+    with pytest.raises(InputError, match=r'pred_field={"response": "output"'):
         nereval.score(GOLD, table)
     assert counts(nereval.score(GOLD, table, pred_field="response=output")) == (1, 0, 1)
 

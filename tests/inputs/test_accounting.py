@@ -67,7 +67,7 @@ def test_metadata_is_quiet():
 
 def test_a_span_table_with_gold_and_the_answer_side_by_side(write):
     run = write("run.csv", "docid,start,end,label,pred_label\na,0,3,PER,LOC\na,9,15,LOC,LOC\n")
-    with pytest.raises(InputError, match="--pred-field type=pred_label"):
+    with pytest.raises(InputError, match=r'pred_field={"type": "pred_label"'):
         nereval.score(GOLD, run)
     assert counts(nereval.score(GOLD, run, pred_field="type=pred_label")) == (1, 1, 1)
 
@@ -76,7 +76,7 @@ def test_further_columns_of_a_tag_file(write):
     links = write("links", "Paris\tB-LOC\tQ90\nfell\tO\t_\n")
     assert nereval.score(links, links).inputs[0].unread == ["column 3"]
     gold, run = write("gold", "Ada\tPER\nleft\tO\n"), write("run", "Ada\tO\tPER\nleft\tPER\tO\n")
-    with pytest.raises(InputError, match="--pred-field tags=2"):
+    with pytest.raises(InputError, match=r'pred_field={"tags": "2"'):
         nereval.score(gold, run)
 
 
@@ -127,7 +127,7 @@ def test_several_runs_are_not_one(write, tmp_path):
 def test_a_named_key_that_first_comes_late(write):
     early = [{"id": number, "spans": [[0, 3, "X"]]} for number in range(3000)]
     run = write("run", [*early, {"id": "last", "spans": [], "found": [[0, 3, "X"]]}])
-    with pytest.raises(InputError, match="--pred-field spans=found"):
+    with pytest.raises(InputError, match=r'pred_field={"spans": "found"'):
         nereval.score(early, run, field="spans=found")
 
 
@@ -198,7 +198,7 @@ def test_a_run_that_was_read_keeps_its_repair_unless_one_is_asked_for():
 )
 def test_a_second_answer_on_each_span(key, value, field):
     gold = [{"docid": "a", "span": [a, b], "type": kind, "entity_id": "Q1"} for a, b, kind in SPANS]
-    with pytest.raises(InputError, match=f"--pred-field {field}={key}"):
+    with pytest.raises(InputError, match=f'pred_field={{"{field}": "{key}"'):
         nereval.score(gold, [span | {key: value} for span in gold])
     quiet = {
         "gold_label": "LOC",

@@ -4,7 +4,8 @@ import sys
 import pytest
 
 import nereval
-from nereval.options.schema import OPTIONS, flag_of
+from nereval.model.arguments import flag_of
+from nereval.options.schema import OPTIONS
 from tests.helpers import ROOT, library
 
 SCRIPT = """
@@ -36,17 +37,17 @@ def test_every_option_with_help_is_a_flag_and_is_documented(cli):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"repair": 7}, "--repair: Input should be 'conlleval'"),
-        ({"min_iou": 1.5}, "--min-iou: .*less than or equal to 1"),
-        ({"min_votes": 0}, "--min-votes: .*greater than or equal to 1"),
-        ({"min_score": float("nan")}, "--min-score: .*finite"),
-        ({"only_type": " "}, "--only-type"),
+        ({"repair": 7}, "`repair`: Input should be 'conlleval'"),
+        ({"min_iou": 1.5}, "`min_iou`: .*less than or equal to 1"),
+        ({"min_votes": 0}, "`min_votes`: .*greater than or equal to 1"),
+        ({"min_score": float("nan")}, "`min_score`: .*finite"),
+        ({"only_type": " "}, "`only_type`"),
         ({"map_type": ["A=B", "A=C"]}, "given twice"),
         ({"field": "typ=x"}, "Did you mean type"),
         ({"tag_names": {0: "O", 2: "B"}}, "without gaps"),
         ({"min_scor": 1}, "Did you mean min_score"),
     ],
 )
-def test_a_bad_value_names_its_flag(options, cause):
+def test_a_bad_value_names_its_keyword(options, cause):
     with pytest.raises(nereval.InputError, match=f"(?s){cause}"):
         nereval.score([["B-X"]], [["B-X"]], **options)

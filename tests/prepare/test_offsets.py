@@ -17,7 +17,7 @@ def test_units(unit, start, end):
 
 @pytest.mark.parametrize(("unit", "start"), [("utf16", 1), ("byte", 5)])
 def test_an_offset_inside_a_character(write, unit, start):
-    with pytest.raises(InputError, match=r"(?s)p, line 1: .*inside the character.*--pred-offsets"):
+    with pytest.raises(InputError, match=r"(?s)p, line 1: .*inside the character.*`pred_offsets`"):
         nereval.score(GOLD, write("p", [["d", start, 8, "X"]]), pred_offsets=unit)
 
 

@@ -123,7 +123,7 @@ def test_the_signature_changes_with_whatever_changes_a_number(write):
     [
         ({"mesures": "ner"}, "no option"),
         ({"measures": "nre"}, "no measure"),
-        ({"repair": "fix"}, "--repair"),
+        ({"repair": "fix"}, "`repair`"),
         ({"field": "typ=x"}, "Did you mean type"),
         ({"input_format": "xml"}, "no format"),
     ],

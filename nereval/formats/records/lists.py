@@ -1,6 +1,5 @@
 """Which of a document record's lists holds its spans or its tags."""
 
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from operator import itemgetter
@@ -8,6 +7,7 @@ from types import NoneType
 from typing import Any, Literal, NamedTuple
 
 from nereval.formats.records.layout import ON_SPAN, SPAN_LISTS, SPARE_ON_SPAN, TAG_LISTS, normal
+from nereval.model.arguments import Argument
 from nereval.model.columns import take
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
@@ -148,10 +148,11 @@ def choose(found: list[Candidate], reading: Reading) -> Candidate | None:
     if len(found) > 1 and any(item.filled or not item.known for item in found):
         # A run's answer is more likely under the unusual name, and gold under the usual one.
         likely = max(reversed(found), key=lambda item: item.known == (reading.role == "gold"))
-        choice = shlex.quote(f"{likely.kind}={likely.key}")
+        choice = {likely.kind: likely.key}
         raise InputError(
             f"the record holds several lists of annotations: {', '.join(brief(i.key) for i in found)}.",
-            f"Choose one, as in {reading.flag('field')} {choice}; --field {choice} is for every input.",
+            f"Choose one, as in {reading.argument('field', choice)}; "
+            f"{Argument('field', choice)} is for every input.",
         )
     if found and not found[0].known and found[0].filled:
         raise unnamed_list(found[0].key, found[0].kind)

@@ -42,7 +42,7 @@ def read(batches: Iterable[Parsed], source: Source, reading: Reading) -> Iterato
     yield from read_records(watched(), reading)
     message = (
         f"Records repeat an {KEY}, and each was read on its own. "
-        f"{reading.flag('field')} docid={KEY} makes one document of them."
+        f"{reading.field_argument('docid', KEY)} makes one document of them."
     )
     places = (f"line {line}" for line in repeats)
     yield Batch(notices=notice("duplicate-document", source.name, message, places, len(repeats)))

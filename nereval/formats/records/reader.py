@@ -86,7 +86,7 @@ class _Reader:
                     f"{brief(key)} first comes late in the file, where another key was read as the {name}."
                 )
                 return InputError(
-                    cause, f"Pass {self._reading.field_flag(name, key)}, which holds for the whole file."
+                    cause, f"Pass {self._reading.field_argument(name, key)}, which holds for the whole file."
                 )
         self._had_string_lines |= bool(batch.strings) and "owner" not in batch.strings
         if self._had_string_lines and self._has_lists and (listed := batch.fields.get("spans")):
@@ -94,7 +94,7 @@ class _Reader:
                 "the first records were read as strings, and a later one is a document with a list of spans."
             )
             return InputError(
-                cause, f"If all are documents, pass {self._reading.field_flag('spans', listed)}."
+                cause, f"If all are documents, pass {self._reading.field_argument('spans', listed)}."
             )
         return None
 

@@ -52,7 +52,7 @@ def unwrap(value: Any, reading: Reading) -> Contents | None:
         likely = max(names, key=lambda n: (names_an_answer(n) == (reading.role == "pred"), "test" in n))
         raise InputError(
             f"the object holds several lists of records: {listed(names)}.",
-            f"Choose one, as in {reading.field_flag('documents', likely)}.",
+            f"Choose one, as in {reading.field_argument('documents', likely)}.",
         )
     if not found:
         return None

@@ -120,7 +120,7 @@ def _sheet_name(book: Any, reading: Reading, batch: Batch) -> str:
         chosen = names[0]
         message = (
             f"The first sheet was read, and not {listed(names[1:])}. "
-            f"{reading.flag('field')} documents=SHEET reads another."
+            f"{reading.field_argument('documents', 'SHEET')} reads another."
         )
         batch.notices += notice("skipped-record", None, message, count=len(names) - 1)
     batch.fields["documents"] = str(chosen)

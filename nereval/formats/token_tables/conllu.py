@@ -154,7 +154,7 @@ def _tag_keys(labels: dict[str, Counter[str]], reading: Reading) -> list[str]:
     tagged = usual or [key for key, own in labels.items() if _is_tag_set(own)]
     if tagged:
         cause = f"the entity tags could be under {listed(tagged)} in the last column."
-        raise InputError(cause, f"Name one, as in {reading.field_flag('tags', tagged[0])}.")
+        raise InputError(cause, f"Name one, as in {reading.field_argument('tags', tagged[0])}.")
     raise InputError(
         f"this is CoNLL-U without entity tags. Its last column has {listed(labels) or 'nothing'}.",
         "Add tags such as NER=B-PER and NER=O, or name their column with --field tags=N.",

@@ -120,7 +120,7 @@ def _no_choice(found: list[int], labels: dict[int, Counter[str]], reading: Readi
     if found:
         return InputError(
             f"columns {', '.join(str(index + 1) for index in found)} could each be the entity tags.",
-            f"Choose one with {reading.flag('field')} tags=N, or with --field tags=N for every file. "
+            f"Choose one with {reading.field_argument('tags', 'N')}, or with --field tags=N for every file. "
             f"If they are the layers of a nested annotation, write tags={found[0] + 1},{found[1] + 1}.",
         )
     last = labels[max(labels)] if labels else Counter()

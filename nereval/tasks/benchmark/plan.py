@@ -91,7 +91,7 @@ class BenchmarkFile:
         for name, task in self.plan.tasks.items():
             named(task.measures)
             for split in self.plan.splits:
-                Settings(options := self.options(task, split))
+                Settings.of(options := self.options(task, split))
                 needed |= {options[key]: key for key in FILE_OPTIONS if isinstance(options.get(key), str)}
             for system, entry in task.systems.items():
                 lists = entry.values() if isinstance(entry, dict) else [entry]

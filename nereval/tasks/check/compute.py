@@ -85,7 +85,7 @@ def check(
             "check needs an input, and --against exactly one.", "Write: check GOLD --against RUN..."
         )
     context = open_context(options, *(data for _, data in given), *runs.values())
-    own = replace(context, settings=Settings({**options, **_FOR_RUNS})) if runs else context
+    own = replace(context, settings=Settings.of({**options, **_FOR_RUNS})) if runs else context
     reading = replace(own.settings.reading("only"), most_errors=MOST_ERRORS)
     files, errors = [], []
     for name, data in given:

@@ -48,7 +48,7 @@ def disputed(corpus: Corpus, path: _Path) -> tuple[Content, list[Notice]]:
 
 
 def _refuse_decided(path: _Path) -> None:
-    if holds_decisions(path, Settings({}).reading("only")):
+    if holds_decisions(path, Settings.of({}).reading("only")):
         remedy = "Pass it as --decisions, and write to another name."
         raise InputError("this review has decisions, which would be lost.", remedy, os.fspath(path))
 

@@ -14,7 +14,7 @@ from nereval.prepare.target import Context
 
 @entry_point
 def _score(measure: str, y_true: Any, y_pred: Any, kind: str | None, zero_division: float) -> Score:
-    context = Context(Settings({}))
+    context = Context(Settings.of({}))
     gold = Gold.of(load(y_true, context.settings.reading("gold"), "y_true"), context)
     alignment = align(gold.read_runs({"y_pred": y_pred})["y_pred"], measure, context.settings)
     counts = alignment.counts if kind is None else alignment.by_type().get(to_type(kind), Counts())

@@ -52,7 +52,7 @@ class Training:
         reading, texts = context.settings.reading("gold"), context.texts
         given = pair_and_decode(load(data, reading, "train"), reading, context)
         by_id = texts is not None and not (given.provenance.numbered or texts.provenance.numbered)
-        aligned = align_peers([given], Context(Settings({}), texts=texts if by_id else None))
+        aligned = align_peers([given], Context(Settings.of({}), texts=texts if by_id else None))
         return cls(set(_strings(aligned, aligned.gold.spans)), digest_of(given), aligned.notices)
 
     def seen_and_unseen(self, run: AlignedCorpora, alignment: Alignment) -> dict[str, Recall]:

@@ -49,7 +49,7 @@ def test_long_ids_never_pass_through_a_float(write, before, digits):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        (json.dumps(SPAN | {"end": 0}), "--gold-end inclusive"),
+        (json.dumps(SPAN | {"end": 0}), 'gold_end="inclusive"'),
         (json.dumps(SPAN | {"end": 3.5}), "whole number"),
         (json.dumps(SPAN | {"start": False}), "whole number"),
         (json.dumps(SPAN | {"docid": 1.45719e18}), "rounded"),
@@ -84,7 +84,7 @@ def test_a_bad_line_is_named(write, before, line, cause):
     ],
 )
 def test_lists_that_need_a_choice(record, named):
-    with pytest.raises(InputError, match=f"--field .*{named}"):
+    with pytest.raises(InputError, match=f' field=.*"{named}"'):
         nereval.read([record])
 
 

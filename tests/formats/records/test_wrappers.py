@@ -14,7 +14,7 @@ DOCUMENT = {"id": "a", "text": "Ada left", "spans": [[0, 3, "PER"]]}
 
 def test_several_lists_need_a_choice(write):
     path = write("f", json.dumps({"train": [DOCUMENT | {"spans": []}], "x": {"test": [DOCUMENT]}}))
-    with pytest.raises(InputError, match=r"--pred-field documents=x\.test"):
+    with pytest.raises(InputError, match=r'pred_field={"documents": "x\.test"'):
         nereval.score([DOCUMENT], path)
     report = nereval.score([DOCUMENT], path, pred_field="documents=x.test")
     assert (counts(report), report.inputs[1].fields["documents"]) == ((1, 0, 0), "x.test")
@@ -90,7 +90,7 @@ def test_a_cell_that_is_no_list_is_refused_and_never_run(tmp_path, monkeypatch, 
 
 def test_two_lists_in_a_row_need_a_choice(write):
     path = write("f", "tokens,ner_tags,pred\n\"['Ada', 'x']\",\"['B-PER', 'O']\",\"['O', 'B-PER']\"\n")
-    with pytest.raises(InputError, match="--pred-field tags=pred"):
+    with pytest.raises(InputError, match=r'pred_field={"tags": "pred"'):
         nereval.score(path, path)
     assert counts(nereval.score(path, path, pred_field="tags=pred")) == (0, 1, 1)
 
@@ -147,7 +147,7 @@ def test_what_libraries_return(run):
 
 def test_types_and_mentions_under_other_names_are_named():
     azure = [{"text": "Ada", "entities": [{"category": "Person", "offset": 0, "length": 3}]}]
-    assert "type=category" in nereval.read(azure).notices[0].message
+    assert '"type": "category"' in nereval.read(azure).notices[0].message
     docred = [
         {"sents": [["Acme"]], "vertexSet": [[{"pos": [0, 1], "type": "ORG", "name": "Acme"}]], "labels": []}
     ]

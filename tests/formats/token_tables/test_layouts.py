@@ -34,7 +34,7 @@ def test_a_broken_tag_in_a_layer_has_its_line(write):
 def test_an_entity_takes_its_first_tokens_link(write, outside):
     path = write("f", f"New\tB-LOC\tQ60\nYork\tI-LOC\tQ9\nand\tO{outside}\nBo\tB-PER{outside}\n")
     assert [span.entity_id for span in nereval.read(path, field="entity_id=3")] == ["Q60", None]
-    assert "field entity_id=3" in nereval.read(path).notices[0].message
+    assert '"entity_id": "3"' in nereval.read(path).notices[0].message
 
 
 def test_columns_by_name(write):
@@ -108,7 +108,7 @@ def test_conllu(write):
 
 @pytest.mark.parametrize(
     ("misc", "cause"),
-    [("SpaceAfter=No", "without entity tags"), ("Ent=B-X", "tags=Ent"), ("NE=pf_1", "entity's number")],
+    [("SpaceAfter=No", "without entity tags"), ("Ent=B-X", '"tags": "Ent"'), ("NE=pf_1", "entity's number")],
 )
 def test_conllu_without_usual_tags(write, misc, cause):
     with pytest.raises(InputError, match=cause):
@@ -142,8 +142,10 @@ def test_further_tables(write, content, options, expected):
 
 
 def test_what_could_be_misread_is_named(write):
-    assert "tags=3" in nereval.read(write("f", "北 B LOC\n京 E LOC\n是 S O\n一 O O\n")).notices[0].message
-    assert "type=4" in nereval.read(write("f", "d\t0\t3\tPER\n")).notices[0].message
+    assert (
+        '"tags": "3"' in nereval.read(write("f", "北 B LOC\n京 E LOC\n是 S O\n一 O O\n")).notices[0].message
+    )
+    assert '"type": "4"' in nereval.read(write("f", "d\t0\t3\tPER\n")).notices[0].message
     with pytest.raises(InputError, match="line 3"):
         nereval.read(write("f", "Ada\tB-PER\nloves\tO\n#Rome\tB-LOC\tQ2\n"))
 

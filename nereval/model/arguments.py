@@ -1,0 +1,91 @@
+"""Options and commands as a message names them: as flags in the shell, and as keywords in Python."""
+
+import json
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+_in_shell = ContextVar("in_shell", default=False)
+
+_OTHER_FLAGS = {"measures": "-m", "classes": "--class", "types": "--type", "docids": "--docid"}
+"""The flags that are not their keyword with dashes."""
+
+
+@contextmanager
+def in_shell() -> Iterator[None]:
+    """Within this, messages are for someone who typed a command."""
+    token = _in_shell.set(True)
+    try:
+        yield
+    finally:
+        _in_shell.reset(token)
+
+
+def flag_of(keyword: str) -> str:
+    """`--map-type` for `map_type`."""
+    return _OTHER_FLAGS.get(keyword, "--" + keyword.replace("_", "-"))
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    """An option, by its Python keyword, and a value for it. Without a value it only names the option.
+
+    Its spelling depends on the caller, so a message that holds one cannot be a module's constant.
+
+    >>> remedy = Argument("pred_field", {"type": "entity group"})
+    >>> print(remedy)
+    pred_field={"type": "entity group"}
+    >>> with in_shell():
+    ...     print(remedy)
+    --pred-field 'type=entity group'
+    """
+
+    option: str
+    value: object = None
+
+    def as_flags(self) -> str:
+        """As it is typed in a shell. A list or a mapping repeats the flag."""
+        flag = flag_of(self.option)
+        if self.value is None or self.value is True:
+            return flag
+        if isinstance(self.value, Mapping):
+            words = [f"{key}={value}" for key, value in self.value.items()]
+        elif isinstance(self.value, list | tuple):
+            words = [str(value) for value in self.value]
+        else:
+            words = [str(self.value)]
+        return " ".join(f"{flag} {shlex.quote(word)}" for word in words)
+
+    def as_keyword(self) -> str:
+        """As it is written in a call."""
+        if self.value is None:
+            return f"`{self.option}`"
+        if isinstance(self.value, bool):
+            return f"{self.option}={self.value}"
+        return f"{self.option}={json.dumps(self.value, ensure_ascii=False)}"
+
+    def __str__(self) -> str:
+        return self.as_flags() if _in_shell.get() else self.as_keyword()
+
+
+def together(*arguments: Argument) -> str:
+    """Several arguments of one call.
+
+    >>> together(Argument("trim", True), Argument("pred_shift", -1))
+    'trim=True, pred_shift=-1'
+    """
+    return (" " if _in_shell.get() else ", ").join(map(str, arguments))
+
+
+def command_name(name: str) -> str:
+    """A command as its user calls it: `nereval merge` in the shell, and `nereval.merge` in Python."""
+    if _in_shell.get():
+        return f"nereval {name}"
+    return "nereval.score_tokens" if name == "tokens" else f"nereval.{name}"
+
+
+def where_options_are_listed() -> str:
+    """The remedy for a value that an option does not take."""
+    return "See --help." if _in_shell.get() else "The options and their values are in docs/reference.md."
