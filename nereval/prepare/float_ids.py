@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable
-from itertools import chain, islice
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 # These patterns also run in the SQL engines.
@@ -18,19 +19,45 @@ class FloatSpellings(NamedTuple):
     """Ids that stay different from the same number with `.0`, since one side has both."""
 
 
+class KnownIds:
+    """The ids that another input's are to meet. They are searched once, however many inputs follow."""
+
+    def __init__(self, ids: Collection[str | None] = ()) -> None:
+        self._first = ids
+
+    @cached_property
+    def ids(self) -> set[str | None]:
+        return set(self._first)
+
+    @cached_property
+    def has_float(self) -> bool:
+        return _any_ends_as_float(self._first)
+
+    @cached_property
+    def has_decimal_code(self) -> bool:
+        return _any_decimal_code(self._first)
+
+    def add(self, ids: Iterable[str | None]) -> None:
+        new = set(ids) - self.ids
+        self.ids.update(new)
+        self.has_float = self.has_float or _any_ends_as_float(new)
+        self.has_decimal_code = self.has_decimal_code or _any_decimal_code(new)
+
+
 def float_spellings(
-    anchor: Collection[str | None], other: Collection[str | None], distinct: Collection[str] = ()
+    anchor: KnownIds, other: Collection[str | None], distinct: Collection[str] = ()
 ) -> FloatSpellings:
     """How `other`'s ids meet the anchor's with or without `.0`.
 
     `distinct` are the ids of `other`'s listed documents. No id is renamed to one, which would join two.
     """
-    if not _any_ends_as_float(chain(anchor, other)):
+    if not (anchor.has_float or _any_ends_as_float(other)):
         return FloatSpellings({}, [])
-    known, own = (dict.fromkeys(_matching(WHOLE_NUMBER, ids)) for ids in (anchor, other))
+    known = anchor.ids
+    own = dict.fromkeys(_matching(WHOLE_NUMBER, other))
     twins = {found: twin for found in own if (twin := _other_spelling(found)) in known}
-    some_meet_as_written = not known.keys().isdisjoint(own)
-    if not twins or (some_meet_as_written and any(_matching(DECIMAL_CODE, chain(anchor, other)))):
+    some_meet_as_written = not known.isdisjoint(own)
+    if not twins or (some_meet_as_written and (anchor.has_decimal_code or _any_decimal_code(other))):
         return FloatSpellings({}, [])
     renamed = {found: twin for found, twin in twins.items() if found not in known and twin not in distinct}
     unclear = dict.fromkeys(found.removesuffix(".0") for found in twins if found not in renamed)
@@ -43,6 +70,10 @@ def float_spellings(
 
 def _matching(pattern: str, ids: Iterable[str | None]) -> Iterable[str]:
     return filter(re.compile(pattern).fullmatch, filter(None, ids))
+
+
+def _any_decimal_code(ids: Iterable[str | None]) -> bool:
+    return any(_matching(DECIMAL_CODE, ids))
 
 
 def _other_spelling(number: str) -> str:

@@ -1,7 +1,7 @@
 """Which document of one input is which of another's."""
 
 import shlex
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, product, zip_longest
 from typing import Any
@@ -11,7 +11,7 @@ from nereval.model.document import Document, text_of
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief, name_place
 from nereval.model.span_table import SpanTable
-from nereval.prepare.float_ids import float_spellings
+from nereval.prepare.float_ids import KnownIds, float_spellings
 
 _READ_WITHOUT_POINT = (
     "Ids meet the other side's only without a trailing .0, as a float column writes it, and were read so."
@@ -24,7 +24,7 @@ _BOTH_SPELLINGS = (
 
 def paired(anchor: Annotations, other: Annotations) -> Annotations:
     """`other`, with the ids, sentence breaks and masked positions of `anchor`."""
-    other = _without_float_ids(anchor.docids, anchor.spans.entity_id, other)
+    other = _without_float_ids(KnownIds(anchor.docids), KnownIds(anchor.spans.entity_id), other)
     if (other.documents or other.spans) and _by_position(anchor, other):
         _require_same_order(anchor, other)
         other = _by_order(anchor, _with_breaks_of(anchor, other))
@@ -33,23 +33,21 @@ def paired(anchor: Annotations, other: Annotations) -> Annotations:
 
 def with_ids_spelt_alike(peers: Iterable[Annotations]) -> Iterator[Annotations]:
     """Inputs of which none is gold, each with `.0` after an id only if those before it wrote it so."""
-    docids: set[str] = set()
-    entity_ids: set[str | None] = set()
+    docids = KnownIds()
+    entity_ids = KnownIds()
     for given in peers:
         yield (respelt := _without_float_ids(docids, entity_ids, given))
-        docids.update(respelt.docids)
-        entity_ids.update(respelt.spans.entity_id)
+        docids.add(respelt.docids)
+        entity_ids.add(respelt.spans.entity_id)
 
 
-def _without_float_ids(
-    known_docids: Collection[str], known_ids: Collection[str | None], other: Annotations
-) -> Annotations:
+def _without_float_ids(known_docids: KnownIds, known_ids: KnownIds, other: Annotations) -> Annotations:
     """`other` with the known spelling of ids, where a float column has put `.0` after some."""
     own_ids = other.spans.entity_id
     if other.spans.has("candidates"):
         own_ids = [*own_ids, *chain.from_iterable(filter(None, other.spans.candidates))]
     docids, unclear_docids = float_spellings(known_docids, other.docids, other.by_docid)
-    ids, unclear_ids = float_spellings(known_ids if any(own_ids) else (), own_ids)
+    ids, unclear_ids = float_spellings(known_ids if any(own_ids) else KnownIds(), own_ids)
     if not (docids or ids or unclear_docids or unclear_ids):
         return other
     renamed, unclear = docids | ids, unclear_docids + unclear_ids
