@@ -83,7 +83,7 @@ def test_two_passes_by_one_person_are_not_one_gold(write):
         "data": {"text": "Ada"},
         "annotations": [work((0, 3, "A"), completed_by=1), work(completed_by=1)],
     }
-    with pytest.raises(InputError, match="--annotator"):
+    with pytest.raises(InputError, match='annotator="NAME"'):
         nereval.score(write("f", json.dumps([task])), [])
 
 
