@@ -142,11 +142,6 @@ class Annotators:
             context, aligned, spans, had, list(map(digest_of, read)), paths, aligned.sides[len(people) :]
         )
 
-    @property
-    def fields(self) -> frozenset[str]:
-        """The optional fields that anyone gave."""
-        return frozenset().union(*(side.fields or () for side in self.aligned.sides))
-
     @cached_property
     def by_document(self) -> dict[str, list[str]]:
         """The annotators of each document that anyone had."""

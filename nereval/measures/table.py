@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import filterfalse
 from operator import not_
-from typing import Any
 
 from nereval.measures import neleval
 from nereval.measures.alignment import Alignment, Conditions, Measure
@@ -17,13 +17,14 @@ from nereval.measures.optional import align_with_optional
 from nereval.measures.overlap import OVERLAP, PARTIAL
 from nereval.measures.strings import STRING, STRINGS
 from nereval.measures.surface import SURFACE
+from nereval.model.arguments import Argument
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief, suggest
 from nereval.model.span import EXTENT
 from nereval.model.span_table import ATTRIBUTES
 from nereval.model.values import many
 from nereval.options.settings import Settings
-from nereval.prepare.aligned import NO_TEXT, STRINGS_ONLY, AlignedCorpora, Side
+from nereval.prepare.aligned import NO_TEXT, AlignedCorpora, Side
 
 MEASURES = {
     "ner": Measure((*EXTENT, "type"), EXACT),
@@ -48,6 +49,8 @@ MEASURES = {
     **{name: neleval.parse(written) for name, written in neleval.NAMES.items()},
 }
 
+Names = str | Iterable[str] | None
+
 _DEFAULTS = {
     frozenset({"type"}): ("ner",),
     frozenset({"type", "entity_id"}): ("ner", "nerd", "link", "link-all", "entity"),
@@ -55,11 +58,60 @@ _DEFAULTS = {
     frozenset(): ("mention",),
 }
 
-Inputs = Sequence[tuple[str, frozenset[str] | None]]
-"""Each input's name and optional fields, gold first. None stands for an input without spans."""
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """What an input has, which decides the measures that it can be scored with."""
+
+    name: str
+    fields: frozenset[str] | None
+    """Which of `type` and `entity_id` it has; None if it has no spans."""
+    strings_only: bool = False
+    own_measure: str | None = None
+    """The measure that its format is usually scored with."""
+
+    @classmethod
+    def of(cls, side: Side) -> "Contents":
+        own_measure = None if side.fields is None else side.whole.provenance.own_measure
+        return cls(side.source.name, side.fields, side.strings_only, own_measure)
+
+    @classmethod
+    def in_any(cls, inputs: Sequence["Contents"]) -> "Contents":
+        """What at least one of the inputs has."""
+        return cls(
+            "",
+            frozenset().union(*(given.fields or () for given in inputs)),
+            any(given.strings_only for given in inputs),
+            next((given.own_measure for given in inputs if given.own_measure), None),
+        )
+
+    @classmethod
+    def in_all(cls, inputs: Sequence["Contents"]) -> "Contents":
+        """What every input with spans has."""
+        with_spans = [given for given in inputs if given.fields is not None]
+        own_measures = {given.own_measure for given in with_spans}
+        return cls(
+            "",
+            frozenset.intersection(*(given.fields or frozenset() for given in with_spans)),
+            all(given.strings_only for given in with_spans),
+            own_measures.pop() if len(own_measures) == 1 else None,
+        )
+
+    def lacks(self, measure: Measure) -> frozenset[str]:
+        """The fields that a measure needs and no span has. An input without spans lacks none."""
+        return frozenset() if self.fields is None else measure.needs - self.fields
+
+    def default_names(self) -> tuple[str, ...]:
+        """The measures that suit this as gold, the primary one first."""
+        fields = self.fields or frozenset()
+        if self.strings_only:
+            return ("strings",) if "type" in fields else ("strings-mention",)
+        if self.own_measure and not self.lacks(MEASURES[self.own_measure]):
+            return ("ner", self.own_measure) if "type" in fields else (self.own_measure,)
+        return _DEFAULTS[fields]
 
 
-def named(names: Any) -> dict[str, Measure]:
+def named(names: Names) -> dict[str, Measure]:
     """The measures of those names, keyed as they were typed."""
     return {name: measure_of(name) for given in many(names) for name in neleval.GROUPS.get(given, [given])}
 
@@ -80,55 +132,53 @@ def is_measure(name: str) -> bool:
     return False
 
 
-def default_names(fields: frozenset[str] | None) -> tuple[str, ...]:
-    """The measures that gold's fields call for, the primary one first."""
-    if fields and STRINGS_ONLY in fields:
-        return ("strings",) if "type" in fields else ("strings-mention",)
-    labels = (fields or frozenset()) & {"type", "entity_id"}
-    own = [name for name in MEASURES if name in (fields or ()) and MEASURES[name].needs <= labels]
-    return (*(_DEFAULTS[labels][:1] if "type" in labels else ()), *own) if own else _DEFAULTS[labels]
+def choose(names: Names, inputs: Sequence[Contents]) -> tuple[dict[str, Measure], list[Notice]]:
+    """The requested measures, or the defaults of gold, which is the first input.
 
-
-def choose(names: Any, inputs: Inputs) -> tuple[dict[str, Measure], list[Notice]]:
-    """The requested measures, or gold's defaults. An input's missing field never changes the primary one."""
+    A default measure is left out if an input lacks its field, unless it is the primary one.
+    """
     requested = named(names)
-    measures = requested or named(default_names(inputs[0][1]))
-    primary, notices = next(iter(measures)), []
-    for file, fields in inputs:
-        lacking = {
-            n: min(m.needs - fields) for n, m in measures.items() if fields is not None and m.needs - fields
-        }
-        for name, field in lacking.items():
-            if requested or name == primary:
-                common = frozenset.intersection(*(has for _, has in inputs if has is not None))
-                raise InputError(
-                    f"no span has {'a type' if field == 'type' else 'an entity_id'}, "
-                    f"which the measure {name} needs.",
-                    f"Name its key with --field {field}=KEY, or choose a measure without it: "
-                    f"-m {default_names(common)[0]}.",
-                    file,
-                )
-        if lacking:
-            message = (
-                f"No span has an entity_id, so {', '.join(lacking)} were left out. "
-                "--field entity_id=KEY names its key."
-            )
-            notices += notice("missing-field", file, message, count=len(lacking))
-            measures = {name: measure for name, measure in measures.items() if name not in lacking}
+    measures = requested or named(inputs[0].default_names())
+    primary = next(iter(measures))
+    notices = []
+    for given in inputs:
+        unusable = [name for name, measure in measures.items() if given.lacks(measure)]
+        if not unusable:
+            continue
+        if requested or primary in unusable:
+            raise _missing_field(unusable[0], given, inputs)
+        remedy = Argument("field", {"entity_id": "KEY"})
+        message = f"No span has an entity_id, so {', '.join(unusable)} were left out. {remedy} names its key."
+        notices += notice("missing-field", given.name, message, count=len(unusable))
+        measures = {name: measure for name, measure in measures.items() if name not in unusable}
     return measures, notices
 
 
-def fields_of(sides: Iterable[Side]) -> Inputs:
-    return [(side.source.name, side.fields) for side in sides]
+def _missing_field(name: str, given: Contents, inputs: Sequence[Contents]) -> InputError:
+    field = min(given.lacks(measure_of(name)))
+    usable = Contents.in_all(inputs).default_names()[0]
+    return InputError(
+        f"no span has {'a type' if field == 'type' else 'an entity_id'}, which the measure {name} needs.",
+        f"Name its key with {Argument('field', {field: 'KEY'})}, "
+        f"or choose a measure without it: {Argument('measures', usable)}.",
+        given.name,
+    )
+
+
+def fields_of(sides: Iterable[Side]) -> list[Contents]:
+    """What each side has, for `choose`."""
+    return [Contents.of(side) for side in sides]
 
 
 def common_measures(runs: Collection[AlignedCorpora], names: Sequence[str]) -> dict[str, Measure]:
     """The requested measures, or else the primary one alone, if every run can be scored with them."""
-    inputs = fields_of([next(iter(runs)).gold, *(run.pred for run in runs)])
-    return choose(names or next(iter(choose(None, inputs)[0])), inputs)[0]
+    gold = next(iter(runs)).gold
+    inputs = fields_of([gold, *(run.pred for run in runs)])
+    measures, _ = choose(names or inputs[0].default_names()[0], inputs)
+    return measures
 
 
-def one_name(names: Any, what: str) -> list[str]:
+def one_name(names: Names, what: str) -> list[str]:
     """The measure that was asked for, if any, where only one can be."""
     if len(found := list(named(names))) > 1:
         raise InputError(f"{what} under one measure at a time.", "Pass one -m.")

@@ -16,8 +16,6 @@ from nereval.prepare.offsets import OffsetMap, to_code_points
 from nereval.prepare.placing import moves_by_document
 
 NO_TEXT = "Pass --texts FILE, with a docid and a text on each line."
-STRINGS_ONLY = "strings"
-"""Among a side's fields: it names strings, and none of them has offsets or can be given any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +36,11 @@ class Side:
     """Why its strings have no offsets."""
     regions: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     ids: IdRules = field(default_factory=IdRules)
+
+    @property
+    def strings_only(self) -> bool:
+        """Whether it names strings, none of which has offsets or can be given any."""
+        return bool(self.whole.spans and self.unplaced) and not self.whole.spans.has("end")
 
     @property
     def is_partial(self) -> bool:

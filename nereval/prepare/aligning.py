@@ -17,7 +17,7 @@ from nereval.model.problems import InputError, brief
 from nereval.model.span_table import SpanTable
 from nereval.options.settings import Reading, Role
 from nereval.prepare import filters
-from nereval.prepare.aligned import NO_TEXT, STRINGS_ONLY, AlignedCorpora, Side
+from nereval.prepare.aligned import NO_TEXT, AlignedCorpora, Side
 from nereval.prepare.annotators import single_view
 from nereval.prepare.locate import unlocatable
 from nereval.prepare.pairing import paired
@@ -120,10 +120,6 @@ def _side(whole: Annotations, selected: Annotations, target: Target, spans: Span
     fields = frozenset(filter(whole.spans.has, ("type", "entity_id"))) if whole.spans else None
     follows = selected.unit is None and not selected.has_text
     unplaced = unlocatable(target.source, target.reading.role, target.documents)
-    if fields is not None and unplaced and not whole.spans.has("end"):
-        fields |= {STRINGS_ONLY}
-    if fields is not None and (own := whole.provenance.own_measure):
-        fields |= {own}
     return Side(target.source, spans, fields, follows, whole, unplaced, placed_regions(target), target.ids)
 
 

@@ -27,7 +27,7 @@ def test_a_missing_field():
     gold, run = [("d", 0, 3, "X", "Q1")], [("d", 0, 3, "X")]
     report = nereval.score(gold, run)
     assert (list(report.measures), notices(report)) == (["ner"], {"missing-field": 4})
-    with pytest.raises(InputError, match=r"--field entity_id=KEY.*-m ner"):
+    with pytest.raises(InputError, match=r'field={"entity_id": "KEY"}.*measures="ner"'):
         nereval.score(gold, run, measures="link")
 
 

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from nereval.inputs.annotators import Annotators
 from nereval.measures.alignment import Conditions, Measure
-from nereval.measures.table import choose, default_names, fields_of, one_name, require_needs
+from nereval.measures.table import Contents, choose, fields_of, one_name, require_needs
 from nereval.model.counts import Counts
 from nereval.model.notice import notice
 from nereval.model.problems import InputError
@@ -56,7 +56,8 @@ def agree(
     names = one_name(measures, "agreement is measured")
     draw = Resampler(trials, seed)
     people = Annotators.read(annotators, options)
-    chosen, _ = choose(names or default_names(people.fields)[0], fields_of(people.aligned.sides))
+    inputs = fields_of(people.aligned.sides)
+    chosen, _ = choose(names or Contents.in_any(inputs).default_names()[0], inputs)
     [(name, measure)], notices = chosen.items(), [*people.aligned.notices, *people.unchecked()]
     measure.require_additive(name, "agree")
     if not measure.matching.symmetric:

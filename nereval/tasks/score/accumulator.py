@@ -10,7 +10,7 @@ from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.signature import Signature
 from nereval.measures.scores import MeasureReport
-from nereval.measures.table import align, choose, named, notices_under
+from nereval.measures.table import Contents, align, choose, named, notices_under
 from nereval.model.counts import Counts, total
 from nereval.model.notice import Notice, reported, summed
 from nereval.model.problems import InputError
@@ -105,7 +105,7 @@ class Accumulator:
 
     def compute(self) -> Report:
         """The report over all batches so far."""
-        choose(self._measures, list(zip(("<gold>", "<prediction>"), self._fields, strict=True)))
+        choose(self._measures, list(map(Contents, ("<gold>", "<prediction>"), self._fields)))
         results, notices = {}, [*self._notices, *(self._unused or ())]
         for name, measure in self._measures.items():
             rows = {kind: counts for (own, kind), counts in self._counts.items() if own == name}

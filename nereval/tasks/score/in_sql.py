@@ -12,7 +12,7 @@ from nereval.inputs.context import require_names_used
 from nereval.inputs.gold import empty_gold
 from nereval.inputs.signature import Signature
 from nereval.measures.scores import MeasureReport
-from nereval.measures.table import choose, named
+from nereval.measures.table import Contents, choose, named
 from nereval.model.annotations import Annotations
 from nereval.model.counts import total
 from nereval.model.problems import brief
@@ -78,7 +78,7 @@ def _report(
     if scorer.fields[0] is None:
         raise empty_gold(gold.name)
     require_names_used(context, sides)
-    measures, left_out = choose(names, list(zip((gold.name, pred.name), scorer.fields, strict=True)))
+    measures, left_out = choose(names, list(map(Contents, (gold.name, pred.name), scorer.fields)))
     results = {}
     for name, measure in measures.items():
         by_type = scorer.counts(measure)
