@@ -60,22 +60,22 @@ class Input(Model):
         )
 
     def __str__(self) -> str:
-        sizes = [
-            f"{size:,} {noun}{'s' * (size != 1)}"
-            for size, noun in ((self.documents, "document"), (self.spans, "span"))
-        ]
-        parts = [
-            self.format,
-            *sizes[: 1 if self.role == "texts" else 2],
-            self.unit and f"{self.unit} offsets",
-        ]
-        renamed = [f"{name}={key}" for name, key in self.fields.items() if name != key]
-        details = [
-            ", ".join(filter(None, parts)),
-            " ".join(renamed),
-            self.unread and f"unread: {', '.join(self.unread)}",
-        ]
-        return f"{self.role} {self.file}: {'; '.join(map(str, filter(None, details)))}"
+        counts = [_counted(self.documents, "document")]
+        if self.role != "texts":
+            counts.append(_counted(self.spans, "span"))
+        summary = [self.format, *counts] if self.format else counts
+        if self.unit:
+            summary.append(f"{self.unit} offsets")
+        parts = [", ".join(summary)]
+        if renamed := [f"{name}={key}" for name, key in self.fields.items() if name != key]:
+            parts.append(" ".join(renamed))
+        if self.unread:
+            parts.append(f"unread: {', '.join(self.unread)}")
+        return f"{self.role} {self.file}: {'; '.join(parts)}"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 class Heading(TypedDict):
@@ -87,6 +87,9 @@ class Heading(TypedDict):
 
 class Result(Model):
     """The answer of one command."""
+
+    kind: ClassVar[str]
+    """The command's name, by which `load_result` knows a stored result."""
 
     signature: str
     """The version, the settings and a hash of gold: what it takes to get these numbers again."""
@@ -101,7 +104,7 @@ class Result(Model):
 
     def to_dict(self) -> dict[str, Any]:
         """The result as `--json` prints it."""
-        return {"schema": SCHEMA, **self.model_dump(mode="json", by_alias=True)}
+        return {"schema": SCHEMA, "kind": self.kind, **self.model_dump(mode="json", by_alias=True)}
 
     def to_flat(self, prefix: str = "") -> dict[str, float]:
         """The numbers under keys such as `ner/f1`, for MLflow, Weights & Biases and TensorBoard."""
@@ -129,9 +132,8 @@ class Result(Model):
 
     def __str__(self) -> str:
         notices = [wrapped(f"notice: {notice}", 80, "", "  ") for notice in self.notices]
-        return "\n\n".join(
-            filter(None, [*map(str, self.tables()), "\n".join(self.input_lines(80)), *notices])
-        )
+        paragraphs = [*map(str, self.tables()), "\n".join(self.input_lines(80)), *notices]
+        return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
 
     def __repr__(self) -> str:
         return str(self)

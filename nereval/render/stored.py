@@ -1,5 +1,6 @@
 """A JSON result, read back as the object that wrote it."""
 
+import math
 import os
 from dataclasses import fields
 from typing import Any
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 
 from nereval.files.source import Source
 from nereval.model.counts import BetaRates, BetaScore, Rates, Score
-from nereval.model.problems import InputError
+from nereval.model.problems import InputError, brief
 from nereval.model.result import SCHEMA, Result
 from nereval.stats.leaderboard import Comparison
 from nereval.tasks.agree.result import Agreement
@@ -21,7 +22,8 @@ from nereval.tasks.merge.result import Merged
 from nereval.tasks.score.result import Report
 from nereval.tasks.tokens.result import TokenReport
 
-_BY_KEY: dict[str, type[Result]] = {
+_LATER_OR_EDITED = "If a later release wrote this result, upgrade nereval. If it was edited, restore it."
+_BY_OWN_KEY: dict[str, type[Result]] = {
     "faults": Check,
     "runs": Comparison,
     "cells": Benchmark,
@@ -32,8 +34,55 @@ _BY_KEY: dict[str, type[Result]] = {
     "measures": Report,
     "format": Converted,
 }
-"""A result is of the first kind whose key it has."""
-_SCORES = {frozenset(f.name for f in fields(kind)): kind for kind in (Score, BetaScore, Rates, BetaRates)}
+"""Releases 1.0 and 1.1 wrote no `kind`. A result of theirs is of the first class whose key it has."""
+_BY_KIND = {result.kind: result for result in _BY_OWN_KEY.values()}
+_SCORE_BY_KEYS = {
+    frozenset(field.name for field in fields(score)): score for score in (Score, BetaScore, Rates, BetaRates)
+}
+
+
+def load_result(path: str | os.PathLike[str]) -> Result:
+    """The result in a file that `--json` or `to_dict` gave, of this release or an earlier one."""
+    with Source(path, None) as source:
+        data = _parsed("".join(source.chunks()))
+        if (schema := data.pop("schema")) != SCHEMA:
+            raise InputError(f"this result has format version {schema}.", "Upgrade nereval to read it.")
+        result_class = _class_of(data)
+        data.pop("kind", None)
+        try:
+            return result_class.model_validate(_with_scores(data))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = ".".join(map(str, problem["loc"]))
+            raise InputError(f"{place}: {problem['msg'].lower()}.", _LATER_OR_EDITED) from None
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        data = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        remedy = "Name a file that --json wrote, and check that it is whole."
+        raise InputError(f"this is not valid JSON: {error.msg}.", remedy, line=error.lineno) from None
+    if not (isinstance(data, dict) and "schema" in data and "signature" in data):
+        raise _not_a_result()
+    return data
+
+
+def _not_a_result() -> InputError:
+    return InputError("this is not a result.", "Name a file that --json wrote. nereval.read reads spans.")
+
+
+def _class_of(data: dict[str, Any]) -> type[Result]:
+    if "kind" in data:
+        kind = data["kind"]
+        if not (isinstance(kind, str) and kind in _BY_KIND):
+            cause = f"this result's kind is {brief(kind)}, which is none of {', '.join(sorted(_BY_KIND))}."
+            raise InputError(cause, _LATER_OR_EDITED)
+        return _BY_KIND[kind]
+    for key, result_class in _BY_OWN_KEY.items():
+        if key in data:
+            return result_class
+    raise _not_a_result()
 
 
 def _with_scores(value: Any) -> Any:
@@ -42,33 +91,8 @@ def _with_scores(value: Any) -> Any:
         return list(map(_with_scores, value))
     if not isinstance(value, dict):
         return value
-    kind = _SCORES.get(frozenset(value) - {"recall_tp"})
-    if kind and all(isinstance(number, int | float | None) for number in value.values()):
-        return kind(**{k: float("nan") if v is None else v for k, v in value.items() if k != "recall_tp"})
-    return {key: _with_scores(own) for key, own in value.items()}
-
-
-def load_result(path: str | os.PathLike[str]) -> Result:
-    """The result in a file that `--json` or `to_dict` gave, of this release or an earlier one."""
-    with Source(path, None) as source:
-        try:
-            data = orjson.loads("".join(source.chunks()))
-        except orjson.JSONDecodeError as error:
-            remedy = "Name a file that --json wrote, and check that it is whole."
-            raise InputError(f"this is not valid JSON: {error.msg}.", remedy, line=error.lineno) from None
-        is_ours = isinstance(data, dict) and {"schema", "signature"} <= data.keys()
-        kind = next((kind for key, kind in _BY_KEY.items() if is_ours and key in data), None)
-        if kind is None:
-            raise InputError(
-                "this is not a result.", "Name a file that --json wrote. nereval.read reads spans."
-            )
-        if (schema := data.pop("schema")) != SCHEMA:
-            raise InputError(f"this result has format version {schema}.", "Upgrade nereval to read it.")
-        try:
-            return kind.model_validate(_with_scores(data))
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise InputError(
-                f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].lower()}.",
-                "If a later release wrote this result, upgrade nereval. If it was edited, restore it.",
-            ) from None
+    stored = {key: number for key, number in value.items() if key != "recall_tp"}
+    score_class = _SCORE_BY_KEYS.get(frozenset(stored))
+    if score_class and all(isinstance(number, int | float | None) for number in value.values()):
+        return score_class(**{key: math.nan if number is None else number for key, number in stored.items()})
+    return {key: _with_scores(inner) for key, inner in value.items()}

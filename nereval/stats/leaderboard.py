@@ -88,6 +88,8 @@ def p_figure(value: float) -> Figure:
 class Comparison(Result):
     """Runs, best first, and the tests between them."""
 
+    kind = "compare"
+
     measure: str
     unit: str
     units: int

@@ -41,6 +41,14 @@ def test_every_result_is_data(name, tmp_path):
     assert (list(frame.columns), len(frame)) == (list(written.columns), len(written))
 
 
+@pytest.mark.parametrize("name", RESULTS)
+def test_a_result_says_its_kind_and_opens_without_it(name, write):
+    result = RESULTS[name]()
+    stored = result.to_dict()
+    assert stored.pop("kind") == {"beta": "score", "seeds": "compare"}.get(name, name)
+    assert nereval.load_result(write("r.json", json.dumps(stored))).to_dict() == result.to_dict()
+
+
 def holds(now, stored):
     if isinstance(stored, dict):
         return all(holds(now[key], value) for key, value in stored.items())
@@ -68,6 +76,10 @@ def test_a_type_never_takes_an_averages_key():
         ('{"spans": []}', "not a result"),
         ('{"schema": 2, "signature": "", "runs": []}', "format version 2"),
         ('{"schema": 1, "signature": "", "runs": []}', "field required"),
+        ('{"schema": 1, "signature": ""}', "not a result"),
+        ('{"schema": 1, "kind": "later", "signature": "", "runs": []}', "kind is 'later'.*none of agree"),
+        ('{"schema": 1, "kind": [], "signature": "", "runs": []}', "none of agree"),
+        ('{"schema": 1, "kind": "score", "signature": "", "notices": [], "runs": []}', "measures: field req"),
     ],
 )
 def test_what_is_no_result_is_refused(write, text, cause):

@@ -38,6 +38,8 @@ def _coefficient(value: float | None) -> Figure:
 class Agreement(Result):
     """Pairwise F1, chance-corrected agreement on tokens, and each disagreement."""
 
+    kind = "agree"
+
     measure: str
     mean_f1: float | None
     per_type: dict[str, float]

@@ -72,6 +72,8 @@ def means_of(cells: Sequence[Cell]) -> list[Mean]:
 class Benchmark(Result):
     """All cells, which show as one table a task."""
 
+    kind = "benchmark"
+
     cells: list[Cell]
     means: list[Mean] = []
     pairs: list[SystemPair] = []

@@ -36,6 +36,8 @@ class FileCounts(Model):
 class Check(Result):
     """Counts over all inputs, with the findings as notices."""
 
+    kind = "check"
+
     documents: int
     spans: int
     types: dict[str, int]

@@ -9,6 +9,8 @@ from nereval.model.result import Result
 class Converted(Result):
     """What was written."""
 
+    kind = "convert"
+
     format: str
     documents: int
     spans: int

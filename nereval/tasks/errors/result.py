@@ -37,6 +37,8 @@ default_missing_fields(ErrorItem)
 class Errors(Breakdown, Result):
     """A run's errors in sum, and one by one. Filters narrow `items`; the sums are of the whole run."""
 
+    kind = "errors"
+
     items: list[ErrorItem]
     replies: Replies | None = None
     examples: int = Field(10, exclude=True)

@@ -55,6 +55,8 @@ _COLUMNS = ("reason", "docid", "start", "end", "type", "entity_id", "text", "vot
 class Merged(Result):
     """The merged gold, and what the vote could not settle. It can be passed wherever gold is expected."""
 
+    kind = "merge"
+
     annotators: list[str]
     documents: int
     kept: int

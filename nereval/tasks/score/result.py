@@ -46,6 +46,8 @@ class Candidates(Model):
 class Report(Result):
     """Scores by measure. The first measure is the primary one, which `micro` and its like refer to."""
 
+    kind = "score"
+
     measures: dict[str, MeasureReport]
     linking: Linking | None = None
     candidates: Candidates | None = None

@@ -13,6 +13,8 @@ from nereval.model.result import Result
 class TokenReport(Result):
     """Scores over tokens. `O` counts in `accuracy` and `confusion` only."""
 
+    kind = "tokens"
+
     accuracy: float
     micro: Score
     macro: Rates
