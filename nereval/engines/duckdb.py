@@ -20,12 +20,12 @@ from nereval.engines.sql import COLUMNS, UnsupportedError
 from nereval.files import json_stream
 from nereval.files.archive import is_zip
 from nereval.files.source import BATCH, Source
-from nereval.formats.collect import Collector
+from nereval.formats.collecting.collector import Collector
+from nereval.formats.detect import format_of
+from nereval.formats.detection.field_names import FieldNames
 from nereval.formats.load import read_paths
-from nereval.formats.records import parquet
-from nereval.formats.records.layout import FieldNames
+from nereval.formats.readers import parquet
 from nereval.formats.records.reader import read_records
-from nereval.formats.registry import format_of
 from nereval.model.annotations import Annotations, Provenance
 from nereval.model.problems import InputError, require
 from nereval.model.span_table import SpanTable

@@ -9,16 +9,15 @@ from typing import Any
 from nereval.engines.sql import COLUMNS
 from nereval.files import json_stream
 from nereval.files.source import Source
-from nereval.formats.records.layout import FieldNames, Layout, normal
-from nereval.formats.records.lists import USUAL
-from nereval.formats.records.unread import is_harmless, names_an_answer
-from nereval.formats.registry import format_of
+from nereval.formats.detect import format_of
+from nereval.formats.detection.field_names import FieldNames, KeyMap
+from nereval.formats.shared.vocabulary import USUAL_LISTS, is_harmless_on_span, names_an_answer, normal
 from nereval.model.problems import InputError
 from nereval.model.values import MAX_OFFSET
 from nereval.options.settings import Reading
 
 _MOST_LAYOUTS = 8
-_TELLING = USUAL | {"answer"}
+_TELLING = USUAL_LISTS | {"answer"}
 """Keys that may make a record something other than a plain span."""
 _EDGE = r'[^\x00-\x20"\\+\x{85}\x{a0}\x{1680}\x{2000}-\x{205f}\x{3000}]'
 _PLAIN_ID = rf'{_EDGE}(?:[^\x00-\x1f"\\+]*{_EDGE})?'
@@ -53,7 +52,7 @@ _PARQUET = dict.fromkeys(("start", "end", "votes"), _INTEGER) | {
 }
 
 
-def _keys(layout: Layout) -> dict[str, str] | None:
+def _keys(layout: KeyMap) -> dict[str, str] | None:
     """The key of each field, if the layout is that of a plain span, and no other key names an answer."""
     # Only its values tell whether a key `entity` holds types or links.
     if any(names_an_answer(key) for key, _ in layout.rest) or normal(layout.column("type")) == "entity":
@@ -74,7 +73,7 @@ class Proof:
 
 def _has_unknown_strings(keys: dict[str, str], holding_strings: Iterable[str]) -> bool:
     """Whether an unknown key could hold labels or links, which only the Python reader looks for."""
-    return not all(key in keys.values() or is_harmless(key) for key in holding_strings)
+    return not all(key in keys.values() or is_harmless_on_span(key) for key in holding_strings)
 
 
 def for_lines(records: Sequence[Any], first_line: str, names: FieldNames) -> Proof | None:
@@ -84,7 +83,7 @@ def for_lines(records: Sequence[Any], first_line: str, names: FieldNames) -> Pro
         key for r in records if isinstance(r, dict) for key, value in r.items() if isinstance(value, str)
     }
     for order in list(dict.fromkeys(tuple(r) for r in records if isinstance(r, dict)))[:_MOST_LAYOUTS]:
-        keys = _keys(names.layout(order, on_span=True))
+        keys = _keys(names.key_map(order, on_span=True))
         simple = all(re.fullmatch(r"[\w -]+", key, re.ASCII) for key in order)
         if (
             keys
@@ -132,7 +131,7 @@ def _rewritten(record: Any, keys: dict[str, str], space: str) -> str | None:
 
 def for_parquet(kinds: dict[str, str], names: FieldNames) -> Proof | None:
     """The proof for a table whose columns have these types."""
-    keys = _keys(names.layout(tuple(kinds), on_span=True))
+    keys = _keys(names.key_map(tuple(kinds), on_span=True))
     if (
         not keys
         or _has_unknown_strings(keys, (key for key in kinds if kinds[key] == "VARCHAR"))

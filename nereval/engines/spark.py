@@ -10,11 +10,11 @@ from typing import Any
 
 from nereval.engines.choice import is_spark_frame
 from nereval.engines.sql import COLUMNS, UnsupportedError
-from nereval.formats.collect import unknown_field
-from nereval.formats.records.layout import FieldNames
-from nereval.formats.records.lists import USUAL
-from nereval.formats.records.unread import in_spans, names_an_answer
-from nereval.formats.validation import valid_spans
+from nereval.formats.audit import in_spans
+from nereval.formats.collecting.validation import valid_spans
+from nereval.formats.detection.field_names import FieldNames
+from nereval.formats.shared.unknown import unknown_field
+from nereval.formats.shared.vocabulary import USUAL_LISTS, names_an_answer
 from nereval.model.annotations import Annotations, Provenance
 from nereval.model.columns import columns_of
 from nereval.model.problems import InputError, require
@@ -76,7 +76,7 @@ class Cluster:
                 "spark",
                 digest="spark",
                 fields_found=found,
-                fields=names.layout(tuple(columns), on_span=True).names(),
+                fields=names.key_map(tuple(columns), on_span=True).names(),
             ),
         )
 
@@ -84,13 +84,13 @@ class Cluster:
 def _checked(frame: Any, reading: Reading, names: FieldNames, side: int) -> Any:
     f = require("pyspark.sql.functions", "Scoring Spark DataFrames")
     kinds = dict(frame.dtypes)
-    layout = names.layout(tuple(kinds), on_span=True)
+    layout = names.key_map(tuple(kinds), on_span=True)
     if layout.paths.keys() & {"fragments", "annotator", "span"}:
         raise UnsupportedError("fragments, annotators or a span column")
     if side == 0 and "optional" in layout.paths:
         raise UnsupportedError("optional gold")
     for key, name in layout.rest:
-        if names_an_answer(key) or name == "answer" or name in USUAL:
+        if names_an_answer(key) or name == "answer" or name in USUAL_LISTS:
             raise UnsupportedError(f"the column {key!r}, which could change what the rows mean")
     if layout.rest and (rows := frame.take(_SAMPLE)):
         sample = columns_of([row.asDict() for row in rows])

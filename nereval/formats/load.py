@@ -7,10 +7,11 @@ from typing import Any
 
 from nereval.files import folders
 from nereval.files.source import name_of
-from nereval.formats import brat, memory
-from nereval.formats.collect import Collector
-from nereval.formats.format import open_source
-from nereval.formats.registry import format_of
+from nereval.formats import memory
+from nereval.formats.collecting.collector import Collector
+from nereval.formats.detect import format_of
+from nereval.formats.readers import brat
+from nereval.formats.shared.format import open_source
 from nereval.model.annotations import Annotations
 from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.problems import InputError

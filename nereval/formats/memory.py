@@ -5,14 +5,15 @@ from dataclasses import is_dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
-from nereval.formats.format import Batch
-from nereval.formats.records.jsonl import is_one_texts_output
-from nereval.formats.records.layout import TAG_LISTS, FieldNames, normal
-from nereval.formats.records.objects import plain
+from nereval.formats.detection.field_names import FieldNames
+from nereval.formats.detection.record_kinds import is_one_texts_output
+from nereval.formats.objects import plain
 from nereval.formats.records.reader import read_records
-from nereval.formats.records.rows import accounted, in_batches, numbered, read_rows
-from nereval.formats.records.spacy_docs import is_spacy_doc
-from nereval.formats.records.wrappers import Contents, unwrap
+from nereval.formats.rows import accounted, in_batches, numbered, read_rows
+from nereval.formats.shared.format import Batch
+from nereval.formats.shared.spacy_records import is_spacy_doc
+from nereval.formats.shared.vocabulary import TAG_LISTS, normal
+from nereval.formats.wrappers import Contents, unwrap
 from nereval.model.annotations import Tagging
 from nereval.model.problems import InputError, brief, listed
 from nereval.options.settings import Reading

@@ -1,52 +1,99 @@
-"""The formats, in the order in which they are tried on a file's content.
+"""The formats, in the order in which they are tried on a file's content."""
 
-A format's module is imported when its turn comes, which keeps start-up short.
-"""
-
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from importlib import import_module
 
 from nereval.files import json_stream
 from nereval.files.source import Source
-from nereval.formats.format import Format
-from nereval.formats.unknown import unknown_format
+from nereval.formats.shared.format import Format
+from nereval.formats.shared.vocabulary import normal
 from nereval.model.problems import choice
-from nereval.options.settings import Reading
 
-_JSON_DIALECTS = (
-    "records.elevant",
-    "label_studio",
-    "records.gliner",
-    "records.dygie",
-    "records.cluener",
-    "records.batch_output",
-    "records.langextract",
-)
-_MODULES = (
-    *("records.parquet", "records.xlsx", "records.spacy_docs", "bioc"),
-    *_JSON_DIALECTS,
-    *("brat", "records.jsonl", "webanno", "nif"),
-    *("token_tables.hipe", "token_tables.aida", "token_tables.conllu"),
-    *("pubtator", "tweetnerd", "neleval", "inline", "records.csv_table", "token_tables.conll"),
-)
+Clue = Callable[[Source], object]
 
 
-def _format_in(module: str) -> Format:
-    found: Format = import_module(f"nereval.formats.{module}").FORMAT
-    return found
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A format's module in `readers/`, and a clue that every file of the format has.
+
+    A module is imported, and its sniffer asked, only for a file with its clue. That keeps start-up short.
+    """
+
+    module: str
+    clue: Clue = lambda source: True
+
+    def load(self) -> Format:
+        found: Format = import_module(f"nereval.formats.readers.{self.module}").FORMAT
+        return found
+
+
+def _magic(pattern: bytes) -> Clue:
+    return lambda source: re.match(pattern, source.magic)
+
+
+def _key(*names: str) -> Clue:
+    """One of the first JSON records has one of these keys."""
+
+    def clue(source: Source) -> bool:
+        keys = set().union(*(one for one in json_stream.first_records(source) if isinstance(one, dict)))
+        return any(normal(key) in names for key in keys)
+
+    return clue
+
+
+def _line(pattern: str) -> Clue:
+    """One of the first lines has this pattern, in any letter case."""
+    return lambda source: any(re.search(pattern, line, re.IGNORECASE) for _, line in source.sample)
+
+
+def _could_be_bioc(source: Source) -> object:
+    return source.opening.startswith("<") or _key("passages", "documents", "pubtator3")(source)
+
+
+def _could_be_brat(source: Source) -> object:
+    return not source.opening or (not json_stream.is_json(source) and _line(r"^T\S*\t\S+ \d")(source))
+
+
+FORMATS = {
+    "parquet": Entry("parquet", _magic(rb"PAR1")),
+    "xlsx": Entry("xlsx", _magic(rb"PK")),
+    "spacy": Entry("spacy_docs", _magic(rb"[\x08\x18(8HXhx]")),
+    "bioc": Entry("bioc", _could_be_bioc),
+    "elevant": Entry("elevant", _key("entity_mentions", "evaluation_span")),
+    "label-studio": Entry("label_studio", json_stream.first_records),
+    "gliner": Entry("gliner", _key("tokenized_text")),
+    "dygie": Entry("dygie", _key("sentences")),
+    "cluener": Entry("cluener", _key("label")),
+    "openai-batch": Entry("openai_batch", _key("custom_id")),
+    "langextract": Entry("langextract", _key("extractions")),
+    "brat": Entry("brat", _could_be_brat),
+    "jsonl": Entry("jsonl"),
+    "webanno": Entry("webanno", _line("#FORMAT=WebAnno")),
+    "nif": Entry("nif", _line("nif")),
+    "hipe": Entry("hipe", _line("coarse")),
+    "aida": Entry("aida", _line("^-DOCSTART- ")),
+    "conllu": Entry("conllu", _line(r"^[0-9.-]+(?:\t[^\t]*){9}")),
+    "pubtator": Entry("pubtator", _line(r"\|[ta]\|")),
+    "tweetnerd": Entry("tweetnerd", _line("phrase")),
+    "neleval": Entry("neleval", _line(r"\t[\s.-]*\d[^\t]*\t")),
+    "inline": Entry("inline", _line(r"[<\[]")),
+    "csv": Entry("csv_table"),
+    "conll": Entry("conll"),
+}
+
+
+def format_names() -> list[str]:
+    """The formats' names. No reader is imported for them."""
+    return list(FORMATS)
+
+
+def format_named(name: str) -> Format:
+    """The format with that name, in any letter case."""
+    return choice("format", name.lower(), FORMATS).load()
 
 
 def all_formats() -> dict[str, Format]:
     """Every format, by name."""
-    return {found.name: found for found in map(_format_in, _MODULES)}
-
-
-def format_of(source: Source, reading: Reading) -> Format:
-    """The format that the user named, or else the first that recognises the content."""
-    if reading.format:
-        return choice("format", reading.format.lower(), all_formats())
-    for module in _MODULES:
-        if module in _JSON_DIALECTS and not json_stream.first_records(source):
-            continue
-        if (found := _format_in(module)).sniff(source, reading):
-            return found
-    raise unknown_format(source, reading)
+    return {name: entry.load() for name, entry in FORMATS.items()}

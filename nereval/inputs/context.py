@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from nereval.files.source import STDIN, Source
-from nereval.formats.collect import unknown_field
 from nereval.formats.load import load
 from nereval.formats.redirects import read_redirects
+from nereval.formats.shared.unknown import unknown_field
 from nereval.formats.type_weights import rows_of, weights_of
 from nereval.inputs.signature import digest_of, hash_of
 from nereval.model.annotations import Annotations

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from nereval.formats.records.layout import normal
+from nereval.formats.shared.vocabulary import normal
 from nereval.model.document import Document
 from nereval.model.problems import InputError, brief, listed
 

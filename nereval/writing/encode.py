@@ -8,8 +8,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from nereval.files.output import plain_name
-from nereval.formats.format import Content, Writer
 from nereval.formats.registry import all_formats
+from nereval.formats.shared.format import Content, Writer
 from nereval.model.annotations import Annotations, Tagging, Unit
 from nereval.model.document import text_of
 from nereval.model.notice import notice

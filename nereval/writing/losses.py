@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from nereval.formats.format import Writer
+from nereval.formats.shared.format import Writer
 from nereval.model.annotations import Annotations
 from nereval.model.columns import rows_where
 from nereval.model.notice import Notice

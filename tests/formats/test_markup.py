@@ -4,7 +4,7 @@ import pytest
 
 import nereval
 from nereval import InputError
-from nereval.formats.marks import unmark
+from nereval.formats.shared.marks import unmark
 from tests.helpers import counts, extents, notices
 
 HEADER = (

@@ -6,14 +6,18 @@ from itertools import chain
 from types import NoneType
 from typing import Any
 
-from nereval.formats.format import UNANNOTATED, Batch
-from nereval.formats.records import lists, unread
-from nereval.formats.records.cells import parse_cell
-from nereval.formats.records.layout import WHOLE_RECORD, FieldNames, follow, follow_column
-from nereval.formats.records.lists import Other, is_list, is_number
-from nereval.formats.records.shapes import POSITION, Shape
-from nereval.formats.records.token_lists import token_key
+from nereval.formats import audit
+from nereval.formats.detection import lists
+from nereval.formats.detection.field_names import FieldNames
+from nereval.formats.detection.lists import Other
+from nereval.formats.detection.token_lists import token_key
 from nereval.formats.replies.reader import read_reply
+from nereval.formats.shared.cells import parse_cell
+from nereval.formats.shared.contents import is_list, is_number
+from nereval.formats.shared.dotted_paths import WHOLE_RECORD, follow, follow_column
+from nereval.formats.shared.format import UNANNOTATED, Batch
+from nereval.formats.shared.shapes import POSITION, Shape
+from nereval.formats.shared.vocabulary import ONLY_ANNOTATIONS, is_harmless_on_document
 from nereval.model.columns import Columns, coalesce, present, rows_where
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.values import to_whole
@@ -39,16 +43,16 @@ def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) 
     texts = _texts(fields.get("text", nothing))
     tokens = list(map(_tokens, fields["tokens"], texts)) if "tokens" in fields else nothing
     found: Columns = {}
-    batch.fields |= names.layout(tuple(shape.columns), on_span=False).names()
+    batch.fields |= names.key_map(tuple(shape.columns), on_span=False).names()
     if reading.role != "texts":
         found, others = _annotations(shape, names, others, tokens, reading, batch.fields)
         # Naming the list settles which one holds the annotations.
         if not names.names_the_answer:
-            for one in unread.in_documents(others, texts, tokens):
+            for one in audit.in_documents(others, texts, tokens):
                 batch.suspects.append(
                     replace(one, said={shape.positions[row]: v for row, v in one.said.items()})
                 )
-    if not any(other.name in lists.ONLY_ANNOTATIONS for other in others):
+    if not any(other.name in ONLY_ANNOTATIONS for other in others):
         known = [*fields.values(), *found.values(), nothing]
         if not any(map(all, map(present, known))) and not all(
             any(present(row)) for row in zip(*known, strict=True)
@@ -66,7 +70,7 @@ def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) 
 
 
 def _fields_and_others(shape: Shape, names: FieldNames) -> tuple[Columns, list[Other]]:
-    layout = names.layout(tuple(shape.columns), on_span=False)
+    layout = names.key_map(tuple(shape.columns), on_span=False)
     fields = layout.values(shape.columns)
     others = [Other(key, name, shape.columns[key]) for key, name in layout.rest]
     # The text may be inside an object, as under Label Studio's `data`, which may hold more.
@@ -105,7 +109,7 @@ def _annotations(
     if names.names_the_answer:
         return {}, others
     for other in others:
-        if other.name in lists.ONLY_ANNOTATIONS and str in (kinds := list(map(type, other.values))):
+        if other.name in ONLY_ANNOTATIONS and str in (kinds := list(map(type, other.values))):
             text = other.values[kinds.index(str)]
             raise InputError(
                 f"{brief(other.key)} is the string {brief(text)}.", "Parse it into a list first."
@@ -140,7 +144,7 @@ def _replies(
     """
     values: list[Any] = [None] * len(shape.positions)
     if names.is_reply:
-        taken = [other for other in others if not unread.is_harmless(other.key) and other.name != "meta"]
+        taken = [other for other in others if not is_harmless_on_document(other.key) and other.name != "meta"]
         for row in range(len(values)):
             values[row] = {
                 key: own[row] for key, _, own in taken if isinstance(own[row], list | tuple | Mapping)

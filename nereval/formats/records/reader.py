@@ -11,14 +11,17 @@ from operator import not_, or_
 from typing import Any
 
 from nereval.files.source import Parsed
-from nereval.formats.format import Batch
-from nereval.formats.records import cells, documents, lists, spans, token_lists, word_pieces
+from nereval.formats.detection import lists, token_lists
+from nereval.formats.detection.field_names import FieldNames
+from nereval.formats.records import documents, spans, word_pieces
 from nereval.formats.records.documents import SHAPES
-from nereval.formats.records.layout import FieldNames
-from nereval.formats.records.lists import is_list, is_number
-from nereval.formats.records.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
+from nereval.formats.records.saved_lists import with_lists
 from nereval.formats.records.spans import IS_EMPTY, IS_STRING, NOT_DONE, REJECTED, TUPLE
 from nereval.formats.replies.reader import read_reply
+from nereval.formats.shared.contents import holds_records, is_list, is_number
+from nereval.formats.shared.format import Batch
+from nereval.formats.shared.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
+from nereval.formats.shared.vocabulary import USUAL_LISTS
 from nereval.model.annotations import UNITS
 from nereval.model.columns import Columns, present, rows_where, size_of, take, take_lines, take_rows
 from nereval.model.problems import InputError, brief
@@ -155,7 +158,7 @@ class _Reader:
             _add_spans(found, batch)
 
     def _shapes(self, positions: Sequence[int], records: Sequence[Any]) -> Iterator[Shape]:
-        return (cells.with_lists(shape, self._names) for shape in by_shape(positions, records))
+        return (with_lists(shape, self._names) for shape in by_shape(positions, records))
 
     def _as_object(self, row: Sequence[Any]) -> dict[Any, Any]:
         """spaCy's `[text, {...}]`, or a list of tagged tokens, as a document object."""
@@ -186,7 +189,7 @@ class _Reader:
             if len(record) > len(TUPLE):
                 raise InputError(f"the span has {len(record)} items.", f"Write [{', '.join(TUPLE)}].")
             return len(record)
-        if record and not lists.holds_records(record):
+        if record and not holds_records(record):
             return "tags"
         return "document" if record and token_lists.is_token_list(record) else "spans"
 
@@ -205,20 +208,20 @@ class _Reader:
     def _name_a_list(self, shape: Shape) -> list[bool]:
         """Which records have a list of spans or tags, and so are documents whatever else they have."""
         found = [self._names.has_answer(shape.columns)] * len(shape.positions)
-        for key, name in self._names.layout(tuple(shape.columns), on_span=False).rest:
-            if name in lists.USUAL and not {list, tuple, dict}.isdisjoint(map(type, shape.columns[key])):
+        for key, name in self._names.key_map(tuple(shape.columns), on_span=False).rest:
+            if name in USUAL_LISTS and not {list, tuple, dict}.isdisjoint(map(type, shape.columns[key])):
                 found = list(map(or_, found, (lists.is_annotation_list(name, v) for v in shape.columns[key])))
         return found
 
     def _are_spans(self, shape: Shape) -> list[bool]:
         """Which objects are spans: those with offsets, and those that name an entity and are no document."""
         keys = tuple(shape.columns)
-        layout = self._names.layout(keys, on_span=True)
+        layout = self._names.key_map(keys, on_span=True)
         if self._reading.role == "texts":
             return [False]
         if not layout.paths.keys().isdisjoint(("start", "end", "span", "fragments")):
             return list(map(not_, listing)) if any(listing := self._name_a_list(shape)) else [True]
-        if self._has_lists or "tokens" in self._names.layout(keys, on_span=False).paths:
+        if self._has_lists or "tokens" in self._names.key_map(keys, on_span=False).paths:
             return [False]
         listing = self._name_a_list(shape)
         if all(listing):

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from nereval.files.source import Parsed
-from nereval.formats.format import Batch
-from nereval.formats.records.layout import normal
 from nereval.formats.records.reader import read_records
+from nereval.formats.shared.format import Batch
+from nereval.formats.shared.vocabulary import normal
 from nereval.model.problems import InputError
 from nereval.options.settings import Reading
 

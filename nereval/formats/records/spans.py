@@ -5,11 +5,12 @@ from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any
 
-from nereval.formats.format import Batch
-from nereval.formats.records import unread
-from nereval.formats.records.layout import ON_DOCUMENT, ON_SPAN, SPARE_ON_SPAN, FieldNames, normal
-from nereval.formats.records.lists import is_list, is_number
-from nereval.formats.records.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
+from nereval.formats import audit
+from nereval.formats.detection.field_names import FieldNames
+from nereval.formats.shared.contents import holds_links, is_list, is_number
+from nereval.formats.shared.format import Batch
+from nereval.formats.shared.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
+from nereval.formats.shared.vocabulary import ON_DOCUMENT, ON_SPAN, SPARE_ON_SPAN, normal
 from nereval.model.columns import Columns, coalesce, size_of, take, take_rows
 from nereval.model.problems import InputError, brief
 from nereval.model.span import FIELDS, Span
@@ -32,14 +33,14 @@ def of_spans(positions: Sequence[int], spans: Sequence[Span]) -> Columns:
 
 def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, nested: bool = False) -> Columns:
     """The columns of span objects that have one set of keys."""
-    layout = names.layout(tuple(shape.columns), on_span=True)
+    layout = names.key_map(tuple(shape.columns), on_span=True)
     if normal(key := layout.column("type")) == "entity" and not names.replaces("type"):
         if "index" in shape.columns and any(is_tag(str(label)) for label in shape.columns[key]):
             raise InputError(
                 "these are a pipeline's word pieces, and they are not in a list for each document.",
                 'Keep each text\'s output as one list, or run it with aggregation_strategy="simple".',
             )
-        if unread.holds_links(key, shape.columns[key]):
+        if holds_links(key, shape.columns[key]):
             layout = layout.without("type")
     spans = {POSITION: shape.positions, **layout.values(shape.columns)}
     # Inside a document, `text` and `docid` name the document's keys.
@@ -65,7 +66,7 @@ def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, nested: bool = 
         spans |= {"start": starts, "end": ends, "text": texts}
     for key, _ in layout.rest:
         batch.suspects += (
-            one for one in unread.in_spans(key, shape.columns[key], spans) if not names.replaces(one.field)
+            one for one in audit.in_spans(key, shape.columns[key], spans) if not names.replaces(one.field)
         )
     if not all(spans.get("end", nothing)):
         offsets = zip(*(spans.get(name, nothing) for name in ("start", "end", "fragments")), strict=True)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nereval.formats.format import Batch
-from nereval.formats.records.token_lists import is_word_piece
+from nereval.formats.detection.token_lists import is_word_piece
+from nereval.formats.shared.format import Batch
 from nereval.model.problems import InputError, brief
 from nereval.model.values import to_score, to_whole
 from nereval.options.settings import Reading

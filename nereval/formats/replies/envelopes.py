@@ -5,8 +5,9 @@ from typing import Any
 
 import orjson
 
-from nereval.formats.records.layout import ON_SPAN, follow
 from nereval.formats.replies.values import UnparsedError
+from nereval.formats.shared.dotted_paths import follow
+from nereval.formats.shared.vocabulary import ON_SPAN
 
 _CUT_OFF = {
     "finish_reason": "length",

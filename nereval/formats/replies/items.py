@@ -4,44 +4,28 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from nereval.formats.records.layout import ON_SPAN, SPAN_LISTS, SPARE_ON_SPAN, normal
 from nereval.formats.replies.values import Pairs, UnparsedError
+from nereval.formats.shared.vocabulary import (
+    FIELDS_OR_TYPES,
+    IN_REPLY,
+    ON_SPAN,
+    REASONING_KEYS,
+    RELATION_KEYS,
+    REMARK_KEYS,
+    REPLY_LISTS,
+    REPLY_WRAPPERS,
+    normal,
+    snake_case,
+)
 from nereval.model.values import MAX_OFFSET
 from nereval.tags import is_tag
 
 Item = dict[str, Any]
 """A span record: a text or offsets, and perhaps a type, an id and a score."""
 
-_KEYS = {
-    "text": (
-        *ON_SPAN["text"],
-        *("name", "entity_text", "entity_name", "value", "span", "string", "entity"),
-        *("token", "surface", "surface_form", "extraction_text"),
-    ),
-    "type": (
-        *ON_SPAN["type"],
-        *("category", "class", "entity_label", "entity_class", "kind"),
-        *("entity_category", "ner_tag", "ner_label", "classification", "extraction_class"),
-    ),
-    "start": (*ON_SPAN["start"], *SPARE_ON_SPAN["start"], "start_index", "start_idx"),
-    "end": (*ON_SPAN["end"], *SPARE_ON_SPAN["end"], "end_index", "end_idx"),
-    "entity_id": ON_SPAN["entity_id"],
-    "score": ON_SPAN["score"],
-}
-_ENTITY_LISTS = frozenset((*SPAN_LISTS[:5], "extractions"))
-_WRAPPERS = frozenset(
-    ("result", "results", "output", "data", "items", "answer", "response", "ner", "predictions")
-)
-ANSWER_KEYS = _ENTITY_LISTS | _WRAPPERS | {"json"}
+ANSWER_KEYS = REPLY_LISTS | REPLY_WRAPPERS | {"json"}
 """Words that label a whole answer, and are no types."""
-_FIELD_OF = {key: field for field, keys in _KEYS.items() for key in keys}
-_ALSO_TYPES = frozenset(("name", "value", "token", "surface", "category", "class", "kind", "classification"))
-"""Names of fields that are also names of types."""
-_REASONING = frozenset(("reasoning", "explanation", "thought", "thoughts", "refusal"))
-_REMARKS = _REASONING | {"id", "text", "sentence", "input", "note", "error", "message"}
-"""Keys that are no types. All but the reasoning may be types after all, where they list strings."""
-_RELATIONS = frozenset(("relations", "relationships", "triples"))
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_FIELD_OF = {key: field for field, keys in IN_REPLY.items() for key in keys}
 _AN_ANSWER = re.compile(r"""^\s*(?:```|\[\s*[\[\]{]|\{\s*["'}])|<(\w+)>[^<]++</\1>""")
 """The start of a code fence or of JSON, or a pair of marks."""
 _DEEPEST = 8
@@ -91,15 +75,15 @@ def _as_tuple(row: Any, kind: str | None, depth: int) -> Item | None:
 
 
 def _in_object(pairs: list[tuple[str, Any]], kind: str | None, depth: int) -> Iterator[Item]:
-    named = {_field_name(key): value for key, value in pairs}
+    named = {snake_case(key): value for key, value in pairs}
     fields = {
         field: next((named[key] for key in keys if type(named.get(key)) in (str, int, float)), None)
-        for field, keys in _KEYS.items()
+        for field, keys in IN_REPLY.items()
     }
     containers = [(key, value) for key, value in pairs if isinstance(value, list | tuple | Mapping)]
     # Types are mostly in capitals, so DATA is one and data is a wrapper.
-    wrapped = [v for key, v in pairs if key.lower() in _ENTITY_LISTS or key.lower().endswith("entities")]
-    if len(containers) == 1 and containers[0][0] in _WRAPPERS:
+    wrapped = [v for key, v in pairs if key.lower() in REPLY_LISTS or key.lower().endswith("entities")]
+    if len(containers) == 1 and containers[0][0] in REPLY_WRAPPERS:
         wrapped = [containers[0][1]]
     if rows := _rows_of_columns(named):
         for row in rows:
@@ -133,7 +117,7 @@ def _rows_of_columns(named: Mapping[str, Any]) -> list[list[tuple[str, Any]]]:
     columns = {key: value for key, value in lists.items() if key in _FIELD_OF}
     fields = {_FIELD_OF[key] for key in columns}
     # With two signs that the keys are types, as in {"name": [...], "category": [...]}, they are read so.
-    signs_of_types = len(columns.keys() & _ALSO_TYPES) + (len(columns) < len(lists))
+    signs_of_types = len(columns.keys() & FIELDS_OR_TYPES) + (len(columns) < len(lists))
     has_objects = any(isinstance(cell, list | Mapping) for column in columns.values() for cell in column)
     if "type" not in fields or fields.isdisjoint(("text", "start")) or signs_of_types > 1 or has_objects:
         return []
@@ -156,7 +140,7 @@ def _is_one_entity(fields: Item, named: Mapping[str, Any], has_lists: bool, dept
 def maps_strings(value: Any) -> bool:
     """Whether a value is an object of strings alone, as `{"Ada": "PER"}` is."""
     pairs = pairs_of(value) or []
-    is_entity = any(normal(key) in (*_KEYS["type"], "entity", *_REMARKS) for key, _ in pairs)
+    is_entity = any(normal(key) in (*IN_REPLY["type"], "entity", *REMARK_KEYS) for key, _ in pairs)
     return bool(pairs) and all(isinstance(item, str) for _, item in pairs) and not is_entity
 
 
@@ -182,9 +166,9 @@ def _by_key(pairs: list[tuple[str, Any]], depth: int) -> Iterator[Item]:
 
 def _is_passed_over(key: str, value: Any) -> bool:
     """Whether a key beside lists by type holds reasoning, a remark or relations."""
-    if key in _RELATIONS:
+    if key in RELATION_KEYS:
         return type(value) is list and str not in map(type, value)
-    return key in _REASONING or (key in _REMARKS and type(value) is not list)
+    return key in REASONING_KEYS or (key in REMARK_KEYS and type(value) is not list)
 
 
 def _states_a_type(pairs: list[tuple[str, Any]]) -> bool:
@@ -193,13 +177,8 @@ def _states_a_type(pairs: list[tuple[str, Any]]) -> bool:
 
 def _is_content(key: str, value: Any) -> bool:
     """Whether a pair gives an entity's text or place, or holds more than a remark about it."""
-    is_placed = _FIELD_OF.get(_field_name(key)) in ("text", "start")
+    is_placed = _FIELD_OF.get(snake_case(key)) in ("text", "start")
     return is_placed or isinstance(value, list | Mapping) or _AN_ANSWER.search(str(value)) is not None
-
-
-def _field_name(key: str) -> str:
-    """`entityType` and `Entity Type` as `entity_type`."""
-    return normal(_WORD_BREAK.sub("_", key))
 
 
 def _require_no_answer(value: Any) -> None:

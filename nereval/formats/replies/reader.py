@@ -6,10 +6,10 @@ from typing import Any
 
 import orjson
 
-from nereval.formats.marks import unmark
 from nereval.formats.replies.envelopes import content_of
 from nereval.formats.replies.items import ANSWER_KEYS, Item, items_in, maps_strings, pairs_of
 from nereval.formats.replies.values import Pairs, UnparsedError, values_in, with_dicts
+from nereval.formats.shared.marks import unmark
 from nereval.model.reply import Reply
 
 _AROUND_THE_ANSWER = re.compile(

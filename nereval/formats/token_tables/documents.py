@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import chain
 
 from nereval.decoding import decoded
-from nereval.formats.format import Batch
-from nereval.formats.token_tables.layout import BLANKS, TokenLayout, lay_out
+from nereval.formats.shared.format import Batch
+from nereval.formats.token_tables.column_roles import BLANKS, ColumnRoles, find_roles
 from nereval.formats.token_tables.table import TokenTable, split_by
 from nereval.formats.token_tables.tag_columns import spelt
 from nereval.model.annotations import Annotations
@@ -21,44 +21,44 @@ def read_table(table: TokenTable, reading: Reading) -> Batch:
     """The documents of a table, with their tags; or with their spans, where there are layers or links."""
     if not table.sentences["line"]:
         return Batch()
-    layout = lay_out(table, reading)
+    roles = find_roles(table, reading)
     batch = Batch(
-        fields_found=set(layout.named),
-        suspects=list(layout.suspects),
-        has_tag_columns="tags" not in layout.named,
+        fields_found=set(roles.named),
+        suspects=list(roles.suspects),
+        has_tag_columns="tags" not in roles.named,
     )
-    for name, indexes in layout.fields().items():
+    for name, indexes in roles.fields().items():
         batch.fields[name] = ",".join(table.header[i] if table.header else str(i + 1) for i in indexes)
-    if layout.sentence:
-        table = _by_sentence_columns(table, layout)
+    if roles.sentence:
+        table = _by_sentence_columns(table, roles)
     # One more column before the token is its position.
-    if len(table.columns) > len(set(chain(*layout.fields().values()))) + (
-        layout.token == 1 and not layout.sentence
+    if len(table.columns) > len(set(chain(*roles.fields().values()))) + (
+        roles.token == 1 and not roles.sentence
     ):
         batch.unread.add("other columns")
-    if layout.type is not None:
+    if roles.type is not None:
         pairs = (
             zip(*own, strict=True)
-            for own in zip(table.columns[layout.tags[0]], table.columns[layout.type], strict=True)
+            for own in zip(table.columns[roles.tags[0]], table.columns[roles.type], strict=True)
         )
-        table.columns[layout.tags[0]] = [[with_type(tag, kind) for tag, kind in own] for own in pairs]
+        table.columns[roles.tags[0]] = [[with_type(tag, kind) for tag, kind in own] for own in pairs]
     batch.documents = dict(table.sentences)
-    if layout.token is not None:
-        batch.documents["tokens"] = table.columns[layout.token]
-    if len(layout.tags) == 1 and layout.link is None:
-        batch.documents["tags"] = spelt(table.columns[layout.tags[0]], reading)
+    if roles.token is not None:
+        batch.documents["tokens"] = table.columns[roles.token]
+    if len(roles.tags) == 1 and roles.link is None:
+        batch.documents["tags"] = spelt(table.columns[roles.tags[0]], reading)
     else:
-        _decode(table, layout, reading, batch)
+        _decode(table, roles, reading, batch)
     return batch
 
 
-def _by_sentence_columns(table: TokenTable, layout: TokenLayout) -> TokenTable:
+def _by_sentence_columns(table: TokenTable, roles: ColumnRoles) -> TokenTable:
     """The table cut into its sentences. A named column that tells them all apart gives their ids."""
     whole, blank_rows = table, len(table.sentences["line"]) - 1
-    table, values = split_by(whole, layout.sentence)
+    table, values = split_by(whole, roles.sentence)
     # Where most sentences end without a blank row, such a row ends none.
     if 0 < 2 * blank_rows < len(values):
-        (table, values), blank_rows = split_by(whole.without_breaks(), layout.sentence), 0
+        (table, values), blank_rows = split_by(whole.without_breaks(), roles.sentence), 0
     first_lines: dict[tuple[str, ...], int] = {}
     for value, line in () if blank_rows else zip(values, table.sentences["line"], strict=True):
         if value in first_lines:
@@ -68,9 +68,9 @@ def _by_sentence_columns(table: TokenTable, layout: TokenLayout) -> TokenTable:
                 line=line,
             )
         first_lines[value] = line
-    if not table.header and "docid" not in layout.named:
+    if not table.header and "docid" not in roles.named:
         return table
-    names: Sequence[str] = [table.header[index] if table.header else "docid" for index in layout.sentence]
+    names: Sequence[str] = [table.header[index] if table.header else "docid" for index in roles.sentence]
     for meta, value in zip(table.sentences["meta"], values, strict=True):
         meta |= zip(names, value, strict=True)
     for own in reversed(list(zip(*values, strict=True))):
@@ -80,10 +80,10 @@ def _by_sentence_columns(table: TokenTable, layout: TokenLayout) -> TokenTable:
     return table
 
 
-def _decode(table: TokenTable, layout: TokenLayout, reading: Reading, batch: Batch) -> None:
+def _decode(table: TokenTable, roles: ColumnRoles, reading: Reading, batch: Batch) -> None:
     """A document holds one tag a token, so layers and links are made spans of here."""
     parts, lines = [], table.sentences["token_lines"]
-    for index in layout.tags:
+    for index in roles.tags:
         documents = [
             Document(str(row), tags=tags, line=lines[row][0], token_lines=lines[row])
             for row, tags in enumerate(spelt(table.columns[index], reading))
@@ -100,8 +100,8 @@ def _decode(table: TokenTable, layout: TokenLayout, reading: Reading, batch: Bat
             raise
         spans = {name: layer.spans[name] for name in ("start", "end", "type", "line")}
         spans["owner"] = list(map(int, layer.spans.docid))
-        if layout.link is not None:
-            links = table.columns[layout.link]
+        if roles.link is not None:
+            links = table.columns[roles.link]
             cells = (
                 links[row][start].strip() for row, start in zip(spans["owner"], spans["start"], strict=True)
             )

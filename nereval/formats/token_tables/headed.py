@@ -7,13 +7,14 @@ from typing import Any
 
 from nereval.files import delimited
 from nereval.files.source import Parsed, Source
-from nereval.formats.format import Batch
-from nereval.formats.records.cells import holds_a_list
-from nereval.formats.records.layout import FieldNames, normal
-from nereval.formats.records.token_lists import is_word_piece
+from nereval.formats.detection.field_names import FieldNames
+from nereval.formats.detection.token_lists import is_word_piece
+from nereval.formats.shared.cells import holds_a_list
+from nereval.formats.shared.format import Batch
+from nereval.formats.shared.vocabulary import TOKEN_NAMES, names_tags, normal
 from nereval.formats.token_tables.documents import read_table
 from nereval.formats.token_tables.rows import is_header
-from nereval.formats.token_tables.table import TOKEN_NAMES, names_tags, of_rows, sentences_at
+from nereval.formats.token_tables.table import of_rows, sentences_at
 from nereval.formats.token_tables.tag_columns import counted, is_prefixed
 from nereval.model.columns import take
 from nereval.model.problems import InputError, brief, listed
@@ -27,7 +28,7 @@ def are_token_rows(names: Sequence[str], rows: Sequence[Sequence[str]], reading:
     """Whether some first rows, under those names or under none, have one tag each."""
     if reading.role == "texts" or not rows:
         return False
-    fields = FieldNames.of(reading).layout(tuple(names), on_span=True).paths.keys()
+    fields = FieldNames.of(reading).key_map(tuple(names), on_span=True).paths.keys()
     has_offsets = fields >= {"start", "end"}
     could_be_spans = has_offsets or fields >= {"docid", "text", "type"}
     has_tokens = "tokens" in reading.fields or any(

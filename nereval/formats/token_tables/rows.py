@@ -11,8 +11,7 @@ from functools import cached_property
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from nereval.formats.records.layout import normal
-from nereval.formats.token_tables.table import TOKEN_NAMES, names_tags
+from nereval.formats.shared.vocabulary import TOKEN_NAMES, names_tags, normal
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE, is_tag, looks_like_tag

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from nereval.files.source import Source
-from nereval.formats.format import Batch
+from nereval.formats.shared.format import Batch
 from nereval.formats.token_tables.tag_columns import spelt
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading

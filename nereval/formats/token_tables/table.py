@@ -1,23 +1,16 @@
 """A token table, however it was written: its columns, cut into sentences."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, groupby, pairwise
 from typing import NamedTuple
 
 from nereval.files.source import Parsed
-from nereval.formats.records.layout import normal
 from nereval.model.columns import Columns
 from nereval.model.problems import InputError, brief
 
 Column = list[list[str]]
 """A column's cells, by sentence."""
-
-TOKEN_NAMES = ("token", "tokens", "word", "words", "form", "text", "token_text", "orth")
-_TAG_WORDS = frozenset(
-    ("tag", "tags", "label", "labels", "ner", "ne", "bio", "iob", "iob2", "entity", "gold", "true")
-) | {"pred", "preds", "predicted", "prediction", "predictions"}
 
 
 class TokenTable(NamedTuple):
@@ -31,12 +24,6 @@ class TokenTable(NamedTuple):
         """The table as one sentence."""
         lines = list(chain(*self.sentences["token_lines"]))
         return TokenTable(self.header, [[list(chain(*own))] for own in self.columns], sentences_at([lines]))
-
-
-def names_tags(name: str) -> bool:
-    """Whether a column's name is one that entity tags usually have."""
-    words = re.split(r"[\W_]+", normal(name))
-    return not _TAG_WORDS.isdisjoint(words) and {"pos", "chunk", "score", "prob"}.isdisjoint(words)
 
 
 def of_rows(header: Sequence[str], batches: Iterable[Parsed], errors: list[InputError]) -> TokenTable:

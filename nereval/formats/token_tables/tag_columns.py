@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from nereval.formats.records.lists import are_chunks
-from nereval.formats.records.unread import holds_links, names_an_answer
-from nereval.formats.token_tables.table import Column, TokenTable, names_tags
+from nereval.formats.shared.contents import are_chunks, holds_links
+from nereval.formats.shared.vocabulary import names_an_answer, names_tags
+from nereval.formats.token_tables.table import Column, TokenTable
 from nereval.model.problems import InputError
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading

@@ -15,7 +15,7 @@ import orjson
 
 from nereval.files import delimited, json_stream
 from nereval.files.source import Parsed, Replay, Source
-from nereval.formats.records import xlsx
+from nereval.formats.readers import xlsx
 from nereval.model.problems import InputError, brief, raise_all
 from nereval.model.values import is_path
 from nereval.options.settings import Reading

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from nereval.files.delimited import csv_line
 from nereval.files.output import plain_name
-from nereval.formats.format import Content
-from nereval.formats.records import jsonl
+from nereval.formats.readers import jsonl
+from nereval.formats.shared.format import Content
 from nereval.inputs.context import open_context
 from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.display import Table

@@ -8,8 +8,8 @@ import orjson
 from pydantic import Field, GetPydanticSchema
 
 from nereval.files.output import refuse_overwrite, write_files
-from nereval.formats.format import Content
-from nereval.formats.records import jsonl
+from nereval.formats.readers import jsonl
+from nereval.formats.shared.format import Content
 from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.display import Cell, Table
 from nereval.model.notice import Notice

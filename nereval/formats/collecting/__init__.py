@@ -1,0 +1,1 @@
+"""Readers' batches, validated and gathered into one input."""

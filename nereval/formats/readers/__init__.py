@@ -1,0 +1,1 @@
+"""A module for each format, with how to recognise, read and write it."""

@@ -1,0 +1,47 @@
+"""LangExtract's documents. An extraction that it could not align is a string without offsets."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from nereval.files import json_stream
+from nereval.files.source import Source
+from nereval.formats.records.rewritten import read_rewritten
+from nereval.formats.shared.dotted_paths import follow
+from nereval.formats.shared.format import Batch, Format
+from nereval.model.problems import InputError, brief
+from nereval.options.settings import Reading
+
+
+def sniff(source: Source, reading: Reading) -> bool:
+    records = [record for record in json_stream.first_records(source) if isinstance(record, dict)]
+    if records and records[0].keys() == {"extractions", "text", "document_id"}:
+        return True
+    return any(follow(record.get("extractions"), ["extraction_class"]) for record in records)
+
+
+def read(source: Source, reading: Reading) -> Iterator[Batch]:
+    return read_rewritten(json_stream.records(source), reading, {"extractions": "spans"}, _with_spans)
+
+
+def _with_spans(record: dict[str, Any], left_out: list[str]) -> dict[str, Any]:
+    extractions = record.get("extractions") or []
+    if not isinstance(extractions, list) or not all(isinstance(one, dict) for one in extractions):
+        raise InputError(
+            f"the extractions are {brief(extractions)}.", "Save the file with LangExtract again."
+        )
+    spans = [
+        {
+            "type": one.get("extraction_class"),
+            "text": one.get("extraction_text"),
+            "start": follow(one, ["char_interval", "start_pos"]),
+            "end": follow(one, ["char_interval", "end_pos"]),
+        }
+        for one in extractions
+    ]
+    left_out += ["The extractions' attributes were left out."] * any(
+        one.get("attributes") for one in extractions
+    )
+    return record | {"extractions": spans}
+
+
+FORMAT = Format("langextract", sniff, read, unit="char")

@@ -1,0 +1,74 @@
+"""What a raw value is, by its look: a list, a number, spans, tags or links."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from types import NoneType
+from typing import Any
+
+from nereval.formats.shared.vocabulary import ON_SPAN, START_KEYS, names_links, normal
+
+_CHUNKS = frozenset(("NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"))
+_LINK = re.compile(
+    r"(?:wd:)?Q[0-9]+|\S*(?:wikipedia|wikidata|dbpedia)\.org/\S+|(?:MESH:)?[CD][0-9]{6,9}", re.IGNORECASE
+)
+_NO_LINK = frozenset(("", "_", "-", "O", "NIL", "--NME--"))
+
+
+def is_list(value: object) -> bool:
+    """Whether a value is a JSON array, or its like in memory."""
+    return isinstance(value, (list, tuple))
+
+
+def is_container(value: object) -> bool:
+    """Whether a value is a JSON array or object, or its like in memory."""
+    return isinstance(value, (list, tuple, Mapping))
+
+
+def is_number(value: object) -> bool:
+    """Whether a value could be an offset, also one written as a string."""
+    if isinstance(value, str):
+        return value.strip().lstrip("-").replace(".", "", 1).isdecimal()
+    return isinstance(value, int | float)
+
+
+def types_in(values: Iterable[object]) -> set[type]:
+    """The Python types that occur. One such pass over a column is much faster than a test of each value."""
+    return set(map(type, values))
+
+
+def holds_records(value: Any) -> bool:
+    """Whether a list's items are objects or lists."""
+    return bool(value) and not isinstance(value[0], (str, int, float, NoneType))
+
+
+def holds_spans(value: Any) -> bool:
+    """Whether a list's first item has offsets, or a text and a type."""
+    if not holds_records(value):
+        return False
+    first = value[0]
+    if isinstance(first, Mapping):
+        names = set(map(normal, first))
+        has_offsets = "span" in names or not names.isdisjoint(START_KEYS)
+        has_text_and_type = not names.isdisjoint(ON_SPAN["text"]) and not names.isdisjoint(ON_SPAN["type"])
+        return has_offsets or has_text_and_type
+    if not is_list(first) or len(first) < 3:
+        return False
+    start, end, kind = first[:3]
+    return is_number(start) and is_number(end) and not is_number(kind)
+
+
+def holds_links(key: object, values: Sequence[Any]) -> bool:
+    """Whether a column is one of entity ids, by its name or by most of its distinct values."""
+    distinct = {value for value in values if isinstance(value, str)} - _NO_LINK
+    if not distinct:
+        return False
+    if names_links(key):
+        return True
+    links = [value for value in distinct if _LINK.fullmatch(value)]
+    return 2 * len(links) > len(distinct)
+
+
+def are_chunks(labels: Iterable[str]) -> bool:
+    """Whether tags are syntactic chunks, which never compete with entities."""
+    kinds = {label[2:] for label in labels if label != "O"}
+    return bool(kinds & {"NP", "VP", "PP"}) and kinds <= _CHUNKS

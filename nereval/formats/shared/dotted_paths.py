@@ -1,0 +1,54 @@
+"""The paths that `--field` takes, such as `result.entities`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from nereval.formats.shared.vocabulary import normal
+from nereval.model.columns import Columns
+
+KeyPath = tuple[Any, ...]
+WHOLE_RECORD = "."
+
+
+def dotted(path: KeyPath) -> str:
+    """A path as a user writes it."""
+    return ".".join(map(str, path))
+
+
+def follow(value: Any, path: Iterable[Any]) -> Any:
+    """The value at a path. A number picks from a list, and a name collects from all its items."""
+    for step in path:
+        if isinstance(value, Mapping):
+            value = _under_key(value, step)
+        elif not isinstance(value, list):
+            return None
+        elif str(step).isdecimal():
+            value = value[int(step)] if int(step) < len(value) else None
+        else:
+            value = _collected(value, step)
+    return value
+
+
+def _under_key(record: Mapping[Any, Any], step: Any) -> Any:
+    if step in record:
+        return record[step]
+    return next((value for key, value in record.items() if normal(key) == normal(step)), None)
+
+
+def _collected(items: list[Any], step: Any) -> list[Any]:
+    """Each item's value under a key, with those that are lists joined."""
+    collected = []
+    for item in items:
+        value = follow(item, [step])
+        if isinstance(value, list):
+            collected += value
+        elif value is not None:
+            collected.append(value)
+    return collected
+
+
+def follow_column(columns: Columns, path: KeyPath) -> list[Any]:
+    """Each record's value at a path whose first step is a column."""
+    key, *deeper = path
+    values: list[Any] = columns[key]
+    return [follow(value, deeper) for value in values] if deeper else values
