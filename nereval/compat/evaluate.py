@@ -18,8 +18,16 @@ __all__ = ["Seqeval", "load"]
 
 _Sentences = Iterable[Iterable[str]]
 _STORAGE_OPTIONS = (
-    *("cache_dir", "download_config", "download_mode", "experiment_id", "keep_in_memory"),
-    *("max_concurrent_cache_files", "revision", "seed", "timeout", "trust_remote_code"),
+    "cache_dir",
+    "download_config",
+    "download_mode",
+    "experiment_id",
+    "keep_in_memory",
+    "max_concurrent_cache_files",
+    "revision",
+    "seed",
+    "timeout",
+    "trust_remote_code",
 )
 """What `evaluate` needs for its downloads and cache files. None of it changes a score."""
 
@@ -83,8 +91,8 @@ class Seqeval:
         """Score what was added and what is passed here, and then forget it. An error forgets nothing."""
         gold, pred = self._references, self._predictions
         if predictions is not None or references is not None:
-            more = _copied(references, predictions)
-            gold, pred = gold + more[0], pred + more[1]
+            more_gold, more_pred = _copied(references, predictions)
+            gold, pred = gold + more_gold, pred + more_pred
         if not gold:
             raise InputError(
                 "there is nothing to score.", "Pass predictions and references, or call add_batch first."
@@ -101,7 +109,8 @@ class Seqeval:
         )
         keys = {"precision": "precision", "recall": "recall", "f1": "f1-score", "number": "support"}
         found = {name: {key: row[old] for key, old in keys.items()} for name, row in rows.items()}
-        micro, _, _ = (found.pop(f"{average} avg") for average in ("micro", "macro", "weighted"))
+        micro = found.pop("micro avg")
+        del found["macro avg"], found["weighted avg"]
         overall = {f"overall_{rate}": micro[rate] for rate in ("precision", "recall", "f1")}
         self._references, self._predictions = [], []
         return {**found, **overall, "overall_accuracy": accuracy_score(gold, pred)}

@@ -42,12 +42,10 @@ def _ids(row: Any, name_count: int) -> list[Any]:
     depth = _depth(row)
     if depth not in (1, 2):
         raise InputError(f"{brief(row)} is not a sentence's ids or logits.", _SHAPES)
-    if depth == 2:
-        row = (
-            _argmax(row, name_count)
-            if getattr(row, "ndim", 0) == 2
-            else [_argmax(np.array(_plain(token)), name_count) for token in row]
-        )
+    if depth == 2 and getattr(row, "ndim", 0) == 2:
+        row = _argmax(row, name_count)
+    elif depth == 2:
+        row = [_argmax(np.array(_plain(token)), name_count) for token in row]
     ids = list(_plain(row))
     if any(isinstance(value, float) and not value.is_integer() for value in ids):
         raise InputError(f"{brief(ids)} are not ids.", _SHAPES)
@@ -81,13 +79,9 @@ def _sentences(outputs: Any, labels: Any, name_count: int) -> Iterator[tuple[Any
             "the labels or the predictions are missing.",
             "Give the evaluation data a column of labels, and check label_names in TrainingArguments.",
         )
-    if isinstance(labels, tuple) and depth > 2 and len(labels) > 1:
-        raise InputError(
-            "the labels are a tuple of arrays, and nothing says which holds the tags.",
-            "Pass (predictions, labels) with only that array, or pass batches as a list.",
-        )
     if isinstance(labels, tuple) and depth > 2:
-        labels, depth = labels[0], depth - 1
+        labels = _only_array(labels)
+        depth -= 1
     if len(outputs) != len(labels):
         raise InputError(
             f"there are labels for {len(labels)} {'batches' if depth > 2 else 'sentences'}, "
@@ -98,15 +92,28 @@ def _sentences(outputs: Any, labels: Any, name_count: int) -> Iterator[tuple[Any
         for batch in zip(outputs, labels, strict=True):
             yield from _sentences(*batch, name_count)
     elif depth == 2:
-        ids = _argmax(outputs, name_count) if getattr(outputs, "ndim", 0) == 3 else outputs
-        for gold, pred in zip(_plain(labels), ids, strict=True):
-            if _depth(gold) != 1:
-                raise InputError(f"{brief(gold)} is not a sentence's labels.", _SHAPES)
-            yield _ids(gold, name_count), _ids(pred, name_count)
+        yield from _sentences_of_batch(outputs, labels, name_count)
     elif _depth(outputs) > 1:
         raise InputError("the labels are one flat list, as in classifying whole texts.", _SHAPES)
     elif len(labels):
         yield _ids(labels, name_count), _ids(outputs, name_count)
+
+
+def _only_array(labels: tuple[Any, ...]) -> Any:
+    if len(labels) > 1:
+        raise InputError(
+            "the labels are a tuple of arrays, and nothing says which holds the tags.",
+            "Pass (predictions, labels) with only that array, or pass batches as a list.",
+        )
+    return labels[0]
+
+
+def _sentences_of_batch(outputs: Any, labels: Any, name_count: int) -> Iterator[tuple[Any, Any]]:
+    ids = _argmax(outputs, name_count) if getattr(outputs, "ndim", 0) == 3 else outputs
+    for gold, pred in zip(_plain(labels), ids, strict=True):
+        if _depth(gold) != 1:
+            raise InputError(f"{brief(gold)} is not a sentence's labels.", _SHAPES)
+        yield _ids(gold, name_count), _ids(pred, name_count)
 
 
 @dataclass
@@ -118,11 +125,10 @@ class _Metrics:
     name_count: int
 
     def __call__(self, prediction: Any, compute_result: bool = True) -> dict[str, float]:
-        outputs, labels = (
-            (prediction.predictions, prediction.label_ids)
-            if hasattr(prediction, "label_ids")
-            else prediction[:2]
-        )
+        if hasattr(prediction, "label_ids"):
+            outputs, labels = prediction.predictions, prediction.label_ids
+        else:
+            outputs, labels = prediction[:2]
         try:
             rows = list(_sentences(outputs, labels, self.name_count))
             self.total.update([gold for gold, _ in rows], [pred for _, pred in rows])
@@ -141,7 +147,9 @@ class _Metrics:
             "f1": micro.f1,
             "macro_f1": report.macro.f1,
         }
-        return found | {f"f1_{kind}": score.f1 for kind, score in report.per_type.items() if self.per_type}
+        if self.per_type:
+            found |= {f"f1_{kind}": score.f1 for kind, score in report.per_type.items()}
+        return found
 
 
 def compute_metrics(
@@ -163,15 +171,12 @@ def compute_metrics(
     {'precision': 0.5, 'recall': 1.0, 'f1': 0.6666666666666666, 'macro_f1': 0.6666666666666666}
     """
     names = label_names if isinstance(label_names, Mapping) else list(label_names)
-    if isinstance(label_names, set | frozenset) or not all(
-        isinstance(name, str) for name in (names.values() if isinstance(names, Mapping) else names)
-    ):
+    tags = list(names.values()) if isinstance(names, Mapping) else names
+    if isinstance(label_names, set | frozenset) or not all(isinstance(tag, str) for tag in tags):
         raise InputError(
             "these are not label names in id order.", "Pass a list of names, or config.id2label."
         )
-    typed = any(
-        "-" in name or len(name) > 1 for name in (names.values() if isinstance(names, Mapping) else names)
-    )
+    typed = any("-" in tag or len(tag) > 1 for tag in tags)
     options.setdefault("tag_names", names)
     total = Accumulator(measures or ("ner" if typed else "mention"), zero_division=zero_division, **options)
     return _Metrics(total, per_type, len(names))

@@ -17,11 +17,15 @@ def _listed(values: Any, what: str) -> list[Any]:
     return list(values)
 
 
+def _is_outside_or_typed(label: str) -> bool:
+    return label == tags.OUTSIDE or (tags.is_tag(label) and "-" in label)
+
+
 def from_tags(labels: Iterable[Any]) -> list[Entity]:
     """One document's entities, read as conlleval reads them."""
     labels = _listed(labels, "tags")
     for label in labels:
-        if not isinstance(label, str) or not (label == tags.OUTSIDE or (tags.is_tag(label) and label[2:])):
+        if not (isinstance(label, str) and _is_outside_or_typed(label)):
             raise InputError(
                 f"{brief(label)} is not a tag.", "A tag is O, or a prefix and a type such as B-PER."
             )
@@ -63,12 +67,10 @@ def load(true: Any, pred: Any, loader: str) -> tuple[Documents, Documents]:
     """Both sides' entities by document."""
     choice("loader", loader, dict.fromkeys(("default", "list", "dict", "conll")))
     if loader == "conll" or (loader == "default" and isinstance(true, str)):
-        loader, sides = "list", [conll_tags(side) for side in (true, pred)]
+        loader = "list"
+        gold, run = conll_tags(true), conll_tags(pred)
     else:
-        sides = [
-            [_listed(row, "tags or spans") for row in _listed(side, "documents")] for side in (true, pred)
-        ]
-    gold, run = sides
+        gold, run = _documents(true), _documents(pred)
     if len(gold) != len(run):
         raise InputError(
             f"true has {len(gold)} documents, and pred has {len(run)}.", "Give both the same documents."
@@ -78,10 +80,18 @@ def load(true: Any, pred: Any, loader: str) -> tuple[Documents, Documents]:
         loader = "dict" if isinstance(first, Mapping) else "list"
     if loader == "dict":
         return [list(map(_from_dict, row)) for row in gold], [list(map(_from_dict, row)) for row in run]
-    for number, (a, b) in enumerate(zip(gold, run, strict=True)):
-        if len(a) != len(b):
+    _require_same_lengths(gold, run)
+    return list(map(from_tags, gold)), list(map(from_tags, run))
+
+
+def _documents(side: Any) -> list[list[Any]]:
+    return [_listed(row, "tags or spans") for row in _listed(side, "documents")]
+
+
+def _require_same_lengths(gold: list[list[str]], run: list[list[str]]) -> None:
+    for number, (true, pred) in enumerate(zip(gold, run, strict=True)):
+        if len(true) != len(pred):
             raise InputError(
-                f"document {number} has different lengths: {len(a)} in true, and {len(b)} in pred.",
+                f"document {number} has different lengths: {len(true)} in true, and {len(pred)} in pred.",
                 "Give each token one tag on each side.",
             )
-    return list(map(from_tags, gold)), list(map(from_tags, run))

@@ -44,12 +44,15 @@ def _pair(scenario: str, gold: Entity, pred: Entity, places: tuple[int, int]) ->
         return _Pair(0, 0, *places, "correct")
     if type_is_right and scenario == "ent_type":
         return _Pair(1, distance, *places, "correct")
-    return _Pair(1, 0, *places, "partial") if scenario == "partial" else _Pair(2, 0, *places, "incorrect")
+    if scenario == "partial":
+        return _Pair(1, 0, *places, "partial")
+    return _Pair(2, 0, *places, "incorrect")
 
 
 def _in_order(pairs: Sequence[_Pair]) -> list[_Pair]:
     """Each prediction in turn takes the best gold entity that is left."""
-    choices, chosen = defaultdict(list), dict[int, _Pair]()
+    choices = defaultdict(list)
+    chosen: dict[int, _Pair] = {}
     for pair in pairs:
         choices[pair.pred].append(pair)
     for own in choices.values():
@@ -90,6 +93,7 @@ def outcomes(
 ) -> Iterator[tuple[str, int]]:
     """Each prediction's outcome and place, and then those of the missed gold entities."""
     chosen = _best([_pair(scenario, gold[i], pred[j], (i, j)) for i, j in places])
-    of_pred, found = {pair.pred: pair.outcome for pair in chosen}, {pair.gold for pair in chosen}
+    of_pred = {pair.pred: pair.outcome for pair in chosen}
+    found = {pair.gold for pair in chosen}
     yield from ((of_pred.get(j, "spurious"), j) for j in range(len(pred)))
     yield from (("missed", i) for i in range(len(gold)) if i not in found)

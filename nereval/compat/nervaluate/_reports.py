@@ -66,9 +66,11 @@ def as_listing(
     lines += ["", paint(line("Category", "Instance", "Entity", "Details".ljust(25)), _BOLD)]
     lines.append(paint("-" * 78, _WHITE))
     for outcome in OUTCOMES:
-        name, places = paint(outcome.title(), _COLOUR_OF[outcome]), getattr(indices, f"{outcome}_indices")
+        name = paint(outcome.title(), _COLOUR_OF[outcome])
+        places = getattr(indices, f"{outcome}_indices")
+        side = gold if outcome == "missed" else pred
         for document, place in places:
-            found = (gold if outcome == "missed" else pred)[document][place]
+            found = side[document][place]
             lines.append(
                 line(name, document, place, f"Label={found.label}, Start={found.start}, End={found.end}")
             )

@@ -36,11 +36,12 @@ class EvaluationResult:
     def compute_metrics(self, partial_or_type: bool = False) -> None:
         """Fill in the sizes and rates. With `partial_or_type`, a partial match earns half."""
         paired = self.correct + self.incorrect + self.partial
-        self.actual, self.possible = paired + self.spurious, paired + self.missed
-        counts = Counts(
-            self.correct + (self.partial / 2 if partial_or_type else 0), self.actual, self.possible
-        )
-        self.precision, self.recall = counts.precision, counts.recall
+        self.actual = paired + self.spurious
+        self.possible = paired + self.missed
+        credit = self.correct + self.partial / 2 if partial_or_type else self.correct
+        counts = Counts(credit, self.actual, self.possible)
+        self.precision = counts.precision
+        self.recall = counts.recall
         # Going through the two rates, as nervaluate does, makes the last digit round in the same way.
         self.f1 = ratio(2 * self.precision * self.recall, self.precision + self.recall)
 

@@ -21,9 +21,9 @@ def _result(indices: EvaluationIndices) -> EvaluationResult:
     return result
 
 
-def _is_overall(mode: str, scenario: str) -> bool:
+def _require_known(mode: str, scenario: str) -> None:
     choice("scenario", scenario, dict.fromkeys(SCENARIOS))
-    return choice("mode", mode, {"overall": True, "entities": False})
+    choice("mode", mode, dict.fromkeys(("overall", "entities")))
 
 
 class Evaluator:
@@ -50,7 +50,8 @@ class Evaluator:
         self.tags = list(tags)
         self.min_overlap_percentage = min_overlap_percentage
         self.true, self.pred = load(true, pred, loader)
-        if (types := self._types()) and types.isdisjoint(self.tags):
+        types = self._types()
+        if types and types.isdisjoint(self.tags):
             warnings.warn(
                 f"Nothing is scored, because tags names none of the types: {listed(sorted(types))}.",
                 stacklevel=2,
@@ -73,8 +74,10 @@ class Evaluator:
         """Each scenario's outcomes, as if there were no other types."""
         found = {scenario: EvaluationIndices() for scenario in SCENARIOS}
         for number, (gold, pred) in enumerate(zip(*self._only(set(types)), strict=True)):
+            if not (gold or pred):
+                continue
             places = overlaps(gold, pred, self.min_overlap_percentage)
-            for scenario, indices in found.items() if gold or pred else ():
+            for scenario, indices in found.items():
                 for outcome, place in outcomes(scenario, gold, pred, places):
                     getattr(indices, f"{outcome}_indices").append((number, place))
         return found
@@ -95,8 +98,9 @@ class Evaluator:
 
     def _rows(self, mode: str, scenario: str) -> dict[str, EvaluationResult]:
         # The overall rows are all the scenarios, so `scenario` is not looked at.
-        if _is_overall(mode, "strict" if mode == "overall" else scenario):
+        if mode == "overall":
             return {name: _result(indices) for name, indices in self._indices(self.tags).items()}
+        _require_known(mode, scenario)
         return {kind: _result(self._indices([kind])[scenario]) for kind in self._scored_types()}
 
     def summary_report(self, mode: str = "overall", scenario: str = "strict", digits: int = 2) -> str:
@@ -117,8 +121,10 @@ class Evaluator:
         self, mode: str = "overall", scenario: str = "strict", colors: bool = False
     ) -> str:
         """Each entity under its outcome in one scenario: all together, or with `mode="entities"` by type."""
-        overall = _is_overall(mode, scenario)
-        parts = [(None, self.tags)] if overall else [(kind, [kind]) for kind in self._scored_types()]
+        _require_known(mode, scenario)
+        parts = (
+            [(None, self.tags)] if mode == "overall" else [(kind, [kind]) for kind in self._scored_types()]
+        )
         return "".join(
             as_listing(scenario, kind, self._indices(types)[scenario], *self._only(types), colors)
             for kind, types in parts

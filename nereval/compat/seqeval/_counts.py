@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import Any
 
 from nereval import tags
@@ -20,9 +20,7 @@ def check_lengths(y_true: Sentences, y_pred: Sentences) -> None:
         raise TypeError("Pass a list of sentences, each a list of tags.")
     gold, pred = list(map(len, y_true)), list(map(len, y_pred))
     if gold != pred:
-        at = next(
-            (i for i, (a, b) in enumerate(zip(gold, pred, strict=False)) if a != b), min(len(gold), len(pred))
-        )
+        at = next(index for index, (true, said) in enumerate(zip_longest(gold, pred)) if true != said)
         raise InputError(
             f"y_true and y_pred have inconsistent numbers of samples, first in sentence {at}.",
             "Give each token one tag on each side.",
@@ -35,8 +33,14 @@ def usual_spelling(labels: Collection[str], suffix: bool) -> list[str]:
         raise InputError(
             "the tags are not strings.", "Map the ids to their names, or use nereval.compute_metrics."
         )
-    names = (f"{n[-1]}-{n[:-2]}" if suffix and n[-2:-1] == "-" else n for n in labels)
-    return [name[0] if name[1:] == f"-{UNTYPED}" else name for name in names]
+    return [_usual(label, suffix) for label in labels]
+
+
+def _usual(label: str, suffix: bool) -> str:
+    if suffix and label[-2:-1] == "-":
+        label = f"{label[-1]}-{label[:-2]}"
+    is_untyped = label[1:] == f"-{UNTYPED}"
+    return label[0] if is_untyped else label
 
 
 def default_scheme(names: Sequence[str]) -> str:

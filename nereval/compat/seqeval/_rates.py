@@ -70,15 +70,19 @@ def scores(
     if not beta >= 0:
         raise InputError(f"beta is {brief(beta)}.", "Pass 0 or more.")
     everything = total(counts.values())
-    if average == "micro" or (average and not counts) or (average == "weighted" and not everything.gold):
+    has_nothing_to_average = not everything.gold if average == "weighted" else not counts
+    if average == "micro" or (average and has_nothing_to_average):
         return _rates(everything, zero_division, warn_for, beta)
     rows = np.array([_rates(count, zero_division, warn_for, beta) for count in counts.values()])
     precision, recall, fscore, support = np.ascontiguousarray(rows.reshape(-1, 4).T)
     if average is None:
         return precision, recall, fscore, support.astype(int)
     weights = support if average == "weighted" else None
-    means = [float(np.average(column, weights=weights)) for column in (precision, recall, fscore)]
-    return means[0], means[1], means[2], int(everything.gold)
+
+    def mean(rates: Any) -> float:
+        return float(np.average(rates, weights=weights))
+
+    return mean(precision), mean(recall), mean(fscore), int(everything.gold)
 
 
 def report(counts: dict[str, Counts], digits: int, output_dict: bool, zero_division: Any) -> Any:

@@ -16,8 +16,20 @@ from nereval import tags
 from nereval.model.problems import InputError, brief, listed
 
 __all__ = [
-    *("BILOU", "IOB1", "IOB2", "IOBES", "IOE1", "IOE2"),
-    *("Entities", "Entity", "Prefix", "Prefixes", "Tag", "Token", "Tokens", "auto_detect"),
+    "BILOU",
+    "IOB1",
+    "IOB2",
+    "IOBES",
+    "IOE1",
+    "IOE2",
+    "Entities",
+    "Entity",
+    "Prefix",
+    "Prefixes",
+    "Tag",
+    "Token",
+    "Tokens",
+    "auto_detect",
 ]
 
 UNTYPED = "_"
@@ -208,7 +220,9 @@ class Tokens:
     @property
     def entities(self) -> list[Entity]:
         """The entities that open and close as the scheme asks."""
-        found, start, before = [], None, self.outside_token
+        found = []
+        start = None
+        before = self.outside_token
         for index, token in enumerate(self.extended_tokens):
             token.is_valid()
             if start is not None and not token.is_inside(before):
@@ -253,7 +267,8 @@ def auto_detect(
     labels = set(chain.from_iterable(sequences))
     letters = {str(Token(label, suffix, delimiter).prefix.name) for label in labels} - {tags.OUTSIDE}
     for scheme, needed, single in ((IOB2, "B", ""), (IOE2, "E", ""), (IOBES, "BE", "S"), (BILOU, "BL", "U")):
-        if letters == {single} or set(needed) <= letters <= {"I", *needed, single}:
+        has_no_others = letters <= {"I", *needed, single}
+        if letters == {single} or (letters.issuperset(needed) and has_no_others):
             return scheme
     raise InputError(
         f"the letters of the tags ({listed(sorted({*letters, tags.OUTSIDE}))}) do not show their scheme.",
