@@ -44,18 +44,25 @@ def open_zip(file: str | IO[bytes], size: int) -> "ZipFile":
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
         raise damaged(error) from None
-    members = archive.infolist()
-    # `zipfile` stops a deflated member at its stated size. It does not stop one of the other methods.
-    bounded = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    try:
+        _require_within_limits(archive.infolist(), size)
+    except InputError:
+        archive.close()
+        raise
+    return archive
+
+
+def _require_within_limits(members: list["ZipInfo"], size: int) -> None:
+    from zipfile import ZIP_DEFLATED, ZIP_STORED
+
     if sum(member.file_size for member in members) > unpacked_limit(size):
-        refusal = too_compressed()
-    elif odd := [m.filename for m in members if m.flag_bits & 1 or m.compress_type not in bounded]:
-        cause = f"{brief(odd[0])} is encrypted, or compressed by another method than deflate."
-        refusal = InputError(cause, "Unpack the archive, and name its folder.")
-    else:
-        return archive
-    archive.close()
-    raise refusal
+        raise too_compressed()
+    for member in members:
+        is_encrypted = member.flag_bits & 1
+        # `zipfile` stops a deflated member at its stated size. It does not stop one of the other methods.
+        if is_encrypted or member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            cause = f"{brief(member.filename)} is encrypted, or compressed by another method than deflate."
+            raise InputError(cause, "Unpack the archive, and name its folder.")
 
 
 def read_errors() -> tuple[type[Exception], ...]:

@@ -41,8 +41,16 @@ def csv_line(cells: Iterable[object]) -> str:
 
     Unlike `csv`, it quotes `;` and tabs, where spreadsheets split too.
     """
-    texts = ("" if cell is None else as_text(cell) if isinstance(cell, str) else str(cell) for cell in cells)
-    return ",".join('"' + t.replace('"', '""') + '"' if re.search('[",;\r\n\t]', t) else t for t in texts)
+    return ",".join(map(_csv_cell, cells))
+
+
+def _csv_cell(cell: object) -> str:
+    if cell is None:
+        return ""
+    text = as_text(cell) if isinstance(cell, str) else str(cell)
+    if re.search('[",;\r\n\t]', text):
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,18 +72,22 @@ def find_header(
     for number, line in source.sample:
         if len(line) > 10_000 or line.startswith("# ") or is_tag(line.split()[-1]):
             continue
-        for delimiter in dict.fromkeys([*re.findall(r"[^\w\"' ]", line), " "] if spaces else "\t,;|"):
-            try:
-                names = tuple(
-                    map(str.strip, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
-                )
-            except (csv.Error, ValueError):
-                continue
+        delimiters = [*re.findall(r"[^\w\"' ]", line), " "] if spaces else list("\t,;|")
+        for delimiter in dict.fromkeys(delimiters):
+            names = _names_in(line, delimiter)
             if len(names) > 1 and accept(names):
-                return Header(
-                    number, delimiter, names, '"' in line, line.count(f"{delimiter} ") >= len(names) - 1
-                )
+                padded = line.count(f"{delimiter} ") >= len(names) - 1
+                return Header(number, delimiter, names, quoted='"' in line, padded=padded)
     return None
+
+
+def _names_in(line: str, delimiter: str) -> tuple[str, ...]:
+    """A line's cells, or none if it cannot be cut at that delimiter."""
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except (csv.Error, ValueError):
+        return ()
+    return tuple(map(str.strip, cells))
 
 
 def _split(source: Source, header: Header, quoted: bool, of: RowKind) -> Iterator[Parsed]:
@@ -90,7 +102,8 @@ def _split(source: Source, header: Header, quoted: bool, of: RowKind) -> Iterato
         strict=True,
     )
     while True:
-        before, broken = reader.line_num, None
+        before = reader.line_num
+        broken = None
         rows: list[list[str]] = []
         try:
             with _long_cells:
@@ -98,14 +111,15 @@ def _split(source: Source, header: Header, quoted: bool, of: RowKind) -> Iterato
         except csv.Error as error:
             broken = str(error)
         first = header.line + before + 1
+        # The line on which each row starts, and then the line after the last row.
         numbers: Sequence[int] = range(first, first + len(rows) + 1)
         if reader.line_num - before != len(rows):
             heights = ["".join(cells).count("\n") + 1 for cells in rows]
             numbers = list(accumulate(heights, initial=first))
-            for row in rows_where(height > 1 for height in heights):
-                if of != "documents" and any(_holds_rows(cell, header) for cell in rows[row]):
-                    rows, broken = rows[:row], "a quoted cell holds what look like other rows"
-                    break
+            stray = None if of == "documents" else _first_stray_quote(rows, heights, header)
+            if stray is not None:
+                rows = rows[:stray]
+                broken = "a quoted cell holds what look like other rows"
         if rows:
             yield Parsed(numbers[: len(rows)], rows)
         if broken:
@@ -115,6 +129,14 @@ def _split(source: Source, header: Header, quoted: bool, of: RowKind) -> Iterato
             raise InputError(f"the row's quoting is broken ({broken}).", remedy, line=numbers[len(rows)])
         if len(rows) < _ROWS_TOGETHER:
             return
+
+
+def _first_stray_quote(rows: list[list[str]], heights: list[int], header: Header) -> int | None:
+    """The first of the rows of several lines in which a quote seems to have taken in other rows."""
+    for row in rows_where(height > 1 for height in heights):
+        if any(_holds_rows(cell, header) for cell in rows[row]):
+            return row
+    return None
 
 
 def _holds_rows(cell: str, header: Header) -> bool:
@@ -130,33 +152,43 @@ def rows(source: Source, header: Header, *, quoted: bool, of: RowKind = "spans")
     """Batches of the rows that hold anything, each as wide as the header."""
     above = [n for n, line in source.sample if n < header.line and line.strip(header.delimiter + " ")]
     yield Parsed((), (), skipped=[("Rows above the header were left out.", number) for number in above])
-    width, odd_starts = len(header.names), ("", header.names[0])
-    needed = max(index for index, name in enumerate(header.names, 1) if name)
     last_line, last_cell = 0, ""
-    for numbers, table, _, _ in _split(source, header, quoted, of):
-        errors, skipped, kept = [], [], [True] * len(table)
-        for row in rows_where([len(cells) != width or cells[0].strip() in odd_starts for cells in table]):
-            cells, kept[row] = table[row], False
-            if not "".join(cells).strip():
-                continue
-            if len(cells) < needed or "".join(cells[width:]).strip():
-                cause = f"the row has {len(cells)} cells, and the header has {needed}."
-                remedy = "Give every row all its cells, and check that the file is not cut off."
-                errors.append(InputError(cause, remedy, line=numbers[row]))
-            elif tuple(map(str.strip, cells)) == header.names:
-                skipped.append(("Repeated header rows were left out.", numbers[row]))
-            else:
-                cells[:], kept[row] = (cells + [""] * width)[:width], True
-        if not all(kept):
-            numbers, table = list(compress(numbers, kept)), list(compress(table, kept))
-        batch = Parsed(numbers, table, errors, skipped)
-        if batch.records:
-            last_line, last_cell = batch.lines[-1], batch.records[-1][0]
-        yield batch
+    for batch in _split(source, header, quoted, of):
+        regular = _regular_rows(batch.lines, batch.records, header)
+        if regular.records:
+            last_line, last_cell = regular.lines[-1], regular.records[-1][0]
+        yield regular
     if of != "tokens" and last_cell.strip(" :").lower() in ("total", "totals", "grand total", "sum"):
-        yield Parsed(
-            (), (), [InputError("the last row is a total, not a span.", "Remove it.", line=last_line)]
-        )
+        error = InputError("the last row is a total, not a span.", "Remove it.", line=last_line)
+        yield Parsed((), (), [error])
+
+
+def _regular_rows(numbers: Sequence[int], table: Sequence[list[str]], header: Header) -> Parsed:
+    """A batch without its blank rows, repeated headers and rows of the wrong width."""
+    width = len(header.names)
+    needed = max(index for index, name in enumerate(header.names, 1) if name)
+    # A blank row or a header shows in its first cell, so all other rows need only this one look.
+    odd_starts = ("", header.names[0])
+    odd_rows = rows_where([len(cells) != width or cells[0].strip() in odd_starts for cells in table])
+    errors, skipped = [], []
+    kept = [True] * len(table)
+    for row in odd_rows:
+        cells = table[row]
+        kept[row] = False
+        if not "".join(cells).strip():
+            continue
+        if len(cells) < needed or "".join(cells[width:]).strip():
+            cause = f"the row has {len(cells)} cells, and the header has {needed}."
+            remedy = "Give every row all its cells, and check that the file is not cut off."
+            errors.append(InputError(cause, remedy, line=numbers[row]))
+        elif tuple(map(str.strip, cells)) == header.names:
+            skipped.append(("Repeated header rows were left out.", numbers[row]))
+        else:
+            cells[:] = (cells + [""] * width)[:width]
+            kept[row] = True
+    if not all(kept):
+        numbers, table = list(compress(numbers, kept)), list(compress(table, kept))
+    return Parsed(numbers, table, errors, skipped)
 
 
 def tab_line(*cells: object) -> str:

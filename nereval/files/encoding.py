@@ -3,9 +3,9 @@
 import codecs
 from collections.abc import Callable, Iterable, Iterator
 
+from nereval.model.arguments import Argument
 from nereval.model.problems import InputError
 
-NAME_IT = "Save the file as UTF-8 text, or name its encoding with --encoding NAME."
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -13,6 +13,11 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8-sig",
 }
+
+
+def remedy() -> str:
+    """What to do about a file that is not UTF-8."""
+    return f"Save the file as UTF-8 text, or name its encoding with {Argument('encoding', 'NAME')}."
 
 
 def marked_encoding(opening: bytes) -> str | None:
@@ -24,25 +29,29 @@ def decode(blocks: Iterable[bytes], known: str | None, on_guess: Callable[[int],
     """The text of each block. Without a `known` encoding, `on_guess` gets the line where UTF-8 failed."""
     encoding = known or "utf-8"
     decoder = codecs.getincrementaldecoder(encoding)()
-    line, ascii_so_far = 1, not known
+    line = 1
+    may_guess = not known  # only while all text so far is ASCII, which both encodings read alike
     for block in blocks:
         try:
             text = decoder.decode(block)
         except UnicodeDecodeError as error:
-            _refuse_binary("" if known else block.decode("latin-1"), line)
+            if not known:
+                _refuse_binary(block.decode("latin-1"), line)
             at = line + error.object[: error.start].count(b"\n")
-            if not (ascii_so_far and _could_be_cp1252(error.object)):
-                raise InputError(f"the text is not valid {encoding}.", NAME_IT, line=at) from None
+            if not (may_guess and _could_be_cp1252(error.object)):
+                raise InputError(f"the text is not valid {encoding}.", remedy(), line=at) from None
             on_guess(at)
-            encoding, decoder = "Windows-1252", codecs.getincrementaldecoder("cp1252")()
+            encoding = "Windows-1252"
+            decoder = codecs.getincrementaldecoder("cp1252")()
             text = decoder.decode(error.object)
         except UnicodeError as error:
-            raise InputError(f"the text is not valid {encoding} ({error}).", NAME_IT, line=line) from None
+            raise InputError(f"the text is not valid {encoding} ({error}).", remedy(), line=line) from None
         _refuse_binary(text, line)
         line += text.count("\n")
-        ascii_so_far = ascii_so_far and text.isascii()
+        may_guess = may_guess and text.isascii()
         yield text
-    if decoder.getstate()[0]:
+    undecoded, _ = decoder.getstate()
+    if undecoded:
         raise InputError("the file is cut off inside a character.", "Copy it again.", line=line)
 
 
@@ -54,7 +63,8 @@ def _could_be_cp1252(data: bytes) -> bool:
         return False
     text = data.decode("utf-8", "replace")
     stray = text.count("\ufffd")
-    return len(text) - len(text.encode("ascii", "ignore")) - stray < stray
+    not_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return not_ascii - stray < stray
 
 
 def _refuse_binary(text: str, line: int) -> None:
@@ -62,6 +72,6 @@ def _refuse_binary(text: str, line: int) -> None:
         raise InputError(
             "unknown format: this is not a text file. It holds zero bytes, as images, tar archives, "
             "old .xls workbooks and UTF-16 without a byte-order mark do.",
-            NAME_IT,
+            remedy(),
             line=line + text.count("\n", 0, text.index("\0")),
         )

@@ -21,20 +21,32 @@ def folder_at(path: Any) -> Folder | None:
     if isinstance(path, Replay):
         return None
     if os.path.isdir(path):
-        found: dict[str, Any] = {}
-        for parent, folders, names in os.walk(path):
-            folders[:] = filter(_is_visible, folders)
-            files = (Path(parent, name) for name in names if _is_visible(name))
-            found |= {file.relative_to(path).as_posix(): str(file) for file in files}
-        return found
+        return _directory(path)
     members, inner = _archive_around(os.fspath(path))
     if members is None:
         return None
-    inside = _under(members, inner) if inner else members
-    # Zipping a folder puts that folder around all of its files.
-    while len(tops := {name.partition("/")[0] for name in inside}) == 1 and tops.isdisjoint(inside):
-        inside = _under(inside, tops.pop())
-    return inside if inside or not inner else None
+    if not inner:
+        return _without_outer_folders(members)
+    return _without_outer_folders(_under(members, inner)) or None
+
+
+def _directory(path: str | os.PathLike[str]) -> Folder:
+    found: dict[str, str] = {}
+    for parent, folders, names in os.walk(path):
+        folders[:] = filter(_is_visible, folders)
+        files = (Path(parent, name) for name in names if _is_visible(name))
+        found |= {file.relative_to(path).as_posix(): str(file) for file in files}
+    return found
+
+
+def _without_outer_folders(files: Folder) -> Folder:
+    """Zipping a folder puts that folder around all of its files."""
+    while True:
+        tops = {name.partition("/")[0] for name in files}
+        is_one_folder = len(tops) == 1 and tops.isdisjoint(files)
+        if not is_one_folder:
+            return files
+        files = _under(files, tops.pop())
 
 
 def _is_visible(name: str) -> bool:
@@ -49,7 +61,8 @@ def _archive_around(path: str) -> tuple[Folder | None, str]:
     """The visible files of the archive that a path is or leads into, and the rest of the path."""
     whole = Path(path)
     for start in (whole, *whole.parents):
-        if archive.is_zip(str(start)) and (members := archive.members(str(start))) is not None:
+        members = archive.members(str(start)) if archive.is_zip(str(start)) else None
+        if members is not None:
             visible = {name: file for name, file in members.items() if all(map(_is_visible, name.split("/")))}
             return visible, "/".join(whole.parts[len(start.parts) :])
     return None, ""
@@ -61,17 +74,25 @@ def top_files(folder: Folder, name: str) -> tuple[list[Any], list[Notice]]:
     left_out = [e for e in entries if e not in folder or e.lower().startswith(("readme", "license"))]
     found = [folder[entry] for entry in sorted(set(entries).difference(left_out))]
     if not found:
-        deeper = [PurePosixPath(path) for path in sorted(folder) if "/" in path]
-        patterns = (f"{name}/{'*/' * (len(path.parts) - 1)}*{path.suffix}" for path in deeper)
-        remedy = next((f"Name a subfolder, or a pattern such as {brief(p, 200)}." for p in patterns), None)
-        raise InputError("there are no files here.", remedy or "Check the folder.", name)
+        raise InputError("there are no files here.", _where_files_are(folder, name), name)
     message = "Subfolders and READMEs were left out."
     return found, notice("skipped-record", name, message, left_out, len(left_out))
 
 
+def _where_files_are(folder: Folder, name: str) -> str:
+    """The remedy for a folder that has no files of its own."""
+    deeper = [path for path in folder if "/" in path]
+    if not deeper:
+        return "Check the folder."
+    example = PurePosixPath(min(deeper))
+    pattern = f"{name}/{'*/' * (len(example.parts) - 1)}*{example.suffix}"
+    return f"Name a subfolder, or a pattern such as {brief(pattern, 200)}."
+
+
 def is_pattern(path: Any) -> bool:
     """Whether a path has wildcards, and is no file's own name."""
-    return glob.escape(name := os.fspath(path)) != name and not os.path.exists(name)
+    name = os.fspath(path)
+    return glob.escape(name) != name and not os.path.exists(name)
 
 
 def matching_files(path: Any) -> list[Any]:

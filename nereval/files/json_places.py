@@ -15,12 +15,16 @@ def _parts(text: str, at: int) -> Iterator[tuple[str | None, int]]:
     def after(position: int) -> int:
         return _PUNCTUATION.match(text, position).end()  # type: ignore[union-attr]
 
-    is_object, at, key = text[at] == "{", after(at + 1), None
+    is_object = text[at] == "{"
+    key = None
+    at = after(at + 1)
     while text[at] not in "]}":
         if is_object:
-            key, at = _KEY(text, at)
-        yield key, (at := after(at))
-        at = after(_SKIP(text, at)[1])
+            key, key_end = _KEY(text, at)
+            at = after(key_end)
+        yield key, at
+        _, value_end = _SKIP(text, at)
+        at = after(value_end)
 
 
 def keys_and_lines(text: str, path: Iterable[str], first_line: int) -> list[tuple[str | None, int]]:
@@ -28,9 +32,12 @@ def keys_and_lines(text: str, path: Iterable[str], first_line: int) -> list[tupl
     at = 0
     for step in path:
         at = dict(_parts(text, at))[step]
-    found, line, counted = [], first_line, 0
+    found = []
+    line = first_line
+    counted = 0
     line_end = "\n" if "\n" in text else "\r"
     for key, start in _parts(text, at):
-        line, counted = line + text.count(line_end, counted, start), start
+        line += text.count(line_end, counted, start)
+        counted = start
         found.append((key, line))
     return found

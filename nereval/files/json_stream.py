@@ -19,7 +19,8 @@ _LONGEST_FOR_ORJSON = 2**21
 """orjson crashes the process where memory runs out, so longer records go to the standard decoder."""
 
 _DIGITS = bytes.maketrans(b"-123456789", b"0000000000")
-_BRACKETS, _NOT_BRACKETS = bytes.maketrans(b"{", b"["), bytes(set(range(256)) - set(b"[{\0"))
+_BRACKETS = bytes.maketrans(b"{", b"[")
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[{\0"))
 _STRING_OR_LONG_INTEGER = re.compile(r'"(?:[^"\\]++|\\.)*+"|(?<![\w.+-])(-?[1-9][0-9]{18,}+)(?![.eE])')
 _ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]|(ud[89a-f]))", re.IGNORECASE)
 _OPENS_WITH_A_MARK = re.compile(r'\[[A-Z]+\]|\[+[^\[\]{"\n]+\][({]').match
@@ -27,6 +28,7 @@ _OPENS_WITH_A_MARK = re.compile(r'\[[A-Z]+\]|\[+[^\[\]{"\n]+\][({]').match
 _SPACE = re.compile(r"[ \t\r\n]*")
 _TOO_DEEP = re.compile(rf'\s*(?:\[\s*|\{{\s*"[^"]*"\s*:\s*){{{MAX_DEPTH + 1}}}').match
 _SCANNER = json.JSONDecoder(parse_int=len, parse_float=len, object_pairs_hook=len)
+"""Finds where a value ends. `len` is a cheap stand-in for building the numbers and objects in it."""
 
 
 def is_json(source: Source) -> bool:
@@ -36,7 +38,9 @@ def is_json(source: Source) -> bool:
     first = re.split(r"[\r\n]", source.opening[:1000], maxsplit=1)[0]
     cells = first.split()
     # A record's text may hold the words I or O, and only the opening of a long record is checked.
-    if len(first) == 1000 or re.search(r'"[^"\t]*"\s*[:,]', first) or set(cells[-1]) & set('"{}[],'):
+    has_json_string = re.search(r'"[^"\t]*"\s*[:,]', first)
+    ends_as_json = any(mark in cells[-1] for mark in '"{}[],')
+    if len(first) == 1000 or has_json_string or ends_as_json:
         return True
     return not any(map(is_tag, cells[1:]))
 
@@ -63,12 +67,17 @@ def texts_of_records(source: Source, *, peek: bool = False) -> Iterator[tuple[Se
 
 def is_line_based(source: Source) -> bool:
     """Whether each line is a record, rather than the file being one array or indented objects."""
-    first, *rest = re.split(r"[\r\n]", source.opening, maxsplit=1)
-    if re.match(r"\[\s*(?:[\[\]{]|$)", source.opening):
-        return bool(rest and rest[0].strip()) and first.rstrip().endswith("]") and _is_whole(first)
+    first, *others = re.split(r"[\r\n]", source.opening, maxsplit=1)
+    rest = "".join(others)
+    ending = first.rstrip()[-1:]
+    opens_an_array = re.match(r"\[\s*(?:[\[\]{]|$)", source.opening)
+    if opens_an_array:
+        return bool(rest.strip()) and ending == "]" and _is_whole(first)
+    if ending == "[":
+        return not rest.strip()
     # A first line that stops at a comma may also be a record that was cut off, with others to follow.
-    follows = r"\s*\S" if first.rstrip().endswith("[") else r'\s*["\d]|\s+[{\[]'
-    return not (rest and first.rstrip().endswith(("{", "[", ",")) and re.match(follows, rest[0]))
+    continues_a_record = re.match(r'\s*["\d]|\s+[{\[]', rest)
+    return not (ending in ("{", ",") and continues_a_record)
 
 
 def _is_whole(text: str) -> bool:
@@ -81,12 +90,14 @@ def _is_whole(text: str) -> bool:
 
 def parse(numbers: Sequence[int], texts: list[str]) -> Parsed:
     """Parse one JSON value a text."""
-    data, longest = "\0".join(texts).encode(), max(map(len, texts))
+    data = "\0".join(texts).encode()
+    longest = max(map(len, texts))
     if _has_long_integer(data):
         texts = [_STRING_OR_LONG_INTEGER.sub(_quote_integer, text) for text in texts]
     if longest <= 2 * MAX_DEPTH or (longest <= _LONGEST_FOR_ORJSON and not _may_be_too_deep(data)):
         with suppress(orjson.JSONDecodeError):
             return Parsed(numbers, list(map(orjson.loads, texts)))
+    # Where one call for the batch fails or is not safe, each text is parsed alone, to find the bad lines.
     good, values, errors = [], [], []
     for number, text in zip(numbers, texts, strict=True):
         try:
@@ -131,9 +142,12 @@ def _parse_long(text: str) -> Any:
     def refuse(what: str) -> NoReturn:
         raise json.JSONDecodeError(f"{what} is not allowed", text, 0)
 
-    value = json.loads(
-        text, parse_constant=refuse, parse_float=lambda n: float(n) if math.isfinite(float(n)) else refuse(n)
-    )
+    def finite(number: str) -> float:
+        if not math.isfinite(float(number)):
+            refuse(number)
+        return float(number)
+
+    value = json.loads(text, parse_constant=refuse, parse_float=finite)
     if any(found[1] for found in _ESCAPE.finditer(text)):
         refuse("half of a surrogate pair")
     return value
@@ -151,15 +165,20 @@ def _parse_one(text: str, line: int) -> Any:
         if "depth" in error.msg or "recursion" in error.msg:
             raise _too_deep(line) from None
         raise _invalid(f"{error.msg} at column {error.colno}", line + error.lineno - 1) from None
-    if many_brackets:
-        level = [value]
-        for _ in range(MAX_DEPTH):
-            inner = chain.from_iterable(v.values() if type(v) is dict else v for v in level)
-            level = [item for item in inner if type(item) in (dict, list)] if type(value) is not str else []
-            if not level:
-                return value
+    if many_brackets and _is_too_deep(value):
         raise _too_deep(line)
     return value
+
+
+def _is_too_deep(value: object) -> bool:
+    """Whether lists and objects are nested past the limit. They are walked level by level."""
+    level: list[Any] = [value] if type(value) in (dict, list) else []
+    for _ in range(MAX_DEPTH):
+        inner = chain.from_iterable(outer.values() if type(outer) is dict else outer for outer in level)
+        level = [item for item in inner if type(item) in (dict, list)]
+        if not level:
+            return False
+    return True
 
 
 class _Splitter:
@@ -175,61 +194,79 @@ class _Splitter:
         self._line = 1
 
     def _more(self, wanted: int) -> bool:
-        pieces, added = [self._text[self._at :]], 0
+        """Read at least that many more characters, if there are so many. False at the end of the file."""
+        pieces = [self._text[self._at :]]
+        added = 0
         while added < wanted and (chunk := next(self._chunks, None)) is not None:
             pieces.append(chunk)
             added += len(chunk)
-        self._text, self._at = "".join(pieces), 0
+        self._text = "".join(pieces)
+        self._at = 0
         return added > 0
 
     def _advance(self, end: int) -> str:
         taken = self._text[self._at : end]
-        self._line += taken.count("\n") or taken.count("\r") - taken.endswith("\r")
+        # Lines may end in \r alone. A last \r is not counted, since it may be half of a \r\n.
+        self._line += taken.count("\n") or taken.count("\r", 0, -1)
         self._at = end
         return taken
 
     def _next_mark(self) -> str:
+        """Move to the next visible character, and return it. At the end of the file there is none."""
         while True:
             self._advance(_SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
             if self._at < len(self._text) or not self._more(1):
                 return self._text[self._at : self._at + 1]
 
     def _value(self) -> str:
+        """The text of the value that starts here."""
         while True:
-            held = len(self._text) - self._at
             try:
-                end = _SCANNER.raw_decode(self._text, self._at)[1]
+                _, end = _SCANNER.raw_decode(self._text, self._at)
             except RecursionError:
                 raise _too_deep(self._line) from None
             except json.JSONDecodeError as error:
-                if _TOO_DEEP(self._text, self._at):
-                    raise _too_deep(self._line) from None
-                may_be_partial = error.pos > len(self._text) - 16 or error.msg.startswith("Unterminated")
-                line = self._line + self._text.count("\n", self._at, error.pos)
-                if may_be_partial and held > MAX_LINE:
-                    raise too_long(self._line) from None
-                if not (may_be_partial and self._more(min(3 * held, MAX_LINE + 1 - held) + 1)):
-                    raise _invalid(error.msg.lower(), line) from None
+                self._read_on_or_refuse(error)
             else:
                 return self._advance(end)
 
+    def _read_on_or_refuse(self, error: json.JSONDecodeError) -> None:
+        """Read more of a value that may only be incomplete so far. Any other that failed is refused."""
+        if _TOO_DEEP(self._text, self._at):
+            raise _too_deep(self._line) from None
+        held = len(self._text) - self._at
+        line = self._line + self._text.count("\n", self._at, error.pos)
+        # For a string that is never closed, the decoder gives its start, and says so only in its message.
+        may_be_partial = error.pos > len(self._text) - 16 or error.msg.startswith("Unterminated")
+        if may_be_partial and held > MAX_LINE:
+            raise too_long(self._line) from None
+        # Holding four times as much each time keeps the cost of all tries in proportion to the value's size.
+        wanted = min(3 * held, MAX_LINE + 1 - held) + 1
+        if not (may_be_partial and self._more(wanted)):
+            raise _invalid(error.msg.lower(), line) from None
+
     def _values(self) -> Iterator[tuple[int, str]]:
         while mark := self._next_mark():
-            if mark != "[":
+            if mark == "[":
+                yield from self._array_items()
+            else:
                 yield self._line, self._value()
-                continue
-            self._at += 1
-            mark = "]" if self._next_mark() == "]" else ","
-            while mark == ",":
+
+    def _array_items(self) -> Iterator[tuple[int, str]]:
+        """The values of the array that opens here, which has to be the last thing in the file."""
+        self._at += 1
+        mark = self._next_mark()
+        if mark != "]":
+            yield self._line, self._value()
+            while (mark := self._next_mark()) == ",":
+                self._at += 1
                 self._next_mark()
                 yield self._line, self._value()
-                mark = self._next_mark()
-                self._at += mark == ","
-            if mark != "]":
-                raise _invalid("expected , or ]" if mark else "the array is never closed", self._line)
-            self._at += 1
-            if self._next_mark():
-                raise _invalid("more follows the array", self._line)
+        if mark != "]":
+            raise _invalid("expected , or ]" if mark else "the array is never closed", self._line)
+        self._at += 1
+        if self._next_mark():
+            raise _invalid("more follows the array", self._line)
 
     def batches(self) -> Iterator[tuple[list[int], list[str]]]:
         numbers, texts, size = [], [], 0

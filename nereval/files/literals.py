@@ -32,38 +32,60 @@ def as_json(text: str, *, commas_optional: bool = False) -> str | None:
     >>> print(as_json("[('Ada', 0.5), {'id': None},]"), as_json("['a' 'b']", commas_optional=True))
     [["Ada",0.5],{"id":null}] ["a","b"]
     """
-    parts: list[str] = []
-    closings: list[tuple[str, str]] = []  # for each open bracket, what closes it in the text and in JSON
+    written = _JsonText()
     after_value = False
     for token in _TOKEN.finditer(text.rstrip()):
         kind = token.lastgroup or ""
-        written = token[kind]
-        if kind == "other":
-            return None
-        if after_value and kind not in ("separator", "closing", "dtype"):
+        lacks_comma = after_value and kind not in ("separator", "closing", "dtype")
+        if lacks_comma:
             if not commas_optional:
                 return None
-            parts.append(",")
-        if kind == "string":
-            try:
-                parts.append(orjson.dumps(_ESCAPE.sub(_unescaped, written[1:-1])).decode())
-            except orjson.JSONEncodeError:  # half of a surrogate pair
-                return None
-        elif kind == "call":
-            closings.append((")", ""))
-        elif kind == "opening":
-            parts.append("{" if written == "{" else "[")
-            closings.append((_PAIRS[written], _PAIRS[parts[-1]]))
-        elif kind == "closing":
-            if not closings or closings[-1][0] != written:
-                return None
-            if parts[-1:] == [","]:
-                parts.pop()
-            parts.append(closings.pop()[1])
-        elif kind != "dtype":
-            parts.append(_WORDS.get(written, written.removesuffix(".")))
+            written.parts.append(",")
+        if not written.add(kind, token[kind]):
+            return None
         after_value = kind not in ("opening", "call", "separator")
-    return None if closings else "".join(parts)
+    return None if written.unclosed else "".join(written.parts)
+
+
+class _JsonText:
+    """The JSON for a literal's tokens so far."""
+
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        self.unclosed: list[tuple[str, str]] = []
+        """For each open bracket, what closes it in the literal and in JSON."""
+
+    def add(self, kind: str, token: str) -> bool:
+        """Add a token of one of `_TOKEN`'s kinds. False if no literal has it here."""
+        if kind == "string":
+            return self._add_string(token)
+        if kind == "closing":
+            return self._close(token)
+        if kind == "call":
+            self.unclosed.append((")", ""))
+        elif kind == "opening":
+            opening = "{" if token == "{" else "["
+            self.parts.append(opening)
+            self.unclosed.append((_PAIRS[token], _PAIRS[opening]))
+        elif kind in ("number", "word", "separator"):
+            self.parts.append(_WORDS.get(token, token.removesuffix(".")))
+        return kind != "other"
+
+    def _add_string(self, quoted: str) -> bool:
+        try:
+            self.parts.append(orjson.dumps(_ESCAPE.sub(_unescaped, quoted[1:-1])).decode())
+        except orjson.JSONEncodeError:  # half of a surrogate pair
+            return False
+        return True
+
+    def _close(self, bracket: str) -> bool:
+        if not self.unclosed:
+            return False
+        expected, in_json = self.unclosed.pop()
+        if self.parts and self.parts[-1] == ",":
+            self.parts.pop()
+        self.parts.append(in_json)
+        return bracket == expected
 
 
 def _unescaped(escape: re.Match[str]) -> str:

@@ -31,14 +31,18 @@ def _same_file(path: Any, descriptor: int) -> bool:
         return False
 
 
-def _is_read(output: Any, given: Any) -> bool:
+def _is_read(output: str, given: object) -> bool:
     """Whether an existing file is an input or a part of one: of a list, a folder, a pattern or a `Corpus`."""
     if isinstance(given, list | tuple):
         return all(map(is_path, given)) and any(_is_read(output, item) for item in given)
-    if isinstance(corpus := getattr(given, "corpus", given), Corpus):
+    corpus = getattr(given, "corpus", given)  # the result of `merge` holds one
+    if isinstance(corpus, Corpus):
         return _is_read(output, [corpus.name, *set(corpus.provenance.files.values())])
-    if not is_path(given):
-        return False
+    return is_path(given) and _is_under(output, given)
+
+
+def _is_under(output: str, given: str | os.PathLike[str]) -> bool:
+    """Whether an existing file is read when that path or pattern is."""
     if os.fspath(given) in (STDIN, STDIN_NAME):
         return _same_file(output, 0)
     real = Path(os.path.realpath(output))
@@ -73,13 +77,28 @@ def write_error(error: OSError, name: str) -> InputError:
 
 def _draft_folder(path: Any, files: Mapping[str, str], draft: Path) -> None:
     """Files of an earlier corpus would be read with the new ones, so the folder has to be new or empty."""
-    if os.path.exists(path) and not (os.path.isdir(path) and not os.listdir(path)):
+    is_empty_folder = os.path.isdir(path) and not os.listdir(path)
+    if os.path.exists(path) and not is_empty_folder:
         raise InputError("this exists already.", "Name a folder that is new or empty.", os.fspath(path))
     draft.mkdir()
     for name, text in files.items():
         (draft / name).parent.mkdir(parents=True, exist_ok=True)
         with open(draft / name, "xb") as file:
             file.write(text.encode(errors="backslashreplace"))
+
+
+def _stored_bytes(path: Any, content: str | bytes) -> bytes:
+    """The content as UTF-8, compressed if the file's name says so."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    if module := COMPRESSION.get(Path(path).suffix.lower()):
+        data = import_module(module).compress(data)
+    return data
+
+
+def _must_be_appended_to(path: Any) -> bool:
+    """A pipe or a device cannot be replaced, and a log that the shell opened must not be."""
+    is_stream = os.path.exists(path) and not os.path.isfile(path)
+    return is_stream or _same_file(path, 1) or _same_file(path, 2)
 
 
 def write_files(contents: Mapping[Any, str | bytes | Mapping[str, str]]) -> None:
@@ -93,20 +112,14 @@ def write_files(contents: Mapping[Any, str | bytes | Mapping[str, str]]) -> None
             if isinstance(content, Mapping):
                 drafts[target] = draft
                 _draft_folder(path, content, draft)
-                continue
-            data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
-            if module := COMPRESSION.get(Path(path).suffix.lower()):
-                data = import_module(module).compress(data)
-            is_stream = os.path.exists(path) and not os.path.isfile(path)
-            if is_stream or _same_file(path, 1) or _same_file(path, 2):
-                # A pipe or a device cannot be replaced, and a log that the shell opened must not be.
+            elif _must_be_appended_to(path):
                 with open(path, "ab") as stream:
-                    stream.write(data)
-                continue
-            drafts[target] = draft
-            draft.write_bytes(data)
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
+                    stream.write(_stored_bytes(path, content))
+            else:
+                drafts[target] = draft
+                draft.write_bytes(_stored_bytes(path, content))
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:

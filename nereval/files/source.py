@@ -19,13 +19,14 @@ from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError
 from nereval.options.schema import Progress
 
-STDIN, STDIN_NAME = "-", "<stdin>"
+STDIN = "-"
+STDIN_NAME = "<stdin>"
 MAX_LINE = 64 * 2**20
 CHUNK = 2**16
 BATCH = 4096
 """The records in a batch, where they do not come as text."""
 SAMPLE_LINES = 60
-_NEAR = 2**22
+_LONGEST_OPENING = 2**22
 
 _COMPRESSED = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "lzma"} | {b"BZh%d1AY" % n: "bz2" for n in range(1, 10)}
 _COMPRESSED[b"BZh9\x17r"] = "bz2"  # an empty stream
@@ -72,7 +73,8 @@ class _Watched(io.RawIOBase):
     """Hashes the stored bytes, and reports progress, as they are read."""
 
     def __init__(self, stream: IO[bytes], on_read: Callable[[bytes], None]) -> None:
-        self._stream, self._on_read = stream, on_read
+        self._stream = stream
+        self._on_read = on_read
 
     def readable(self) -> bool:
         return True
@@ -106,7 +108,8 @@ class Source:
         self.first_records: Sequence[Any] | None = None
         self.notices: list[Notice] = []
         self._progress = progress
-        self._hash, self._hashed = hashlib.sha256(), hashed
+        self._hash = hashlib.sha256()
+        self._hashed = hashed
         self._read = 0
         self._kept: list[str] = []
         self._files = ExitStack()
@@ -127,7 +130,10 @@ class Source:
             name = os.path.splitext(self._member.info.filename)[0] + suffix
             info = self._member.archive.NameToInfo.get(name)
             return archive.Member(self._member.archive, info) if info else None
-        return path if self.path and (path := self.path.with_suffix(suffix)).is_file() else None
+        if self.path is None:
+            return None
+        path = self.path.with_suffix(suffix)
+        return path if path.is_file() else None
 
     @property
     def digest(self) -> str:
@@ -160,34 +166,40 @@ class Source:
             return self._files.enter_context(self.path.open("rb")), self.path.stat().st_size
         return sys.stdin.buffer, 0
 
-    def _read_blocks(self) -> Iterator[bytes]:
+    def _watched(self, raw: IO[bytes], size: int) -> io.BufferedReader:
+        """The stored bytes, hashed and reported as they are read."""
         stored_in = self._member.container if self._member else os.fspath(self.path or self.name)
 
         def on_read(data: bytes) -> None:
-            self._hash.update(data if self._hashed else b"")
+            if self._hashed:
+                self._hash.update(data)
             self._read += len(data)
             if self._progress:
                 self._progress(stored_in, self._read, size or None)
 
+        return io.BufferedReader(_Watched(raw, on_read), CHUNK)
+
+    def _read_blocks(self) -> Iterator[bytes]:
         try:
             raw, size = self._open()
-            stream: Any = io.BufferedReader(_Watched(raw, on_read), CHUNK)
+            stream = self._watched(raw, size)
             head = stream.peek(8)
         except archive.read_errors() as error:
             if self._member:
                 raise archive.damaged(error) from None
             cause = getattr(error, "strerror", None) or str(error)
             raise InputError(f"cannot be read: {cause.lower()}.", "Check the path.") from None
-        # A compressed file in an archive would otherwise multiply the archive's own ratio.
-        left = (
-            max(size, archive.unpacked_limit(self._member.info.compress_size)) if self._member else math.inf
-        )
+        room = math.inf
+        if self._member:
+            # A compressed file in an archive would otherwise multiply the archive's own ratio.
+            room = max(size, archive.unpacked_limit(self._member.info.compress_size))
         try:
             for mark, module in _COMPRESSED.items():
                 if head.startswith(mark):
                     stream = self._files.enter_context(import_module(module).open(stream))
             while block := stream.read(CHUNK):
-                if (left := left - len(block)) < 0:
+                room -= len(block)
+                if room < 0:
                     raise archive.too_compressed()
                 yield block
         except InputError:
@@ -196,7 +208,7 @@ class Source:
             raise archive.damaged(error) from None
 
     def _note_guess(self, line: int) -> None:
-        message = f"The file is not UTF-8 and was read as Windows-1252. {encoding.NAME_IT}"
+        message = f"The file is not UTF-8 and was read as Windows-1252. {encoding.remedy()}"
         self.notices += notice("assumed-encoding", self.name, message, [f"line {line}"])
 
     @cached_property
@@ -226,15 +238,19 @@ class Source:
     def whole_lines(self, *, peek: bool = False) -> Iterator[str]:
         """The text in pieces that end with a line. Only \\n, \\r\\n and \\r end one, and each becomes \\n."""
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        number, size = 1, 0
-        pending: list[str] = []
+        number = 1
+        pending: list[str] = []  # the pieces of the line that has not ended yet
+        pending_bytes = 0
         for chunk in map(newlines.decode, self.chunks(peek=peek)):
-            size += len(chunk.partition("\n")[0].encode())
-            if size > MAX_LINE:
+            pending_bytes += len(chunk.partition("\n")[0].encode())
+            if pending_bytes > MAX_LINE:
                 raise too_long(number)
-            if end := chunk.rfind("\n") + 1:
+            end = chunk.rfind("\n") + 1
+            if end:
                 yield "".join([*pending, chunk[:end]])
-                pending, size, number = [], len(chunk[end:].encode()), number + chunk.count("\n")
+                number += chunk.count("\n")
+                pending = []
+                pending_bytes = len(chunk[end:].encode())
             pending.append(chunk[end:])
         if last := "".join(pending):
             yield last + "\n"
@@ -243,7 +259,8 @@ class Source:
         """Lists of lines, each with its first line's number."""
         number = 1
         for text in self.whole_lines(peek=peek):
-            yield number, (lines := text.split("\n")[:-1])
+            lines = text.split("\n")[:-1]
+            yield number, lines
             number += len(lines)
 
     def filled_batches(self, *, peek: bool = False) -> Iterator[tuple[Sequence[int], list[str]]]:
@@ -252,7 +269,9 @@ class Source:
             numbers = range(first, first + len(lines))
             if all(lines) and not any(map(str.isspace, lines)):
                 yield numbers, lines
-            elif any(filled := list(map(str.strip, lines))):
+                continue
+            filled = list(map(str.strip, lines))
+            if any(filled):
                 yield list(compress(numbers, filled)), list(compress(lines, filled))
 
     def lines(self, *, peek: bool = False) -> Iterator[tuple[int, str]]:
@@ -266,7 +285,7 @@ class Source:
         text = ""
         for chunk in self.chunks(peek=True):
             text += chunk if text else chunk.lstrip()
-            if len(text) > _NEAR or re.search(r"[\r\n][ \t]*\S", text[-2 * CHUNK :]):
+            if len(text) > _LONGEST_OPENING or re.search(r"[\r\n][ \t]*\S", text[-2 * CHUNK :]):
                 break
         return text
 

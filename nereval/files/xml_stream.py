@@ -47,8 +47,10 @@ def children_of_root(source: Source) -> Iterator[Element]:
 
     def end(name: str) -> None:
         element = unclosed.pop()
-        if unclosed:
-            (unclosed[-1].children if len(unclosed) > 1 else finished).append(element)
+        if len(unclosed) > 1:
+            unclosed[-1].children.append(element)
+        elif unclosed:  # only the root is still open
+            finished.append(element)
 
     def characters(text: str) -> None:
         if len(unclosed) > 1:
@@ -58,7 +60,8 @@ def children_of_root(source: Source) -> Iterator[Element]:
         cause = f"the XML uses the entity {name!r}, which is not expanded."
         raise InputError(cause, "Write the characters themselves.", line=parser.CurrentLineNumber)
 
-    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
     parser.CharacterDataHandler = characters
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     held = 0
