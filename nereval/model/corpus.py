@@ -2,24 +2,65 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, fields, replace
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack, cast
 
-from nereval.model.annotations import Annotations, Provenance, Tagging, Unit
+from nereval.model.annotations import Annotations, Provenance, Repair, Tagging, Unit
 from nereval.model.columns import columns_of
 from nereval.model.document import Document, Mention
 from nereval.model.notice import Notice, reported
 from nereval.model.span import Span
 from nereval.model.span_table import SpanTable
+from nereval.model.unread import Unread
 
 __all__ = ["Corpus", "Document", "Mention"]  # Pickles from 1.0 look for all three here.
 
-_DETAILS = (
-    *("format", "scheme", "repair", "decoded", "numbered", "spans_only", "inclusive", "nil_pattern"),
-    *("composite_ids", "digest", "files", "fields_found", "unread"),
-)
-"""The further arguments of `Corpus`, in order."""
-_HOLDERS = {f.name: kind.__name__.lower() for kind in (Provenance, Tagging) for f in fields(kind)}
+T = TypeVar("T")
+
+
+class _Details(TypedDict, total=False):
+    """The further arguments of `Corpus`. Those up to `unread` may be positional, in this order."""
+
+    format: str | None
+    scheme: str | None
+    repair: Repair
+    decoded: bool
+    numbered: bool
+    spans_only: bool
+    inclusive: bool
+    nil_pattern: str | None
+    composite_ids: bool
+    digest: str | None
+    files: dict[str, str]
+    fields_found: frozenset[str]
+    unread: frozenset[str]
+    has_tag_columns: bool
+    own_measure: str | None
+    unordered: bool
+    suspects: tuple[Unread, ...]
+    fields: dict[str, str]
+    text_digest: str | None
+    unannotated: dict[str, Any]
+    content: str | None
+
+
+class _FieldOf(Generic[T]):
+    """A field of a corpus's `provenance` or `tagging`, as an attribute of the corpus itself."""
+
+    def __init__(self, holder: Literal["provenance", "tagging"]) -> None:
+        self._holder = holder
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, corpus: "Corpus | None", owner: type) -> T:
+        if corpus is None:  # `help` and `inspect` look at the class
+            return cast(T, self)
+        return cast(T, getattr(getattr(corpus, self._holder), self._name))
+
+    def __set__(self, corpus: "Corpus", value: T) -> None:
+        changed = replace(getattr(corpus, self._holder), **{self._name: value})
+        setattr(corpus, self._holder, changed)
 
 
 @dataclass(slots=True, init=False, repr=False)
@@ -39,6 +80,27 @@ class Corpus:
     spans_only: bool
     """The documents only carry strings to locate: the input does not list the documents it had."""
 
+    scheme = _FieldOf[str | None]("tagging")
+    repair = _FieldOf[Repair]("tagging")
+    decoded = _FieldOf[bool]("tagging")
+    format = _FieldOf[str | None]("provenance")
+    numbered = _FieldOf[bool]("provenance")
+    inclusive = _FieldOf[bool]("provenance")
+    nil_pattern = _FieldOf[str | None]("provenance")
+    composite_ids = _FieldOf[bool]("provenance")
+    digest = _FieldOf[str | None]("provenance")
+    files = _FieldOf[dict[str, str]]("provenance")
+    fields_found = _FieldOf[frozenset[str]]("provenance")
+    unread = _FieldOf[frozenset[str]]("provenance")
+    has_tag_columns = _FieldOf[bool]("provenance")
+    own_measure = _FieldOf[str | None]("provenance")
+    unordered = _FieldOf[bool]("provenance")
+    suspects = _FieldOf[tuple[Unread, ...]]("provenance")
+    fields = _FieldOf[dict[str, str]]("provenance")
+    text_digest = _FieldOf[str | None]("provenance")
+    unannotated = _FieldOf[dict[str, Any]]("provenance")
+    content = _FieldOf[str | None]("provenance")
+
     def __init__(
         self,
         spans: Sequence[Span] | None = None,
@@ -46,33 +108,26 @@ class Corpus:
         name: str = "<corpus>",
         unit: Unit | None = None,
         notices: list[Notice] | None = None,
-        *details: Any,
-        **named: Any,
+        *details: object,
+        provenance: Provenance | None = None,
+        tagging: Tagging | None = None,
+        **named: Unpack[_Details],
     ) -> None:
         self.spans = [] if spans is None else spans
         self.documents = [] if documents is None else documents
-        self.name, self.unit, self.notices = name, unit, notices or []
-        self.provenance, self.tagging = named.pop("provenance", Provenance()), named.pop("tagging", Tagging())
-        for detail, value in (
-            {"spans_only": False} | dict(zip(_DETAILS, details, strict=False)) | named
-        ).items():
+        self.name = name
+        self.unit = unit
+        self.notices = notices or []
+        self.provenance = provenance or Provenance()
+        self.tagging = tagging or Tagging()
+        self.spans_only = False
+        positional = zip(_Details.__annotations__, details, strict=False)
+        for detail, value in (*positional, *named.items()):
             setattr(self, detail, value)
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         """Pickles from 1.0 hold each detail on its own."""
         Corpus.__init__(self, **state[1])
-
-    def __getattr__(self, name: str) -> Any:
-        return (
-            getattr(getattr(self, _HOLDERS[name]), name)
-            if name in _HOLDERS
-            else object.__getattribute__(self, name)
-        )
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if holder := _HOLDERS.get(name):
-            name, value = holder, replace(getattr(self, holder), **{name: value})
-        object.__setattr__(self, name, value)
 
     def __iter__(self) -> Iterator[Span]:
         return iter(self.spans)
@@ -125,8 +180,14 @@ def to_corpus(given: Annotations) -> Corpus:
         documents.setdefault(
             key, Document(spans.docid[row], annotator=spans.annotator[row], line=spans.line[row])
         )
-        labels = spans.type[row], spans.entity_id[row], spans.score[row], spans.candidates[row]
-        strings[key].append(Mention(spans.text[row] or "", *labels))
+        mention = Mention(
+            spans.text[row] or "",
+            spans.type[row],
+            spans.entity_id[row],
+            spans.score[row],
+            spans.candidates[row],
+        )
+        strings[key].append(mention)
     documents |= {key: replace(documents[key], unlocated=found) for key, found in strings.items()}
     corpus = Corpus(
         spans.located().to_spans(),
@@ -138,9 +199,7 @@ def to_corpus(given: Annotations) -> Corpus:
         tagging=given.tagging,
         spans_only=not given.documents,
     )
-    corpus.provenance = replace(
-        given.provenance, content=given.provenance.digest and _as_annotations(corpus).content_hash()
-    )
+    corpus.content = _as_annotations(corpus).content_hash() if corpus.digest else None
     return corpus
 
 
@@ -159,11 +218,8 @@ def _as_annotations(corpus: Corpus) -> Annotations:
         for mention in document.unlocated
     ]
     spans = SpanTable.concat([SpanTable.of(list(corpus.spans)), SpanTable(columns_of(strings))])
-    documents = (
-        []
-        if corpus.spans_only
-        else [replace(d, unlocated=()) if d.unlocated else d for d in corpus.documents]
-    )
+    listed = [] if corpus.spans_only else corpus.documents
+    documents = [replace(d, unlocated=()) if d.unlocated else d for d in listed]
     return Annotations(
         corpus.name, spans, documents, corpus.unit, corpus.notices, corpus.provenance, corpus.tagging
     )
