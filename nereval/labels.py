@@ -48,7 +48,9 @@ def _listed(values: Labels, name: str) -> list[Any]:
     return items
 
 
-def _aligned(y_true: Labels, y_pred: Labels, weight: Weights) -> tuple[list[Any], list[Any], Any]:
+def _aligned(
+    y_true: Labels, y_pred: Labels, weight: Weights
+) -> tuple[list[Any], list[Any], list[float] | None]:
     true, pred = _listed(y_true, "y_true"), _listed(y_pred, "y_pred")
     weights = None if weight is None else _listed(weight, "sample_weight")
     for name, other in (("y_pred", pred), ("sample_weight", weights)):
@@ -56,7 +58,8 @@ def _aligned(y_true: Labels, y_pred: Labels, weight: Weights) -> tuple[list[Any]
             raise InputError(f"y_true has {len(true)} items and {name} has {len(other)}.", "Align them.")
     if weights is not None and not all(0 <= value < math.inf for value in weights):
         raise InputError("sample_weight holds a negative or infinite weight.", "Use weights from 0 up.")
-    if true and {str} in (kinds := [set(map(type, side)) for side in (true, pred)]) and {int} in kinds:
+    kinds = [set(map(type, true)), set(map(type, pred))]
+    if {str} in kinds and {int} in kinds:
         raise InputError("one side's labels are strings and the other's are numbers.", "Convert one side.")
     return true, pred, weights
 
@@ -198,9 +201,11 @@ class LabelReport:
 
     def table(self, title: str = "") -> Table:
         """The report as a table."""
-        sums = {"micro": self.micro, "macro": self.macro, "weighted": self.weighted}.items()
-        rows = [[str(name), *score_cells(score)] for name, score in (*self.per_type.items(), *sums)]  # type: ignore[arg-type]
-        return Table(title, ("Label", *SCORE_COLUMNS), rows, 3, [f"Accuracy: {percent(self.accuracy)}"])
+        sums: dict[str, Score | Rates] = {"micro": self.micro, "macro": self.macro, "weighted": self.weighted}
+        rows = [[str(label), *score_cells(score)] for label, score in self.per_type.items()]
+        rows += [[name, *score_cells(score)] for name, score in sums.items()]
+        notes = [f"Accuracy: {percent(self.accuracy)}"]
+        return Table(title, ("Label", *SCORE_COLUMNS), rows, totals=len(sums), notes=notes)
 
     def __repr__(self) -> str:
         return self.table().text()
@@ -224,7 +229,8 @@ def report(
     """
     counts = _counts(*_aligned(y_true, y_pred, sample_weight))
     everything = total(counts.values())
-    for label in [ignore] if isinstance(ignore, str) else ignore:
+    ignored = [ignore] if isinstance(ignore, str) else ignore
+    for label in ignored:
         counts.pop(label, None)
     scores = {label: count.score(zero_division) for label, count in counts.items()}
     return LabelReport(

@@ -5,14 +5,13 @@ validly and when it closes validly. An entity is a longest run of continuing tag
 """
 
 import re
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, count, pairwise
 from typing import NamedTuple
 
-from nereval.model.columns import take
+from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief, listed, suggest
 from nereval.model.values import to_type
 
@@ -31,6 +30,8 @@ _OTHER_SPELLINGS = (
     re.compile(r"(?P<prefix>[BIESLUM])_(?P<type>[^=|\s]+)"),
     re.compile(r"(?P<prefix>[bieslum])[-_](?P<type>[^=|\s]+)"),
 )
+_PREFIX_FIRST = re.compile(r"(?P<prefix>[biBI])[-_](?P<type>.*)")
+_PREFIX_LAST = re.compile(r"(?P<type>.+)[-_](?P<prefix>[BI])")
 _SAME_AS = {"L": "E", "U": "S", "M": "I"}
 _PREFIXES = {
     "IO": "I",
@@ -75,23 +76,27 @@ def to_scheme(value: object) -> str | None:
     return name
 
 
-def map_flag(label: str) -> str:
-    """The flag that reads a label as what it most likely is. A model's own markers are masked."""
-    is_marker = label in ("[CLS]", "[SEP]", "<s>", "</s>")
-    respelt = re.sub(
-        r"^([biBI])[-_]|^(.+)[-_]([BI])$", lambda m: f"{(m[1] or m[3]).upper()}-{m[2] or ''}", label
-    )
-    new = MASKED if is_marker else respelt if is_tag(respelt) else OUTSIDE
-    return f"--map-tag {shlex.quote(f'{label}={new}')}"
+def likely_mapping(labels: Iterable[str]) -> Argument:
+    """The argument that reads some labels, which are not tags, as what they most likely are."""
+    return Argument("map_tag", {label: _likely_tag(label) for label in labels})
+
+
+def _likely_tag(label: str) -> str | int:
+    """A model's own marker is masked, a tag in another spelling is respelt, and the rest is outside."""
+    if label in ("[CLS]", "[SEP]", "<s>", "</s>"):
+        return MASKED
+    if found := _PREFIX_FIRST.fullmatch(label) or _PREFIX_LAST.fullmatch(label):
+        label = f"{found['prefix'].upper()}-{found['type']}"
+    return label if is_tag(label) else OUTSIDE
 
 
 def no_outside(labels: Counter[str]) -> InputError:
     """The error for labels among which nothing says what is outside every entity."""
-    usual = labels.most_common(1)[0][0]
+    [(usual, _)] = labels.most_common(1)
     outside = next((label for label in labels if label in ("0", "o", "_", "-", "None", "NONE")), usual)
     return InputError(
         f"the labels ({listed(sorted(labels), 5)}) have no O and no prefixes, so they are not tags.",
-        f"Say which one stands outside entities, as in --map-tag {shlex.quote(f'{outside}=O')}.",
+        f"Say which one stands outside entities, as in {Argument('map_tag', {outside: OUTSIDE})}.",
     )
 
 
@@ -102,7 +107,8 @@ def is_tag(label: str) -> bool:
 
 def with_type(prefix: str, kind: str) -> str:
     """The tag of a prefix and a type that are kept apart, as spaCy's `ent_iob_` and `ent_type_` are."""
-    return f"{prefix}-{kind}" if len(prefix) == 1 and prefix != OUTSIDE and kind.strip(" _-") else prefix
+    takes_a_type = len(prefix) == 1 and prefix != OUTSIDE
+    return f"{prefix}-{kind}" if takes_a_type and kind.strip(" _-") else prefix
 
 
 def looks_like_tag(label: str) -> bool:
@@ -117,14 +123,15 @@ def usual_spellings(labels: Collection[str | None]) -> dict[str | None, str]:
     ({'PER-B': 'B-PER'}, {})
     """
     inside = {label for label in labels if label and label not in (OUTSIDE, "o")}
-    for pattern in () if all(map(is_tag, inside)) else _OTHER_SPELLINGS:
+    if all(map(is_tag, inside)):
+        return {}
+    for pattern in _OTHER_SPELLINGS:
         parts = {label: found for label in inside if (found := pattern.fullmatch(label))}
         # Without a B or an I among them, `ORG-U` and `ORG-S` may be types.
         if len(parts) == len(inside) and any(found["prefix"] in "BIbi" for found in parts.values()):
             usual: dict[str | None, str] = {"o": OUTSIDE} if "o" in labels else {}
-            usual.update(
-                (label, f"{found['prefix'].upper()}-{found['type']}") for label, found in parts.items()
-            )
+            for label, found in parts.items():
+                usual[label] = f"{found['prefix'].upper()}-{found['type']}"
             return usual
     return {}
 
@@ -140,16 +147,18 @@ def parse(label: str, scheme: str) -> Tag:
     if not found:
         raise InputError(
             f"{brief(label)} is not a tag.",
-            f"A tag is O, or a prefix and a type such as B-PER. Correct it, pass {map_flag(label)}, "
-            "or choose another column with --field tags=N.",
+            f"A tag is O, or a prefix and a type such as B-PER. Correct it, pass {likely_mapping([label])}, "
+            f"or choose another column with {Argument('field', {'tags': 'N'})}.",
         )
-    prefix = _SAME_AS.get(found[1], found[1])
+    written_prefix, kind = found.groups()
+    prefix = _SAME_AS.get(written_prefix, written_prefix)
     if prefix not in (_SAME_AS.get(letter, letter) for letter in _PREFIXES[scheme]):
         raise InputError(
             f"{brief(label)} is not a tag of the scheme {scheme}.",
-            "Leave the scheme to be detected, or name each side's with --gold-scheme and --pred-scheme.",
+            "Leave the scheme to be detected, "
+            f"or name each side's with {Argument('gold_scheme')} and {Argument('pred_scheme')}.",
         )
-    return Tag(prefix, to_type(found[2]))
+    return Tag(prefix, to_type(kind))
 
 
 def continues(before: Tag, tag: Tag) -> bool:
@@ -173,23 +182,29 @@ def closes(scheme: str, last: Tag, after: Tag) -> bool:
 
 def detect(sequences: Collection[Sequence[str | None]], asked: str | None = None) -> str:
     """The scheme of a whole file. IOE is never guessed."""
-    labels = {label for label in set(chain.from_iterable(sequences)) if label not in (None, OUTSIDE)}
-    tags = {label for label in labels if label and is_tag(label)}
-    if tags != labels and asked in (None, "IO") and not any("-" in tag for tag in tags):
+    labels = {label for label in set(chain.from_iterable(sequences)) if label is not None} - {OUTSIDE}
+    tags = set(filter(is_tag, labels))
+    # Among labels such as `PER`, an `I` or a `B` is a type too.
+    are_bare = tags != labels and not any("-" in tag for tag in tags)
+    if are_bare and asked in (None, "IO"):
         return BARE
     if asked:
         return asked
     prefixes = {tag[0] for tag in tags}
-    for scheme, telling in (("BILOU", "LU"), ("BMES", "M"), ("BIOES", "ES")):
-        if prefixes & set(telling):
+    for scheme, own_prefixes in (("BILOU", "LU"), ("BMES", "M"), ("BIOES", "ES")):
+        if prefixes.intersection(own_prefixes):
             return scheme
     if "B" not in prefixes:
         return "IO"
-    for sequence in sequences:
-        for before, label in pairwise(chain([OUTSIDE], filter(None, sequence))):
-            if label[0] == "B" and (before == OUTSIDE or before[1:] != label[1:]):
-                return "BIO"
-    return "IOB1"
+    return "BIO" if any(map(_opens_with_b, sequences)) else "IOB1"
+
+
+def _opens_with_b(sequence: Sequence[str | None]) -> bool:
+    """Whether a `B` stands where IOB1 has none: anywhere but after an entity of the same type."""
+    for before, label in pairwise(chain([OUTSIDE], filter(None, sequence))):
+        if label.startswith("B") and (before == OUTSIDE or before[1:] != label[1:]):
+            return True
+    return False
 
 
 def decode(labels: Iterable[str | None], scheme: str) -> Entities:
@@ -200,11 +215,17 @@ def decode(labels: Iterable[str | None], scheme: str) -> Entities:
     """
     entities = Entities([], [], [], [])
     starts, ends, types, invalid = entities
-    # With a character for each label, a regular expression finds the runs between the `O`s. Few are distinct.
-    codes = defaultdict(map(chr, count(2)).__next__, {OUTSIDE: "\0", None: "\1"})
+    # With a character for each label, a regular expression finds the runs between the `O`s, and a loop
+    # over all tokens is spared. Few runs are distinct, so each is decoded once.
+    unused_codes = map(chr, count(2))
+    codes = defaultdict(unused_codes.__next__, {OUTSIDE: "\0", None: "\1"})
     coded = "".join(map(codes.__getitem__, labels))
     names = list(codes)
-    decoded = cache(lambda run: list(_entities(take(names, map(ord, run)), scheme)))
+
+    @cache
+    def decoded(run: str) -> list[tuple[int, int, str | None, bool]]:
+        return list(_entities([names[ord(code)] for code in run], scheme))
+
     for run in re.finditer("[^\0]+", coded):
         offset = run.start()
         for start, end, kind, valid in decoded(run[0]):
@@ -218,7 +239,9 @@ def decode(labels: Iterable[str | None], scheme: str) -> Entities:
 
 def _entities(labels: Sequence[str | None], scheme: str) -> Iterator[tuple[int, int, str | None, bool]]:
     """Each entity's start, end and type, and whether it is valid."""
-    before, start, last, valid = EDGE, 0, 0, True
+    before = EDGE
+    start = last = 0
+    valid = True
     for index, label in enumerate([*labels, OUTSIDE]):
         if label is None:
             continue
@@ -226,8 +249,10 @@ def _entities(labels: Sequence[str | None], scheme: str) -> Iterator[tuple[int, 
         if not continues(before, tag):
             if before is not EDGE:
                 yield start, last + 1, before.type, valid and closes(scheme, before, tag)
-            start, valid = index, opens(scheme, before, tag)
-        before, last = tag, index
+            start = index
+            valid = opens(scheme, before, tag)
+        before = tag
+        last = index
 
 
 def encode(entities: Iterable[tuple[int, int, str | None]], length: int, scheme: str) -> list[str]:
@@ -240,14 +265,22 @@ def encode(entities: Iterable[tuple[int, int, str | None]], length: int, scheme:
     entities = list(entities)
     starts = {(start, kind) for start, _, kind in entities}
     ends = {(end, kind) for _, end, kind in entities}
-    letters = _PREFIXES[scheme]
     for start, end, kind in entities:
-        prefixes = [letters[1] if len(letters) == 4 else "I"] * (end - start)
-        if len(letters) == 4:
-            prefixes[0], prefixes[-1] = (letters[0], letters[2]) if end - start > 1 else (letters[3],) * 2
-        elif scheme == "BIO" or (scheme == "IOB1" and (start, kind) in ends):
-            prefixes[0] = "B"
-        elif scheme == "IOE2" or (scheme == "IOE1" and (end, kind) in starts):
-            prefixes[-1] = "E"
+        prefixes = _prefixes(
+            scheme, end - start, follows=(start, kind) in ends, precedes=(end, kind) in starts
+        )
         labels[start:end] = [f"{prefix}-{kind}" if kind else prefix for prefix in prefixes]
     return labels
+
+
+def _prefixes(scheme: str, length: int, *, follows: bool, precedes: bool) -> list[str]:
+    """An entity's prefixes. `follows` and `precedes` say whether it touches another entity of its type."""
+    if scheme in ("BIOES", "BILOU", "BMES"):
+        first, inner, last, single = list(_PREFIXES[scheme])
+        return [single] if length == 1 else [first, *[inner] * (length - 2), last]
+    prefixes = ["I"] * length
+    if scheme == "BIO" or (scheme == "IOB1" and follows):
+        prefixes[0] = "B"
+    elif scheme == "IOE2" or (scheme == "IOE1" and precedes):
+        prefixes[-1] = "E"
+    return prefixes

@@ -12,6 +12,7 @@ from nereval.inputs.accounting import refuse_unread_run, unused_in
 from nereval.inputs.context import require_names_used
 from nereval.inputs.signature import HASH_LENGTH, Signature, digest_of
 from nereval.model.annotations import Annotations
+from nereval.model.arguments import Argument
 from nereval.model.problems import InputError
 from nereval.model.result import Heading
 from nereval.model.values import is_path
@@ -60,29 +61,33 @@ class Gold:
 
     def beside(self, loaded: Mapping[str, Annotations]) -> dict[str, AlignedCorpora]:
         """Each run beside gold. Under `--documents common`, all of them are over the same documents."""
-        context, common = self.context, None
+        context = self.context
         reading = context.settings.reading("pred")
         runs = {name: pair_and_decode(run, reading, context, self.decoded) for name, run in loaded.items()}
+        common = None
         if context.settings.documents == "common" and len(runs) > 1:
-            common = set.intersection(
-                *({d.docid for d in run.documents if not d.skipped} for run in runs.values())
-            )
-            if common.isdisjoint(self.decoded.docids) and all(run.documents for run in runs.values()):
-                raise InputError("no document of gold is in every run.", "Leave --documents common out.")
+            common = self._common_documents(runs.values())
         aligned = align_runs(self.decoded, runs, context, common)
         for run in aligned.values():
             refuse_unread_run(run)
         unused = unused_in(context.settings, [self.decoded, *runs.values()], gold_first=True)
         return {name: replace(run, notices=[*run.notices, *unused]) for name, run in aligned.items()}
 
+    def _common_documents(self, runs: Collection[Annotations]) -> set[str]:
+        """The documents that every run has, and did not skip."""
+        common = set.intersection(*({d.docid for d in run.documents if not d.skipped} for run in runs))
+        if common.isdisjoint(self.decoded.docids) and all(run.documents for run in runs):
+            raise InputError(
+                "no document of gold is in every run.", f"Leave {Argument('documents', 'common')} out."
+            )
+        return common
+
     def heading(self, runs: Collection[AlignedCorpora], **own: Any) -> Heading:
         """What every result starts with: the signature, with a command's `own` settings, and the inputs."""
         # A run that was read before keeps its own repair rule, unless one is asked for.
-        kept = {run.pred.whole.tagging.repair for run in runs if run.pred.whole.from_tags} - {
-            self.context.settings.repair
-        }
+        repairs = {run.pred.whole.tagging.repair for run in runs if run.pred.whole.from_tags}
         beside = {
-            "pred_repair": sorted(kept),
+            "pred_repair": sorted(repairs - {self.context.settings.repair}),
             "gold_texts": (self.as_read.provenance.text_digest or "")[:HASH_LENGTH] or None,
         }
         inputs = [next(iter(runs)).gold.described("gold"), *(run.pred.described("pred") for run in runs)]
@@ -94,7 +99,7 @@ def read_pair(gold: Any, pred: Any, context: Context) -> tuple[Gold, AlignedCorp
     """Gold and one run. Without `pred`, one file's two tag columns."""
     for_gold, for_pred = context.settings.reading("gold"), context.settings.reading("pred")
     if pred is None:
-        truth, run = _both_columns(gold, [for_gold, for_pred])
+        truth, run = _both_columns(gold, for_gold, for_pred)
     else:
         truth, run = require_documents(load(gold, for_gold, "gold")), load(pred, for_pred, "prediction")
     require_names_used(context, [truth, run])
@@ -102,20 +107,35 @@ def read_pair(gold: Any, pred: Any, context: Context) -> tuple[Gold, AlignedCorp
     return reference, reference.beside({"prediction": run})["prediction"]
 
 
-def _both_columns(data: Any, readings: list[Reading]) -> list[Annotations]:
-    if is_path(data) and (os.fspath(data) == STDIN or Path(data).is_fifo()):
-        data = Replay(os.fspath(data))
-    elif not is_path(data) and iter(data) is data:
-        data = list(data)
-    gold, run = (load(data, replace(reading, column=index), "gold") for index, reading in enumerate(readings))
+def _both_columns(data: Any, for_gold: Reading, for_pred: Reading) -> tuple[Annotations, Annotations]:
+    """Gold and a run from one input: its two tag columns, or the two keys that the options name."""
+    data = _readable_twice(data)
+    gold = load(data, replace(for_gold, column=0), "gold")
+    run = load(data, replace(for_pred, column=1), "gold")
     require_documents(gold)
-    chosen = [[reading.fields.get(name) for name in ("spans", "tags")] for reading in readings]
-    both_named = all(map(any, chosen)) and chosen[0] != chosen[1]
-    two_columns = gold.provenance.has_tag_columns and not gold.from_tags and not any(map(any, chosen))
-    if not (both_named or two_columns):
+    gold_keys, run_keys = _annotation_keys(for_gold), _annotation_keys(for_pred)
+    if gold_keys or run_keys:
+        has_both = bool(gold_keys and run_keys) and gold_keys != run_keys
+    else:
+        has_both = gold.provenance.has_tag_columns and not gold.from_tags
+    if not has_both:
         raise InputError(
             "there is no prediction to score.",
-            "Pass it as a second file, or name both in this one with --gold-field and --pred-field.",
+            "Pass it as a second file, "
+            f"or name both in this one with {Argument('gold_field')} and {Argument('pred_field')}.",
             gold.name,
         )
-    return [replace(gold, name=f"{gold.name} (gold)"), replace(run, name=f"{run.name} (prediction)")]
+    return replace(gold, name=f"{gold.name} (gold)"), replace(run, name=f"{run.name} (prediction)")
+
+
+def _readable_twice(data: Any) -> Any:
+    """The input, held in memory if it is a pipe or an iterator."""
+    if is_path(data):
+        is_pipe = os.fspath(data) == STDIN or Path(data).is_fifo()
+        return Replay(os.fspath(data)) if is_pipe else data
+    return list(data) if iter(data) is data else data
+
+
+def _annotation_keys(reading: Reading) -> dict[str, str]:
+    """The keys that the options name for an input's spans or tags."""
+    return {name: key for name, key in reading.fields.items() if name in ("spans", "tags")}

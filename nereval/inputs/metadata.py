@@ -1,9 +1,9 @@
 """A metadata field's value for each document, by which scores are sliced and documents resampled."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from nereval.formats.shared.vocabulary import normal
+from nereval.model.arguments import Argument
 from nereval.model.document import Document
 from nereval.model.problems import InputError, brief, listed
 
@@ -14,16 +14,15 @@ def metadata(documents: Iterable[Document], field: str) -> dict[str, str]:
     names = {name for document in documents for name in document.meta}
     keys = sorted(name for name in names if normal(name) == normal(field.removeprefix("meta.")))
     if not keys:
-        known = (
-            f"Choose from: {listed(sorted(names), 20)}."
-            if names
-            else "Add it to gold's documents or to --texts."
-        )
-        raise InputError(f"no document has the field {brief(field)}.", known)
+        if names:
+            remedy = f"Choose from: {listed(sorted(names), 20)}."
+        else:
+            remedy = f"Add it to gold's documents or to {Argument('texts')}."
+        raise InputError(f"no document has the field {brief(field)}.", remedy)
     return {d.docid: _as_name(d.meta[key]) for d in documents for key in keys if key in d.meta}
 
 
-def _as_name(value: Any) -> str:
+def _as_name(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -46,9 +46,7 @@ class Systems:
                     f"{brief(name)} has no seed.", "Give it a folder, a pattern or a list of runs."
                 )
         for name, own in found.items():
-            paths = [os.path.realpath(run) for run in own if is_path(run)]
-            for twice in (path for path in paths if paths.count(path) > 1):
-                raise InputError(f"this is a seed of {brief(name)} twice.", "Name it once.", twice)
+            _refuse_repeated_seed(name, own)
         alone = [name for name, own in found.items() if len(own) == 1]
         message = (
             "With one seed, the seeds' spread is unknown, and is left out of the intervals and tests. "
@@ -61,23 +59,30 @@ class Systems:
 
     def read(self, gold: Gold) -> dict[str, list[AlignedCorpora]]:
         """Every run beside gold, over the same documents."""
-        labels = {
-            name: [f"{name}, seed {number + 1}" if self.with_seeds else name for number in range(len(own))]
-            for name, own in self.runs.items()
-        }
-        aligned = gold.read_runs(
-            {
-                label: run
-                for name, own in self.runs.items()
-                for label, run in zip(labels[name], own, strict=True)
-            }
-        )
+        labels = {name: self._labels(name) for name in self.runs}
+        runs: dict[str, Any] = {}
+        for name, seeds in self.runs.items():
+            runs.update(zip(labels[name], seeds, strict=True))
+        aligned = gold.read_runs(runs)
         systems = {name: [aligned[label] for label in own] for name, own in labels.items()}
         for name, own in systems.items():
             if len(own) > 1:
                 _refuse_parts(name, own)
                 systems[name] = [_checked(name, seed, gold) for seed in own]
         return systems
+
+    def _labels(self, name: str) -> list[str]:
+        """A name for each of a system's runs."""
+        if not self.with_seeds:
+            return [name]
+        return [f"{name}, seed {number}" for number in range(1, len(self.runs[name]) + 1)]
+
+
+def _refuse_repeated_seed(name: str, seeds: list[Any]) -> None:
+    paths = [os.path.realpath(seed) for seed in seeds if is_path(seed)]
+    for path in paths:
+        if paths.count(path) > 1:
+            raise InputError(f"this is a seed of {brief(name)} twice.", "Name it once.", path)
 
 
 def _pattern_name(pattern: str) -> str:
@@ -87,8 +92,10 @@ def _pattern_name(pattern: str) -> str:
 
 def _files(path: Any) -> tuple[list[Any], list[Notice]]:
     """A brat corpus is a folder, so it is one seed, and so is each folder that a pattern matches."""
-    name, notices = os.fspath(path), list[Notice]()
-    if (folder := folder_at(path)) is not None:
+    name = os.fspath(path)
+    notices: list[Notice] = []
+    folder = folder_at(path)
+    if folder is not None:
         if any(file.endswith(".ann") and "/" not in file for file in folder):
             return [path], []
         files, notices = top_files(folder, name)
@@ -104,18 +111,17 @@ def _files(path: Any) -> tuple[list[Any], list[Notice]]:
 def _checked(name: str, seed: AlignedCorpora, gold: Gold) -> AlignedCorpora:
     """Refuse a file that only lies among the seeds, and name one that a crashed job may have left."""
     given = seed.pred.whole
-    is_gold = os.path.exists(given.name) and os.path.realpath(given.name) == os.path.realpath(
-        gold.as_read.name
-    )
-    if is_gold:
+    if os.path.exists(given.name) and os.path.realpath(given.name) == os.path.realpath(gold.as_read.name):
         remedy = "Move it, or pass a pattern that matches only the seeds."
         raise InputError(f"this is gold, and also among the seeds of {brief(name)}.", remedy, given.name)
+    if given.docids:
+        return seed
     message = "This seed is empty, and was scored as finding nothing. If its job failed, leave it out."
-    empty = notice("missing-document", given.name, message, count=int(not given.docids and not given.spans))
-    return replace(seed, notices=[*seed.notices, *empty])
+    return replace(seed, notices=[*seed.notices, *notice("missing-document", given.name, message)])
 
 
 def _refuse_parts(name: str, seeds: list[AlignedCorpora]) -> None:
+    """Refuse seeds that share no document: they are the parts of one run."""
     marked = [(seed.pred.source.name, set(seed.pred.spans.docid)) for seed in seeds]
     for (first, first_docids), (second, second_docids) in combinations(marked, 2):
         can_tell = min(len(first_docids), len(second_docids)) >= _FEWEST_TO_TELL

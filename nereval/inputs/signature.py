@@ -2,13 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import orjson
 
 from nereval.model.annotations import Annotations
+from nereval.model.document import Document
 from nereval.model.span import IDENTITY
 from nereval.model.values import natural
 from nereval.model.version import __version__
@@ -41,9 +42,8 @@ class Signature:
         """The signature of a call's options, after the command's `own` settings."""
         settings = context.settings
         digests = {name: digest[:HASH_LENGTH] for name, digest in context.digests.items()}
-        shown = (
-            own | {"documents": settings.documents, "repair": settings.repair} | settings.given() | digests
-        )
+        always_shown = {"documents": settings.documents, "repair": settings.repair}
+        shown = own | always_shown | settings.given() | digests
         return cls(
             [Setting(n, _spelt(value)) for n, value in shown.items() if value not in (None, [], {})],
             list(golds),
@@ -60,6 +60,7 @@ def _spelt(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ",".join(map(_spelt, value))
     text = str(value).lower() if isinstance(value, bool) else str(value)
+    # Anything but a plain word is quoted, and in ASCII, so that no value can pass for a separator.
     return text if re.fullmatch(r"[\w.:/+-]+", text) else orjson.dumps(ascii(text)[1:-1]).decode()
 
 
@@ -75,21 +76,32 @@ def digest_of(given: Annotations) -> str:
     further = [
         name for name in ("score", "votes", "text", "candidates", "annotator", "optional") if spans.has(name)
     ]
-    items: list[Any] = [*zip(*(spans[name] for name in (*IDENTITY, "fragments", *further)), strict=True)]
-    for d in given.documents:
-        details = (sorted(d.meta.items()), d.annotator, d.skipped)
-        items.append((d.docid, d.text, d.tokens, d.tags, *(details if any(details) else ())))
-        items += [(d.docid, d.region, d.links, d.labels)] if d.region or d.links or d.labels else []
+    items: list[object] = [*zip(*(spans[name] for name in (*IDENTITY, "fragments", *further)), strict=True)]
+    for document in given.documents:
+        items += _hashed_parts(document)
+    conventions = {"further": further} | _conventions(given)
+    items += [(name, value) for name, value in conventions.items() if value]
+    return hash_of(items)
+
+
+def _hashed_parts(document: Document) -> Iterator[tuple[object, ...]]:
+    """What a document adds to the hash. What it lacks adds nothing, so published hashes stay valid."""
+    content = (document.docid, document.text, document.tokens, document.tags)
+    details = (sorted(document.meta.items()), document.annotator, document.skipped)
+    yield (*content, *details) if any(details) else content
+    if document.region or document.links or document.labels:
+        yield document.docid, document.region, document.links, document.labels
+
+
+def _conventions(given: Annotations) -> dict[str, object]:
+    """What can change a number besides the spans and documents. Each is empty where it is as usual."""
     # Documents without ids pair by position, so the order of gold's can change a number.
-    order, provenance = list(given.by_docid), given.provenance
-    conventions = {
-        "further": further,
+    order = list(given.by_docid)
+    unit_is_implied = given.unit == "token" and any(d.tags is not None for d in given.documents)
+    return {
         "order": order if order != sorted(order, key=natural) else None,
-        "unit": None
-        if given.unit == "token" and any(d.tags is not None for d in given.documents)
-        else given.unit,
+        "unit": None if unit_is_implied else given.unit,
         "tagging": given.tagging if given.from_tags else None,
-        "ids": provenance.nil_pattern or provenance.composite_ids,
-        "unannotated": provenance.unannotated,
+        "ids": given.provenance.nil_pattern or given.provenance.composite_ids,
+        "unannotated": given.provenance.unannotated,
     }
-    return hash_of([*items, *(pair for pair in conventions.items() if pair[1])])

@@ -41,8 +41,7 @@ def read(data: Any, **options: Unpack[ReadingOptions]) -> Corpus:
             raise InputError(f"{name} does not apply to reading.", "Pass it to the function that scores.")
     _, found = read_single(data, Context(settings))
     # How a file was read changes its spans, so it has to show in the signature of whatever scores them.
-    if (digest := found.provenance.digest) and settings.given():
-        found = replace(
-            found, provenance=replace(found.provenance, digest=hash_of([digest, settings.given()]))
-        )
+    if found.provenance.digest and settings.given():
+        digest = hash_of([found.provenance.digest, settings.given()])
+        found = replace(found, provenance=replace(found.provenance, digest=digest))
     return to_corpus(found)

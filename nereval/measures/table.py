@@ -24,7 +24,8 @@ from nereval.model.span import EXTENT
 from nereval.model.span_table import ATTRIBUTES
 from nereval.model.values import many
 from nereval.options.settings import Settings
-from nereval.prepare.aligned import NO_TEXT, AlignedCorpora, Side
+from nereval.prepare.aligned import AlignedCorpora, Side
+from nereval.prepare.texts import no_text_remedy
 
 MEASURES = {
     "ner": Measure((*EXTENT, "type"), EXACT),
@@ -207,7 +208,7 @@ def require_needs(corpora: AlignedCorpora, name: str) -> None:
         spans = spans.where(map(not_, spans.text)) if needs == "strings" else spans
         for docid in filterfalse(corpora.texts.__contains__, spans.docid):
             cause = f"the measure {name} needs the text, and document {brief(docid)} has none."
-            raise InputError(cause, NO_TEXT, corpora.gold.source.name)
+            raise InputError(cause, no_text_remedy(), corpora.gold.source.name)
 
 
 def align(run: AlignedCorpora, name: str, settings: Settings) -> Alignment:

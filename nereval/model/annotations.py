@@ -12,7 +12,7 @@ from typing import Any, Literal
 from nereval.model.columns import group_rows, take
 from nereval.model.document import Document
 from nereval.model.notice import Notice, notice
-from nereval.model.problems import brief, name_place
+from nereval.model.problems import brief, name_line, name_place
 from nereval.model.span import FIELDS
 from nereval.model.span_table import SpanTable
 from nereval.model.unread import Unread
@@ -120,7 +120,8 @@ class Annotations:
 
     def with_unit(self, unit: Unit) -> "Annotations":
         """The same input, with what it has cached, under a unit."""
-        object.__setattr__(other := copy(self), "unit", unit)
+        other = copy(self)
+        object.__setattr__(other, "unit", unit)
         return other
 
     def content_hash(self) -> str:
@@ -142,10 +143,12 @@ class Annotations:
 
     def place(self, docid: str, line: int | None) -> str:
         """A document's place, as a notice lists it."""
-        file = self.provenance.files.get(docid)
-        where = name_place(file or self.name, line)
-        where = where if file else where.removeprefix(self.name).removeprefix(", ")
-        return f"{where}, document {brief(docid)}".removeprefix(", ")
+        if file := self.provenance.files.get(docid):
+            where = name_place(file, line)
+        else:
+            where = name_line(self.name, line)  # the notice itself names the input
+        document = f"document {brief(docid)}"
+        return f"{where}, {document}" if where else document
 
     def place_of(self, spans: SpanTable, row: int) -> str:
         """A span's place, as a notice lists it."""

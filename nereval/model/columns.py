@@ -30,7 +30,9 @@ def rows_where(mask: Iterable[object]) -> list[int]:
 
 def take(values: Sequence[T], rows: Iterable[int]) -> list[T]:
     """A column's values in some rows."""
-    return list(values) if rows == range(len(values)) else [values[row] for row in rows]
+    if rows == range(len(values)):
+        return list(values)
+    return [values[row] for row in rows]
 
 
 def take_lines(lines: Sequence[int], rows: Sequence[int]) -> Sequence[int]:
@@ -61,8 +63,11 @@ def group_rows(labels: Iterable[Label]) -> dict[Label, list[int]]:
 def extend(columns: Columns, more: Columns) -> None:
     """Add rows in place. Line numbers that follow on stay a range."""
     size, added = size_of(columns), size_of(more)
-    for name in columns | more if added else ():
-        held, new = columns.get(name), more.get(name) or [None] * added
+    if not added:
+        return
+    for name in columns | more:
+        held = columns.get(name)
+        new = more.get(name) or [None] * added
         if isinstance(new, range) and not size:
             columns[name] = new
         elif isinstance(new, range) and isinstance(held, range) and held.stop == new.start:

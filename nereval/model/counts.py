@@ -16,6 +16,7 @@ def ratio(part: float, whole: float, zero_division: float = 0.0) -> float:
 def f1_of_arrays(correct: Any, recalled: Any, predicted: Any, gold: Any) -> Any:
     """`Counts.f1` for NumPy arrays, as resampling needs it."""
     whole = correct * gold + recalled * predicted
+    # Where the whole is 0 the numerator is too. Dividing by 1 there gives 0, and needs no import of NumPy.
     return 2 * correct * recalled / (whole + (whole == 0))
 
 
@@ -32,8 +33,12 @@ class Counts:
     gold: float = 0
 
     def __add__(self, other: "Counts") -> "Counts":
-        sizes = self.predicted + other.predicted, self.gold + other.gold
-        return counts_of(self.correct + other.correct, *sizes, self.recalled + other.recalled)
+        return counts_of(
+            correct=self.correct + other.correct,
+            predicted=self.predicted + other.predicted,
+            gold=self.gold + other.gold,
+            recalled=self.recalled + other.recalled,
+        )
 
     def __radd__(self, other: int) -> "Counts":
         """Lets `sum` start from its 0."""
@@ -93,11 +98,9 @@ def counts_of(correct: float, predicted: float, gold: float, recalled: float) ->
     >>> counts_of(1, 2, 4, 3).recall, counts_of(1, 2, 4, 1)
     (0.75, Counts(correct=1, predicted=2, gold=4))
     """
-    return (
-        Counts(correct, predicted, gold)
-        if recalled == correct
-        else UnequalCounts(correct, predicted, gold, recalled)
-    )
+    if recalled == correct:
+        return Counts(correct, predicted, gold)
+    return UnequalCounts(correct, predicted, gold, recalled)
 
 
 def total(counts: Iterable[Counts]) -> Counts:
@@ -166,14 +169,12 @@ def average(scores: Collection[Score], *, weighted: bool = False, zero_division:
     """The plain mean of the rates, or the mean weighted by gold support. NaN rates are left out."""
 
     def mean(rate: str) -> float:
-        pairs = [
-            (value, score.support if weighted else 1)
-            for score in scores
-            if not math.isnan(value := getattr(score, rate))
-        ]
-        return ratio(math.fsum(v * w for v, w in pairs), math.fsum(w for _, w in pairs), zero_division)
+        pairs = [(getattr(score, rate), score.support if weighted else 1) for score in scores]
+        defined = [(value, weight) for value, weight in pairs if not math.isnan(value)]
+        weighted_sum = math.fsum(value * weight for value, weight in defined)
+        return ratio(weighted_sum, math.fsum(weight for _, weight in defined), zero_division)
 
     rates = mean("precision"), mean("recall"), mean("f1")
-    return (
-        BetaRates(*rates, mean("fbeta")) if any(isinstance(s, BetaScore) for s in scores) else Rates(*rates)
-    )
+    if any(isinstance(score, BetaScore) for score in scores):
+        return BetaRates(*rates, mean("fbeta"))
+    return Rates(*rates)

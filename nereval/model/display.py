@@ -47,7 +47,8 @@ def percent(rate: float | None, *, signed: bool = False, bold: bool = False) -> 
     """A rate as a percentage, or a dash for one that is undefined."""
     if rate is None:
         return Figure("-")
-    return Figure(f"{100 * rate:{'+' if signed else ''}.2f}", bold)
+    sign = "+" if signed else ""
+    return Figure(f"{100 * rate:{sign}.2f}", bold)
 
 
 def interval(bounds: Sequence[float], *, signed: bool = False) -> Figure:
@@ -71,7 +72,10 @@ def score_cells(score: Score | Rates) -> list[Cell]:
         percent(score.precision if predicted else None),
         percent(score.recall if score.support else None),
         percent(score.f1 if (predicted or score.support) and not is_one_sided else None),
-        *(score.tp, score.fp, score.fn, score.support),
+        score.tp,
+        score.fp,
+        score.fn,
+        score.support,
     ]
 
 
@@ -84,9 +88,11 @@ def shown(cell: Cell) -> str:
     """A cell as one safe line of text."""
     if cell is None:
         return ""
-    if isinstance(cell, int | float):
-        return f"{int(cell):,}" if cell == int(cell) else f"{cell:,.6g}" if cell < 1 else f"{cell:,.1f}"
-    return printable(str(cell))
+    if not isinstance(cell, int | float):
+        return printable(str(cell))
+    if cell == int(cell):
+        return f"{int(cell):,}"
+    return f"{cell:,.6g}" if cell < 1 else f"{cell:,.1f}"
 
 
 def _starred(cell: Cell) -> str:
@@ -96,10 +102,32 @@ def _starred(cell: Cell) -> str:
 
 def wrapped(text: str, width: int, first: str = "", rest: str | None = None) -> str:
     """Prose within a width. Paths stay whole, and so do a flag with its value and a line with its number."""
+    # While the lines are broken, a zero byte stands in for each space at which they must not be.
     glued = _KEEP_TOGETHER.sub("\\1\0", printable(text))
     indent = first if rest is None else rest
     wrapper = textwrap.TextWrapper(width, first, indent, break_long_words=False, break_on_hyphens=False)
     return wrapper.fill(glued).replace("\0", " ")
+
+
+def _joint_width(widths: Sequence[int]) -> int:
+    """The width of neighbouring columns, with the gaps between them."""
+    return sum(widths) + GAP * (len(widths) - 1)
+
+
+def _aligned(cells: Sequence[Cell], widths: Sequence[int], to_right: Sequence[bool]) -> str:
+    """Cells as one line, each padded to its width. Cells beyond the last width are left out."""
+    padded = []
+    for cell, width, is_right in zip(cells, widths, to_right, strict=False):
+        text = _starred(cell)
+        padding = " " * (width - width_of(text))
+        padded.append(padding + text if is_right else text + padding)
+    return (" " * GAP).join(padded)
+
+
+def _as_html(cell: Cell) -> str:
+    lines: Sequence[Cell] = cell.split("\n") if isinstance(cell, str) else [cell]
+    text = "<br>".join(escape(shown(line)) for line in lines)
+    return f"<b>{text}</b>" if isinstance(cell, Figure) and cell.bold else text
 
 
 @dataclass(slots=True)
@@ -134,22 +162,14 @@ class Table:
         widths = [max(width_of(_starred(line[i])) for line in lines) for i in range(len(self.columns))]
         first = 0
         for name, size in self.runs():
-            widths[first] += max(
-                0, width_of(shown(name)) - sum(widths[first : first + size]) - GAP * (size - 1)
-            )
+            room = _joint_width(widths[first : first + size])
+            widths[first] += max(0, width_of(shown(name)) - room)
             first += size
         return widths
 
     def fitted(self, width: int) -> Iterator["Table"]:
         """The table in parts that each fit the width and repeat the first column. Nothing is cut."""
-        widths = self.widths()
-        parts, used = [[0]], widths[0]
-        for index in range(1, len(widths)):
-            if not self.prose and len(parts[-1]) > 1 and used + GAP + widths[index] > width:
-                parts.append([0])
-                used = widths[0]
-            parts[-1].append(index)
-            used += GAP + widths[index]
+        parts = self._columns_that_fit(width)
         for part in parts:
             yield replace(
                 self,
@@ -160,29 +180,40 @@ class Table:
                 notes=self.notes if part is parts[-1] else [],
             )
 
+    def _columns_that_fit(self, width: int) -> list[list[int]]:
+        """The indexes of each part's columns. A part has the first column and at least one more."""
+        widths = self.widths()
+        parts = [[0]]
+        for index in range(1, len(widths)):
+            is_too_wide = _joint_width([widths[own] for own in (*parts[-1], index)]) > width
+            if is_too_wide and len(parts[-1]) > 1 and not self.prose:
+                parts.append([0])
+            parts[-1].append(index)
+        return parts
+
+    def _upper_header(self, widths: Sequence[int]) -> str:
+        """The line of `groups`, each to the right of the columns under it."""
+        remaining = iter(widths)
+        names = [name for name, _ in self.runs()]
+        rooms = [sum(islice(remaining, size)) + GAP * (size - 1) for _, size in self.runs()]
+        return _aligned(names, rooms, [True] * len(names))
+
     def lines(self, width: int) -> Iterator[tuple[str, str]]:
         """Each line of the plain form, with its kind: title, head, rule, row, total, prose or note."""
-        count = len(self.columns) - self.prose
-        widths, numeric = self.widths()[:count], self.numeric()
+        widths = self.widths()[:-1] if self.prose else self.widths()
+        numeric = self.numeric()
 
         def line(cells: Sequence[Cell]) -> str:
-            padded = []
-            for cell, size, right in zip(cells, widths, numeric, strict=False):
-                padding = " " * (size - width_of(text := _starred(cell)))
-                padded.append(padding + text if right else text + padding)
-            return (" " * GAP).join(padded).rstrip()
+            return _aligned(cells, widths, numeric).rstrip()
 
-        rule = "-" * min(width, sum(widths) + GAP * (count - 1))
+        rule = "-" * min(width, _joint_width(widths))
         if self.title:
             yield "title", wrapped(self.title, width)
         if self.groups:
-            sizes = iter(widths)
-            spread = (
-                (shown(name), sum(islice(sizes, size)) + GAP * (size - 1)) for name, size in self.runs()
-            )
-            yield "head", (" " * GAP).join(" " * (size - width_of(n)) + n for n, size in spread)
+            yield "head", self._upper_header(widths)
         if self.rows:
-            yield from (("head", line(self.columns)), ("rule", rule))
+            yield "head", line(self.columns)
+            yield "rule", rule
         first_total = len(self.rows) - self.totals
         for index, row in enumerate(self.rows):
             if index and index == first_total:
@@ -204,12 +235,8 @@ class Table:
     def _repr_html_(self) -> str:
         sides = ["right" if numeric else "left" for numeric in self.numeric()]
 
-        def content(cell: Cell) -> str:
-            text = "<br>".join(map(escape, map(shown, cell.split("\n") if isinstance(cell, str) else [cell])))
-            return f"<b>{text}</b>" if isinstance(cell, Figure) and cell.bold else text
-
         def line(cells: Sequence[Cell], tag: str) -> str:
-            pairs = zip(sides, map(content, cells), strict=True)
+            pairs = zip(sides, map(_as_html, cells), strict=True)
             return "<tr>" + "".join(f'<{tag} style="text-align:{s}">{t}</{tag}>' for s, t in pairs) + "</tr>"
 
         body = "".join(line(row, "td") for row in self.rows)

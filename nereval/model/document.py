@@ -72,19 +72,35 @@ class Document:
         self, text: str | None, tokens: Sequence[str] | None, meta: dict[str, Any]
     ) -> "Document":
         """A copy with another text, tokens and metadata. It is several times faster than `replace`."""
-        rest = self.annotator, self.tags, self.unlocated, self.skipped, self.line, self.token_lines
         return Document(
-            self.docid, text, tokens, meta, *rest, self.reply, self.region, self.links, self.labels
+            self.docid,
+            text,
+            tokens,
+            meta,
+            self.annotator,
+            self.tags,
+            self.unlocated,
+            self.skipped,
+            self.line,
+            self.token_lines,
+            self.reply,
+            self.region,
+            self.links,
+            self.labels,
         )
 
     def line_of(self, token: int) -> int | None:
         """The line that a token was read from."""
         lines = self.token_lines
-        return lines[token if token < len(lines) else -1] if lines else self.line
+        if not lines:
+            return self.line
+        return lines[token] if token < len(lines) else lines[-1]
 
 
 def text_of(document: Document | None) -> str | None:
     """A document's text, or else its tokens joined by one space."""
     if document is None:
         return None
-    return " ".join(document.tokens) if document.text is None and document.tokens else document.text
+    if document.text is None and document.tokens:
+        return " ".join(document.tokens)
+    return document.text

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, is_dataclass
-from typing import Any
 
 from pydantic import BaseModel
 
@@ -15,7 +14,7 @@ Number = tuple[tuple[str, ...], float]
 _UNSAFE = re.compile(r"[^\w\-. ]|^\.+$|^$")
 
 
-def numbers_in(value: Any, *path: str) -> Iterator[Number]:
+def numbers_in(value: object, *path: str) -> Iterator[Number]:
     """The finite numbers in a value and under its keys. Lists are left out."""
     if isinstance(value, BaseModel):
         value = {name: own for name, own in value if not type(value).model_fields[name].exclude}
@@ -39,6 +38,7 @@ def flat(numbers: Iterable[Number], prefix: str) -> dict[str, float]:
         key = plain = prefix + "/".join(_UNSAFE.sub("_", part) for part in path)
         copies = 1
         while key in found:
-            key = f"{plain}_{(copies := copies + 1)}"
+            copies += 1
+            key = f"{plain}_{copies}"
         found[key] = value
     return found

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
+
+from nereval.model.arguments import Argument
 
 MAX_PLACES = 5
 """How many places a result lists for a notice, unless it is `check`."""
@@ -50,8 +53,20 @@ CODES = (
 )
 
 
+class _Origin:
+    """What a notice's message was made from. These are not fields, so JSON and `==` leave them out."""
+
+    __slots__ = ("_merged_messages", "_option")
+    _merged_messages: tuple[str, ...]
+    _option: Argument | None
+
+    def _set_origin(self, merged_messages: Iterable[str] = (), option: Argument | None = None) -> None:
+        self._merged_messages = tuple(merged_messages)
+        self._option = option
+
+
 @dataclass(slots=True)
-class Notice:
+class Notice(_Origin):
     """One kind of finding in one file: how often it occurs, its first places, and what to do."""
 
     code: str
@@ -59,6 +74,15 @@ class Notice:
     count: int = 1
     file: str | None = None
     places: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._set_origin()
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """A pickle from 1.0 or 1.1 has only the fields."""
+        self._set_origin()
+        for name, value in state[1].items():
+            setattr(self, name, value)
 
     def __str__(self) -> str:
         where = f" in {self.file}" if self.file else ""
@@ -72,6 +96,18 @@ def notice(
     return [Notice(code, message, count, file, list(islice(places, KEPT_PLACES)))] if count else []
 
 
+def unused_option(option: Argument, why: str) -> Notice:
+    """The notice for an option that changed nothing."""
+    found = Notice("unused-option", f"{option} changed nothing. {why}")
+    found._set_origin(option=option)
+    return found
+
+
+def option_of(found: Notice) -> Argument | None:
+    """The option that `unused_option` made a notice for."""
+    return found._option
+
+
 def summed(notices: Iterable[Notice]) -> list[Notice]:
     """One notice for each code and file, with the counts added up."""
     return _merged(notices, KEPT_PLACES, count_repeats=True)
@@ -83,13 +119,31 @@ def reported(notices: Iterable[Notice], most_places: int = MAX_PLACES) -> list[N
 
 
 def _merged(notices: Iterable[Notice], most_places: int, *, count_repeats: bool) -> list[Notice]:
-    merged: dict[tuple[str, str | None], Notice] = {}
-    for new in notices:
-        known = merged.setdefault((new.code, new.file), Notice(new.code, "", 0, new.file))
-        if new.message not in known.message:
-            known.message = f"{known.message} {new.message}".lstrip()
-        elif not count_repeats:
+    groups: dict[tuple[str, str | None], list[Notice]] = {}
+    for found in notices:
+        groups.setdefault((found.code, found.file), []).append(found)
+    return [_as_one(group, most_places, count_repeats=count_repeats) for group in groups.values()]
+
+
+def _as_one(group: list[Notice], most_places: int, *, count_repeats: bool) -> Notice:
+    """Notices of one code and file as one, which has each distinct message once."""
+    merged = Notice(group[0].code, "", 0, group[0].file)
+    messages: dict[str, None] = {}
+    for found in group:
+        own = _messages_of(found)
+        is_repeat = all(message in messages for message in own)
+        if is_repeat and not count_repeats:
             continue
-        known.count += new.count
-        known.places += new.places[: most_places - len(known.places)]
-    return list(merged.values())
+        messages.update(dict.fromkeys(own))
+        merged.count += found.count
+        merged.places += found.places[: most_places - len(merged.places)]
+    merged.message = " ".join(messages)
+    merged._set_origin(merged_messages=messages)
+    return merged
+
+
+def _messages_of(found: Notice) -> tuple[str, ...]:
+    """The messages that a notice was merged from. One that is new, or was edited since, has only its own."""
+    if found.message == " ".join(found._merged_messages):
+        return found._merged_messages
+    return (found.message,)

@@ -56,10 +56,17 @@ def raise_all(errors: Sequence[InputError]) -> None:
         raise errors[0]
 
 
+def name_line(file: str | None, line: int | None) -> str:
+    """`line 3`, or nothing. Data in memory is named in angle brackets, and has items, not lines."""
+    if not line:
+        return ""
+    in_memory = file is not None and file.startswith("<") and file != "<stdin>"
+    return f"item {line}" if in_memory else f"line {line}"
+
+
 def name_place(file: str | None, line: int | None) -> str:
-    """`run.jsonl, line 3`. Data in memory is named in angle brackets, and has items, not lines."""
-    step = "item" if file and file.startswith("<") and file != "<stdin>" else "line"
-    return ", ".join(filter(None, [file, f"{step} {line}" if line else None]))
+    """`run.jsonl, line 3`, or as much of that as is known."""
+    return ", ".join(filter(None, [file, name_line(file, line)]))
 
 
 def brief(value: object, most: int = 60) -> str:

@@ -21,7 +21,7 @@ class Reply:
 
     def repeats(self, text: str | None) -> bool:
         """Whether the reply is the text itself, and so found nothing."""
-        return text is not None and "".join(self.written.split()) == "".join(text.split())
+        return text is not None and _visible(self.written) == _visible(text)
 
     def failure(self, text: str | None) -> str | None:
         """Why the reply predicts nothing for a document with that text, if it failed."""
@@ -31,10 +31,20 @@ class Reply:
             return self.fault
         if any(mark not in (text or "") for mark in self.unpaired):
             return "a mark is never closed"
-        own, whole = ("".join(one.split()) for one in (self.unmarked, text or ""))
-        if not self.marks and not (whole and own == whole):
+        is_the_text = bool(_visible(text)) and _visible(self.unmarked) == _visible(text)
+        if not self.marks and not is_the_text:
             return "no JSON and no marks"
-        is_cut = whole.startswith(own) and any(map(str.isalnum, whole[len(own) :]))
+        return "cut off" if self._is_cut_off(self.unmarked, text) else None
+
+    def _is_cut_off(self, unmarked: str, text: str | None) -> bool:
+        """Whether the reply copies the start of the text, and stops before its last word."""
+        copied, whole = _visible(unmarked), _visible(text)
+        stops_early = whole.startswith(copied) and any(map(str.isalnum, whole[len(copied) :]))
         # A reply of marks alone lists the entities, and may happen to list the text's first words.
-        has_prose = len(own) > sum(len("".join(self.unmarked[a:b].split())) for a, b in self.marks)
-        return "cut off" if is_cut and has_prose else None
+        marked = sum(len(_visible(unmarked[start:end])) for start, end in self.marks)
+        return stops_early and len(copied) > marked
+
+
+def _visible(text: str | None) -> str:
+    """The text without its white space."""
+    return "".join((text or "").split())

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import wraps
 from itertools import zip_longest
 from threading import Lock
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from nereval.model.problems import InputError
 
@@ -15,12 +15,15 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class TemporarySetting:
+class TemporarySetting(Generic[T]):
     """Set by the first thread that needs it, and put back as it was by the last."""
 
-    def __init__(self, swap: Callable[[Any], Any], value: Any) -> None:
-        self._swap, self._value = swap, value
-        self._lock, self._users = Lock(), 0
+    def __init__(self, swap: Callable[[T], T], value: T) -> None:
+        """`swap` sets a value, and returns the one before."""
+        self._swap = swap
+        self._value = value
+        self._lock = Lock()
+        self._users = 0
 
     def __enter__(self) -> None:
         with self._lock:
@@ -37,7 +40,10 @@ class TemporarySetting:
 
 def _set_gc(enabled: bool) -> bool:
     before = gc.isenabled()
-    (gc.enable if enabled else gc.disable)()
+    if enabled:
+        gc.enable()
+    else:
+        gc.disable()
     return before
 
 

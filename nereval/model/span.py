@@ -11,7 +11,8 @@ from nereval.model import values
 from nereval.model.runtime import default_missing_fields
 from nereval.model.values import Fragments
 
-_aside = partial(dataclasses.field, default=None, kw_only=True, compare=False)
+_uncompared = partial(dataclasses.field, default=None, kw_only=True, compare=False)
+"""A field that is no part of a span's identity."""
 
 
 @dataclass(frozen=True, slots=True, repr=False, config=ConfigDict(extra="forbid", defer_build=True))
@@ -28,20 +29,22 @@ class Span:
     start: Annotated[int, BeforeValidator(lambda value: values.to_whole(value, "start"))]
     end: Annotated[int, BeforeValidator(lambda value: values.to_whole(value, "end"))]
     type: Annotated[str | None, BeforeValidator(values.to_type)] = None
-    entity_id: Annotated[str | None, BeforeValidator(lambda value: values.to_optional_id(value))] = None
+    entity_id: Annotated[
+        str | None, BeforeValidator(lambda value: values.to_optional_id(value, "entity_id"))
+    ] = None
     fragments: Annotated[Fragments | None, BeforeValidator(values.to_fragments)] = dataclasses.field(
         default=None, kw_only=True
     )
-    score: Annotated[float | None, BeforeValidator(values.to_score)] = _aside()
-    votes: Annotated[int | None, BeforeValidator(values.to_votes)] = _aside()
-    text: str | None = _aside()
-    candidates: Annotated[tuple[str, ...] | None, BeforeValidator(values.to_candidates)] = _aside()
+    score: Annotated[float | None, BeforeValidator(values.to_score)] = _uncompared()
+    votes: Annotated[int | None, BeforeValidator(values.to_votes)] = _uncompared()
+    text: str | None = _uncompared()
+    candidates: Annotated[tuple[str, ...] | None, BeforeValidator(values.to_candidates)] = _uncompared()
     annotator: Annotated[
         str | None, BeforeValidator(lambda value: values.to_optional_id(value, "annotator"))
-    ] = _aside()
-    line: int | None = _aside()
+    ] = _uncompared()
+    line: int | None = _uncompared()
     """Where the span was read, for messages."""
-    optional: Annotated[bool | None, BeforeValidator(values.to_optional)] = _aside()
+    optional: Annotated[bool | None, BeforeValidator(values.to_optional)] = _uncompared()
     """In gold: the span need not be found, and to find it is neither right nor wrong."""
 
     if TYPE_CHECKING:
@@ -73,12 +76,12 @@ class Span:
         return self.fragments or ((self.start, self.end),)
 
     def __repr__(self) -> str:
-        given = [repr(value) for value in (self.docid, self.start, self.end, self.type)]
-        given += [
-            f"{name}={value!r}"
-            for name in FIELDS[4:]
-            if name != "line" and (value := getattr(self, name)) is not None
-        ]
+        positional = (*EXTENT, "type")
+        given = [repr(getattr(self, name)) for name in positional]
+        for name in FIELDS:
+            value = getattr(self, name)
+            if value is not None and name not in (*positional, "line"):
+                given.append(f"{name}={value!r}")
         return f"Span({', '.join(given)})"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from functools import cached_property
 from itertools import compress, count, repeat
 from operator import attrgetter, not_
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from nereval.model.columns import Columns, coalesce, concat, present, rows_where, size_of, take, take_rows
 from nereval.model.span import EXTENT, FIELDS, Span, trusted_span
@@ -20,6 +20,14 @@ ATTRIBUTES = "attributes"
 """A further column: the keys of neleval's JSON type cell."""
 Key = tuple[Any, ...]
 """What a span is compared by."""
+
+
+class _Index(NamedTuple):
+    """A table's spans, reduced to some fields."""
+
+    fields: Sequence[str]
+    first_rows: dict[Key, int]
+    repeats: list[list[int]]
 
 
 class _Column(Generic[T]):
@@ -56,7 +64,7 @@ class SpanTable:
     def __init__(self, columns: Columns | None = None) -> None:
         self._columns = columns or {}
         # Only the last is kept: the search for duplicates and the first measure mostly ask for the same.
-        self._last_index: tuple[Sequence[str], dict[Key, int], list[list[int]]] = (), {}, []
+        self._last_index: _Index | None = None
 
     @classmethod
     def of(cls, spans: Sequence[Span]) -> "SpanTable":
@@ -102,23 +110,30 @@ class SpanTable:
 
     def pieces(self, row: int) -> Fragments:
         """The stretches that a span covers: its fragments, itself, or none."""
-        return self.fragments[row] or (((self.start[row], self.end[row]),) if self.end[row] else ())
+        if fragments := self.fragments[row]:
+            return fragments
+        if self.end[row] is None:
+            return ()
+        return ((self.start[row], self.end[row]),)
 
     def by_piece(self) -> "SpanTable":
         """A row for each stretch that a span covers. Its column `row` says which span."""
         if not (self.unlocated or self.has("fragments")):
             return SpanTable({name: self[name] for name in EXTENT} | {"row": range(len(self))})
-        pieces = [(row, *piece) for row in range(len(self)) for piece in self.pieces(row)]
-        rows, starts, ends = ([piece[index] for piece in pieces] for index in range(3))
+        rows, starts, ends = [], [], []
+        for row in range(len(self)):
+            for start, end in self.pieces(row):
+                rows.append(row)
+                starts.append(start)
+                ends.append(end)
         return SpanTable({"docid": take(self.docid, rows), "start": starts, "end": ends, "row": rows})
 
     def lengths(self) -> list[int]:
         """How much each span covers: 0 for a string."""
-        columns = zip(self.start, self.end, self.fragments, strict=True)
-        return [
-            sum(b - a for a, b in pieces) if pieces else end - start if end else 0
-            for start, end, pieces in columns
-        ]
+        lengths = [end - start if end else 0 for start, end in zip(self.start, self.end, strict=True)]
+        for row in rows_where(self.fragments):
+            lengths[row] = sum(end - start for start, end in self.pieces(row))
+        return lengths
 
     def take(self, rows: Sequence[int]) -> "SpanTable":
         return SpanTable(take_rows(self._columns, rows))
@@ -138,15 +153,20 @@ class SpanTable:
 
     def renamed(self, name: str, changes: Mapping[Any, Any]) -> "SpanTable":
         """The table with some values of one field replaced."""
-        return self.replace(**{name: list(map(changes.get, self[name], self[name]))}) if changes else self
+        if not changes:
+            return self
+        values = self[name]
+        return self.replace(**{name: list(map(changes.get, values, values))})
 
     def moved(self, moves: Iterable[tuple[int, Callable[[int, int], tuple[int, int]]]]) -> "SpanTable":
         """The table with each piece of some rows moved by that row's function."""
         starts, ends, fragments = list(self.start), list(self.end), list(self.fragments)
         for row, move in moves:
             if old := fragments[row]:
-                new = fragments[row] = tuple(move(start, end) for start, end in old)
-                starts[row], ends[row] = new[0][0], max(end for _, end in new)
+                new = tuple(move(start, end) for start, end in old)
+                fragments[row] = new
+                starts[row] = new[0][0]
+                ends[row] = max(end for _, end in new)
             elif ends[row] is not None:
                 starts[row], ends[row] = move(starts[row], ends[row])
         if (starts, ends, fragments) == (self.start, self.end, self.fragments):
@@ -170,13 +190,13 @@ class SpanTable:
         starts, ends = self.start, self.end
         if self.unlocated:
             starts = [-math.inf if start is None else start for start in starts]
-            ends = [text or "" if end is None else end for end, text in zip(ends, self.text, strict=True)]
-        blanks = {"fragments": (), "type": "", "entity_id": ""}
-        rest = (
-            [v or blank for v in self[name]] if self.has(name) else repeat(blank)
-            for name, blank in blanks.items()
-        )
+            ends = [(text or "") if end is None else end for end, text in zip(ends, self.text, strict=True)]
+        rest = self._filled("fragments", ()), self._filled("type", ""), self._filled("entity_id", "")
         return list(zip(self.docid, starts, ends, *rest, strict=False))
+
+    def _filled(self, name: str, blank: object) -> Iterable[object]:
+        """A column with `blank` in place of None, which cannot be sorted."""
+        return [value or blank for value in self[name]] if self.has(name) else repeat(blank)
 
     def in_order(self, rows: Sequence[int]) -> list[int]:
         """Those rows, sorted."""
@@ -192,26 +212,32 @@ class SpanTable:
 
     def index(self, fields: Sequence[str]) -> dict[Key, int]:
         """The spans reduced to a set of keys, each with its first row in sorted order."""
-        return self._indexed(fields)[0]
+        return self._indexed(fields).first_rows
 
     def repeats(self, fields: Sequence[str]) -> list[list[int]]:
         """The groups of rows that share a key."""
-        return self._indexed(fields)[1]
+        return self._indexed(fields).repeats
 
-    def _indexed(self, fields: Sequence[str]) -> tuple[dict[Key, int], list[list[int]]]:
-        if self._last_index[0] != fields:
-            self._last_index = (), {}, []
-            index = dict(zip(self.keys(fields), count()))
-            repeats: dict[Key, list[int]] = {}
-            if len(index) < len(self):
-                is_hidden = bytearray(b"\1") * len(self)
-                for row in index.values():
-                    is_hidden[row] = 0
-                hidden = rows_where(is_hidden)
-                for key, row in zip(self.take(hidden).keys(fields), hidden, strict=True):
-                    repeats.setdefault(key, [index[key]]).append(row)
-                rows = [row for group in repeats.values() for row in group]
-                rank = dict(zip(self.in_order(rows), count()))
-                index.update((key, min(group, key=rank.__getitem__)) for key, group in repeats.items())
-            self._last_index = fields, index, list(repeats.values())
-        return self._last_index[1:]
+    def _indexed(self, fields: Sequence[str]) -> _Index:
+        if self._last_index is None or self._last_index.fields != fields:
+            self._last_index = None  # frees the old index before the new one takes its memory
+            self._last_index = self._new_index(fields)
+        return self._last_index
+
+    def _new_index(self, fields: Sequence[str]) -> _Index:
+        # One call to `dict` keeps each key's last row. Only the few keys that repeat need more work.
+        row_of = dict(zip(self.keys(fields), count()))
+        if len(row_of) == len(self):
+            return _Index(fields, row_of, [])
+        is_overwritten = bytearray(b"\1") * len(self)
+        for row in row_of.values():
+            is_overwritten[row] = 0
+        overwritten = rows_where(is_overwritten)
+        repeats: dict[Key, list[int]] = {}
+        for key, row in zip(self.take(overwritten).keys(fields), overwritten, strict=True):
+            repeats.setdefault(key, [row_of[key]]).append(row)
+        repeated_rows = [row for group in repeats.values() for row in group]
+        rank = dict(zip(self.in_order(repeated_rows), count()))
+        for key, group in repeats.items():
+            row_of[key] = min(group, key=rank.__getitem__)
+        return _Index(fields, row_of, list(repeats.values()))

@@ -33,31 +33,44 @@ def _is_number(value: object) -> bool:
     return type(value) in (int, float) or (isinstance(value, Real | Decimal) and not isinstance(value, bool))
 
 
+def _key_argument(field: str) -> Argument:
+    """The argument that says which key holds a field."""
+    return Argument("field", {field: "KEY"})
+
+
+def _missing(field: str) -> InputError:
+    return InputError(f"{field} is missing.", f"Add it, or name its key with {_key_argument(field)}.")
+
+
+def _rounded_id(field: str, written: str) -> InputError:
+    return InputError(
+        f"{field} {written} is a rounded number, so the real id is lost.",
+        "Export the data again with the ids stored as text.",
+    )
+
+
 def to_id(value: Any, field: str = "docid") -> str:
     """An id as a string: `7` and `"7"` are the same id."""
     if type(value) is int:
         return str(value)
     if value is None:
-        raise InputError(f"{field} is missing.", f"Add it, or name its key with --field {field}=KEY.")
+        raise _missing(field)
     if isinstance(value, str):
         if not value.strip():
             raise InputError(f"{field} is empty.", f"Give every record a {field}.")
-        if ("+" not in value and ".0" not in value) or not _rounded(value.strip()):
-            return str(value)
-        shown = value
-    elif not _is_number(value):
+        may_be_rounded = "+" in value or ".0" in value  # spares most ids the pattern
+        if may_be_rounded and _rounded(value.strip()):
+            raise _rounded_id(field, value)
+        return str(value)
+    if not _is_number(value):
         raise InputError(
             f"{field} is {brief(value)}, which is neither a string nor a whole number.",
-            f"Correct it, or name the right key with --field {field}=KEY.",
+            f"Correct it, or name the right key with {_key_argument(field)}.",
         )
-    elif (isinstance(value, Integral | Decimal) or abs(value) < _EXACT_FLOAT) and value == int(value):
+    has_all_digits = isinstance(value, Integral | Decimal) or abs(value) < _EXACT_FLOAT
+    if has_all_digits and value == int(value):
         return str(int(value))
-    else:
-        shown = str(value).upper()
-    raise InputError(
-        f"{field} {shown} is a rounded number, so the real id is lost.",
-        "Export the data again with the ids stored as text.",
-    )
+    raise _rounded_id(field, str(value).upper())
 
 
 def to_docid(value: Any) -> str:
@@ -90,7 +103,7 @@ def to_whole(value: Any, field: str = "offset") -> int:
     if _is_number(value) and abs(value) < MAX_OFFSET and value == int(value):
         return int(value)
     if value is None or value == "":
-        raise InputError(f"{field} is missing.", f"Add it, or name its key with --field {field}=KEY.")
+        raise _missing(field)
     raise InputError(f"{field} is {brief(value)}, not a whole number in range.", "Correct the value.")
 
 
@@ -104,22 +117,25 @@ def to_score(value: Any) -> float | None:
     if value is None or value == "":
         return None
     try:
-        if not isinstance(value, bool) and math.isfinite(score := float(value)):
+        score = float(value)
+        if math.isfinite(score) and not isinstance(value, bool):
             return score
     except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(
         f"score is {brief(value)}, not a finite number.",
-        "Write it like 0.75, or name the right key with --field score=KEY.",
+        f"Write it like 0.75, or name the right key with {_key_argument('score')}.",
     )
 
 
 def to_optional(value: Any) -> bool | None:
     """True for an optional span, and None for any other."""
     written = str(value).strip().lower().removesuffix(".0")
-    if written not in ("true", "yes", "1", "false", "no", "0", "none", ""):
-        raise InputError(f"optional is {brief(value)}.", "Write true or false.")
-    return written in ("true", "yes", "1") or None
+    if written in ("true", "yes", "1"):
+        return True
+    if written in ("false", "no", "0", "none", ""):
+        return None
+    raise InputError(f"optional is {brief(value)}.", "Write true or false.")
 
 
 def to_text(value: Any) -> str | None:
@@ -128,16 +144,20 @@ def to_text(value: Any) -> str | None:
         return value or None
     if _is_number(value):
         return str(value)
-    raise InputError(f"text is {brief(value)}, not a string.", "Name the right key with --field text=KEY.")
+    raise InputError(
+        f"text is {brief(value)}, not a string.", f"Name the right key with {_key_argument('text')}."
+    )
+
+
+def _is_pair(value: object) -> bool:
+    return isinstance(value, list | tuple) and len(value) == 2
 
 
 def to_fragments(value: Any) -> Fragments | None:
     """The pieces of a discontinuous span, in order."""
     if value is None:
         return None
-    if not isinstance(value, list | tuple) or any(
-        not isinstance(piece, list | tuple) or len(piece) != 2 for piece in value
-    ):
+    if not (isinstance(value, list | tuple) and all(map(_is_pair, value))):
         raise InputError(f"fragments is {brief(value)}.", "Write them as [[start, end], [start, end]].")
     return tuple(sorted({(to_whole(start, "start"), to_whole(end, "end")) for start, end in value})) or None
 
@@ -148,17 +168,21 @@ def to_candidates(value: Any) -> tuple[str, ...] | None:
         return None
     if not isinstance(value, list | tuple):
         raise InputError(f"candidates is {brief(value)}, not a list.", "List the ids, best first.")
-    ranked = []
-    for item in value:
-        entity, score = item, None
-        if isinstance(item, Mapping):
-            entity, score = item.get("entity_id", item.get("id", item)), item.get("score")
-        elif isinstance(item, list | tuple) and len(item) == 2:
-            entity, score = item
-        ranked.append((to_optional_id(entity, "candidates") or "NIL", to_score(score)))
+    ranked = [_to_candidate(item) for item in value]
     if all(score is not None for _, score in ranked):
         ranked.sort(key=lambda candidate: -(candidate[1] or 0))
     return tuple(entity for entity, _ in ranked) or None
+
+
+def _to_candidate(item: Any) -> tuple[str, float | None]:
+    """A candidate's id and score, from a mapping, a pair or an id alone."""
+    if isinstance(item, Mapping):
+        entity, score = item.get("entity_id", item.get("id", item)), item.get("score")
+    elif _is_pair(item):
+        entity, score = item
+    else:
+        entity, score = item, None
+    return to_optional_id(entity, "candidates") or "NIL", to_score(score)
 
 
 def check_extent(
@@ -196,6 +220,6 @@ def is_path(value: object) -> TypeIs[str | os.PathLike[str]]:
     return isinstance(value, str | os.PathLike)
 
 
-def natural(name: str) -> tuple[Any, ...]:
+def natural(name: str) -> tuple[bool, str, str]:
     """An order in which 9 comes before 10, and the unnamed row last."""
     return name == UNTYPED, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(24), name), name

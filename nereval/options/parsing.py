@@ -2,7 +2,7 @@
 
 import codecs
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from nereval.model.problems import brief, suggest
@@ -11,27 +11,40 @@ from nereval.tags import MASKED, is_tag
 
 OTHER_TYPES = "*"
 FIELD_NAMES = (
-    *("docid", "start", "end", "span", "type", "entity_id", "spans", "tokens", "tags"),
-    *(
-        "text",
-        "score",
-        "votes",
-        "annotator",
-        "candidates",
-        "fragments",
-        "length",
-        "documents",
-        "response",
-        "optional",
-    ),
+    "docid",
+    "start",
+    "end",
+    "span",
+    "type",
+    "entity_id",
+    "spans",
+    "tokens",
+    "tags",
+    "text",
+    "score",
+    "votes",
+    "annotator",
+    "candidates",
+    "fragments",
+    "length",
+    "documents",
+    "response",
+    "optional",
 )
 
 
-def _pairs(value: Any, convert: Callable[[Any], Any], *, may_be_blank: bool = False) -> dict[str, Any]:
-    """A mapping, or strings of the form `OLD=NEW`."""
-    items = value.items() if isinstance(value, Mapping) else [str(x).partition("=")[::2] for x in many(value)]
-    pairs: dict[str, Any] = {}
-    for old, new in items:
+def _items(value: object, split: Callable[[str, str], tuple[str, str, str]]) -> Iterable[tuple[Any, Any]]:
+    """A mapping's items, or the two sides of strings of the form `OLD=NEW`."""
+    if isinstance(value, Mapping):
+        return value.items()
+    parts = [split(str(written), "=") for written in many(value)]
+    return [(old, new) for old, _, new in parts]
+
+
+def _pairs(value: object, convert: Callable[[Any], Any], *, may_be_blank: bool = False) -> dict[str, str]:
+    """Old names to new ones, each converted. With `may_be_blank`, an old name may be empty."""
+    pairs: dict[str, str] = {}
+    for old, new in _items(value, str.partition):
         name, target = convert(old), convert(new)
         if not (name or may_be_blank) or not target:
             raise ValueError(f"{brief(old)} is not of the form NAME=NAME")
@@ -40,23 +53,25 @@ def _pairs(value: Any, convert: Callable[[Any], Any], *, may_be_blank: bool = Fa
     return pairs
 
 
-def fields(value: Any) -> dict[str, str]:
+def fields(value: object) -> dict[str, str]:
     pairs = _pairs(value, str)
-    for name in pairs.keys() - FIELD_NAMES:
-        raise ValueError(f"there is no field {name!r}. {suggest(name, FIELD_NAMES)}")
+    for name in pairs:
+        if name not in FIELD_NAMES:
+            raise ValueError(f"there is no field {name!r}. {suggest(name, FIELD_NAMES)}")
     return pairs
 
 
-def type_pairs(value: Any) -> dict[str, str]:
+def type_pairs(value: object) -> dict[str, str]:
     return _pairs(value, to_type)
 
 
-def tag_pairs(value: Any) -> dict[str, str]:
+def tag_pairs(value: object) -> dict[str, str]:
     """A label may hold `=` itself, so the last one separates."""
     if not isinstance(value, Mapping):
-        for lone in (x for x in many(value) if "=" not in str(x)):
-            raise ValueError(f"{brief(lone)} is not of the form NAME=NAME")
-        value = dict(str(x).rpartition("=")[::2] for x in many(value))
+        for written in many(value):
+            if "=" not in str(written):
+                raise ValueError(f"{brief(written)} is not of the form NAME=NAME")
+        value = dict(_items(value, str.rpartition))
     pairs = _pairs(value, str, may_be_blank=True)
     for new in pairs.values():
         if not is_tag(new) and new != str(MASKED):
@@ -64,31 +79,29 @@ def tag_pairs(value: Any) -> dict[str, str]:
     return pairs
 
 
-def least_scores(value: Any) -> float | dict[str, float] | None:
+def least_scores(value: object) -> float | dict[str, float] | None:
     """One threshold, or one for each type with `*` for the rest."""
-    pairs = (
-        value.items() if isinstance(value, Mapping) else [str(x).rpartition("=")[::2] for x in many(value)]
-    )
     found = {}
-    for kind, least in pairs:
+    for kind, least in _items(value, str.rpartition):
         try:
             found[to_type(kind) or OTHER_TYPES] = float(least)
         except (TypeError, ValueError):
             raise ValueError(f"{brief(least)} is not a valid number") from None
     if not all(map(math.isfinite, found.values())):
         raise ValueError("Input should be a finite number")
-    return found if found.keys() - {OTHER_TYPES} else found.get(OTHER_TYPES)
+    names_a_type = any(kind != OTHER_TYPES for kind in found)
+    return found if names_a_type else found.get(OTHER_TYPES)
 
 
-def types(value: Any) -> tuple[str, ...]:
+def types(value: object) -> tuple[str, ...]:
     return _strings(list(map(to_type, many(value))))
 
 
-def ids(value: Any) -> tuple[str, ...]:
+def ids(value: object) -> tuple[str, ...]:
     return tuple(to_id(name, "id") for name in many(value))
 
 
-def encoding(value: Any) -> str:
+def encoding(value: object) -> str:
     """A codec's own name. Under `utf-8`, a byte-order mark is not a part of the text."""
     try:
         "".encode(str(value))
@@ -98,17 +111,22 @@ def encoding(value: Any) -> str:
     return "utf-8-sig" if name == "utf-8" else name
 
 
-def annotator(value: Any) -> str:
+def annotator(value: object) -> str:
     return to_id(value, "annotator")
 
 
-def tag_names(value: Any) -> tuple[str, ...] | None:
+def tag_names(value: object) -> tuple[str, ...] | None:
+    """The tags in the order of their numbers, from a mapping, a list, or a string with commas."""
     if isinstance(value, Mapping):
         by_number = {int(number): name for number, name in value.items()}
         if sorted(by_number) != list(range(len(by_number))):
             raise ValueError("the tag numbers must count from 0 without gaps")
-        value = [by_number[number] for number in range(len(by_number))]
-    return _strings(list(map(str.strip, value.split(","))) if isinstance(value, str) else many(value)) or None
+        names = [by_number[number] for number in range(len(by_number))]
+    elif isinstance(value, str):
+        names = [name.strip() for name in value.split(",")]
+    else:
+        names = many(value)
+    return _strings(names) or None
 
 
 def _strings(names: list[Any]) -> tuple[str, ...]:

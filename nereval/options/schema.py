@@ -1,15 +1,15 @@
 """Every option that says how input is read and prepared, declared once.
 
-A line here is a keyword that editors complete and mypy checks, a flag with its help, a key of a benchmark
-file, and a part of the signature. None stands for the default.
+Each is a keyword that editors complete and mypy checks, a flag with its help, a key of a benchmark file,
+and a part of the signature. None stands for the default.
 """
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated, Any, Literal, TypedDict, get_args
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from nereval.model.annotations import Repair, Unit
 from nereval.options import parsing
@@ -23,112 +23,220 @@ _Ids = str | int | Iterable[str | int] | None
 _Pairs = Mapping[Any, Any] | _Names
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TextNeed:
+    """An option works on the documents' text, so offsets have to become code points of that text."""
+
+    tokens_will_do: bool
+    """Offsets that all count tokens can stay as they are."""
+    checked_by_step: bool = False
+    """Its step refuses each document that has spans and no text, so nothing has to be refused beforehand."""
+
+
 @dataclass(frozen=True, slots=True)
 class Option:
-    """How an option shows in `--help`, and what its value has to be. One without help has no flag."""
+    """How an option shows in `--help`, what its value has to be, and what it needs.
+
+    One without help has no flag.
+    """
 
     group: str = ""
     metavar: str = ""
     help: str = ""
-    default: Any = None
-    checked_as: Any = None
-    """The type that pydantic holds a value to, where that is not the keyword's own."""
+    _: KW_ONLY
+    default: object = None
     repeatable: bool = False
-
-
-def _parsed(group: str, metavar: str, help: str, parse: Callable[[Any], Any], empty: Any = None) -> Option:
-    """An option with a parser of its own. One whose default is an empty collection is repeatable."""
-    return Option(group, metavar, help, empty, Annotated[Any, BeforeValidator(parse)], empty is not None)
+    parse: Callable[[object], object] | None = None
+    """Brings a value to the form that `Settings` has, or raises `ValueError`."""
+    checked_as: object = None
+    """Without `parse`, the type that pydantic holds a value to, where that is not the keyword's own."""
+    needs_text: TextNeed | None = None
 
 
 _FORMATS = (
     "jsonl, conll, conllu, csv, xlsx, parquet, tweetnerd, neleval, label-studio, brat, webanno, pubtator, "
     "bioc, inline, gliner, dygie, cluener, spacy, openai-batch, langextract, elevant, hipe, aida or nif."
 )
-_ENCODING = "The text files' encoding, such as gb18030. Default: UTF-8."
-_SCHEMES = "IOB1, BIO, IOE1, IOE2, BIOES, BILOU, BMES or IO."
-_FIELD = "Your key or column for a field, as in type=ent_type or tags=3. Repeatable."
-_GOLD, _PRED = "As --{}, for gold alone.".format, "As --{}, for runs alone.".format
-_UNIT = Option("Offsets", "UNIT", "char, utf16, byte or token. Default: as the input shows.")
-_END = Option("Offsets", "KIND", "exclusive or inclusive. Default: the format's.")
-_TYPES, _IDS, _STRINGS = "Types and thresholds", "Entity ids", "Strings"
-_RENAME = "Rename a type on both sides. OLD may end in *. Repeatable."
-_LEAST_SCORE = "Keep predictions with at least this score. TYPE=X is for one type. Repeatable."
-_LEAST_VOTES = "Keep spans with at least this many votes. Default: any, and in merge a majority."
-_Shift = Annotated[int, Field(gt=-(2**31), lt=2**31)]
-_Votes = Annotated[int, Field(ge=1)]
-_Share = Annotated[float, Field(ge=0, le=1)]
+_READING = "Reading"
+_TAGS = "Tags"
+_OFFSETS = "Offsets"
+_STRINGS = "Strings"
+_TYPES = "Types and thresholds"
+_IDS = "Entity ids"
+
+# The options that gold and runs each have a copy of.
+_FORMAT = Option(_READING, "NAME", f"{_FORMATS} Default: detected.")
+_ENCODING = Option(
+    _READING, "NAME", "The text files' encoding, such as gb18030. Default: UTF-8.", parse=parsing.encoding
+)
+_FIELD = Option(
+    _READING,
+    "OURS=THEIRS",
+    "Your key or column for a field, as in type=ent_type or tags=3. Repeatable.",
+    default={},
+    repeatable=True,
+    parse=parsing.fields,
+)
+_SCHEME = Option(
+    _TAGS, "NAME", "IOB1, BIO, IOE1, IOE2, BIOES, BILOU, BMES or IO. Default: detected.", parse=to_scheme
+)
+_UNIT = Option(_OFFSETS, "UNIT", "char, utf16, byte or token. Default: as the input shows.")
+_END = Option(_OFFSETS, "KIND", "exclusive or inclusive. Default: the format's.")
+_MAP_TYPE = Option(
+    _TYPES,
+    "OLD=NEW",
+    "Rename a type on both sides. OLD may end in *. Repeatable.",
+    default={},
+    repeatable=True,
+    parse=parsing.type_pairs,
+)
 
 
 class ReadingOptions(TypedDict, total=False):
     """The options that `read` takes."""
 
-    input_format: Annotated[str | None, Option("Reading", "NAME", f"{_FORMATS} Default: detected.")]
-    gold_format: Annotated[str | None, Option("Reading", "NAME", _GOLD("input-format"))]
-    pred_format: Annotated[str | None, Option("Reading", "NAME", _PRED("input-format"))]
-    encoding: Annotated[str | None, _parsed("Reading", "NAME", _ENCODING, parsing.encoding)]
-    gold_encoding: Annotated[str | None, _parsed("Reading", "NAME", _GOLD("encoding"), parsing.encoding)]
-    pred_encoding: Annotated[str | None, _parsed("Reading", "NAME", _PRED("encoding"), parsing.encoding)]
-    field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _FIELD, parsing.fields, {})]
-    gold_field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _GOLD("field"), parsing.fields, {})]
-    pred_field: Annotated[_Pairs, _parsed("Reading", "OURS=THEIRS", _PRED("field"), parsing.fields, {})]
+    input_format: Annotated[str | None, _FORMAT]
+    gold_format: Annotated[str | None, replace(_FORMAT, help="As --input-format, for gold alone.")]
+    pred_format: Annotated[str | None, replace(_FORMAT, help="As --input-format, for runs alone.")]
+    encoding: Annotated[str | None, _ENCODING]
+    gold_encoding: Annotated[str | None, replace(_ENCODING, help="As --encoding, for gold alone.")]
+    pred_encoding: Annotated[str | None, replace(_ENCODING, help="As --encoding, for runs alone.")]
+    field: Annotated[_Pairs, _FIELD]
+    gold_field: Annotated[_Pairs, replace(_FIELD, help="As --field, for gold alone.")]
+    pred_field: Annotated[_Pairs, replace(_FIELD, help="As --field, for runs alone.")]
     annotator: Annotated[
-        str | int | None, _parsed("Reading", "NAME", "Read only this annotator's work.", parsing.annotator)
+        str | int | None,
+        Option(_READING, "NAME", "Read only this annotator's work.", parse=parsing.annotator),
     ]
-    scheme: Annotated[str | None, _parsed("Tags", "NAME", f"{_SCHEMES} Default: detected.", to_scheme)]
-    gold_scheme: Annotated[str | None, _parsed("Tags", "NAME", _GOLD("scheme"), to_scheme)]
-    pred_scheme: Annotated[str | None, _parsed("Tags", "NAME", _PRED("scheme"), to_scheme)]
+    scheme: Annotated[str | None, _SCHEME]
+    gold_scheme: Annotated[str | None, replace(_SCHEME, help="As --scheme, for gold alone.")]
+    pred_scheme: Annotated[str | None, replace(_SCHEME, help="As --scheme, for runs alone.")]
     repair: Annotated[
         Repair | None,
         Option(
-            "Tags", "RULE", "For invalid tags: conlleval, discard or error. Default: conlleval.", "conlleval"
+            _TAGS,
+            "RULE",
+            "For invalid tags: conlleval, discard or error. Default: conlleval.",
+            default="conlleval",
         ),
     ]
     tag_names: Annotated[
-        _Pairs, _parsed("Tags", "LIST", "Names of integer tags, as in O,B-PER,I-PER.", parsing.tag_names)
+        _Pairs, Option(_TAGS, "LIST", "Names of integer tags, as in O,B-PER,I-PER.", parse=parsing.tag_names)
     ]
     map_tag: Annotated[
         _Pairs,
-        _parsed(
-            "Tags", "OLD=NEW", "Read a label as a tag, O or -100 (masked). Repeatable.", parsing.tag_pairs, {}
+        Option(
+            _TAGS,
+            "OLD=NEW",
+            "Read a label as a tag, O or -100 (masked). Repeatable.",
+            default={},
+            repeatable=True,
+            parse=parsing.tag_pairs,
         ),
     ]
     gold_offsets: Annotated[Unit | None, _UNIT]
     pred_offsets: Annotated[Unit | None, _UNIT]
     gold_end: Annotated[End | None, _END]
     pred_end: Annotated[End | None, _END]
-    pred_shift: Annotated[int | None, Option("Offsets", "N", "Add N to the run's offsets.", 0, _Shift)]
+    pred_shift: Annotated[
+        int | None,
+        Option(
+            _OFFSETS,
+            "N",
+            "Add N to the run's offsets.",
+            default=0,
+            checked_as=Annotated[int, Field(gt=-(2**31), lt=2**31)],
+        ),
+    ]
     progress: Annotated[Progress | None, Option()]
 
 
 class _PreparingOptions(ReadingOptions, total=False):
     documents: Annotated[
         Literal["all", "gold", "common"] | None,
-        Option("Reading", "WHICH", "all, gold or common. Default: all.", "all"),
+        Option(_READING, "WHICH", "all, gold or common. Default: all.", default="all"),
     ]
-    texts: Annotated[Any, Option("Reading", "FILE", "The documents' texts and metadata.")]
-    trim: Annotated[bool | None, Option("Offsets", "", "Trim white space from the edges of spans.", False)]
+    texts: Annotated[Any, Option(_READING, "FILE", "The documents' texts and metadata.")]
+    trim: Annotated[
+        bool | None,
+        Option(
+            _OFFSETS,
+            help="Trim white space from the edges of spans.",
+            default=False,
+            needs_text=TextNeed(tokens_will_do=True),
+        ),
+    ]
     occurrences: Annotated[
         Literal["first", "all"] | None,
-        Option(_STRINGS, "WHICH", "A string marks its first or all occurrences. Default: first.", "first"),
+        Option(
+            _STRINGS, "WHICH", "A string marks its first or all occurrences. Default: first.", default="first"
+        ),
     ]
-    relocate: Annotated[bool | None, Option(_STRINGS, "", "Move predictions to where their text is.", False)]
-    gold_map_type: Annotated[_Pairs, _parsed(_TYPES, "OLD=NEW", _GOLD("map-type"), parsing.type_pairs, {})]
-    pred_map_type: Annotated[_Pairs, _parsed(_TYPES, "OLD=NEW", _PRED("map-type"), parsing.type_pairs, {})]
-    map_type: Annotated[_Pairs, _parsed(_TYPES, "OLD=NEW", _RENAME, parsing.type_pairs, {})]
+    relocate: Annotated[
+        bool | None,
+        Option(
+            _STRINGS,
+            help="Move predictions to where their text is.",
+            default=False,
+            needs_text=TextNeed(tokens_will_do=False),
+        ),
+    ]
+    gold_map_type: Annotated[_Pairs, replace(_MAP_TYPE, help="As --map-type, for gold alone.")]
+    pred_map_type: Annotated[_Pairs, replace(_MAP_TYPE, help="As --map-type, for runs alone.")]
+    map_type: Annotated[_Pairs, _MAP_TYPE]
     merge_adjacent: Annotated[
-        bool | None, Option(_TYPES, "", "Join spans of one type that only white space separates.", False)
+        bool | None,
+        Option(
+            _TYPES,
+            help="Join spans of one type that only white space separates.",
+            default=False,
+            needs_text=TextNeed(tokens_will_do=True, checked_by_step=True),
+        ),
     ]
     only_type: Annotated[
-        _Ids, _parsed(_TYPES, "TYPE", "Score only this type. Repeatable.", parsing.types, ())
+        _Ids,
+        Option(
+            _TYPES,
+            "TYPE",
+            "Score only this type. Repeatable.",
+            default=(),
+            repeatable=True,
+            parse=parsing.types,
+        ),
     ]
     ignore_type: Annotated[
-        _Ids, _parsed(_TYPES, "TYPE", "Leave this type out. Repeatable.", parsing.types, ())
+        _Ids,
+        Option(
+            _TYPES,
+            "TYPE",
+            "Leave this type out. Repeatable.",
+            default=(),
+            repeatable=True,
+            parse=parsing.types,
+        ),
     ]
-    nil: Annotated[_Ids, _parsed(_IDS, "ID", "Another id that means NIL. Repeatable.", parsing.ids, ())]
-    no_default_nil: Annotated[bool | None, Option(_IDS, "", "Forget the usual NIL ids.", False)]
+    nil: Annotated[
+        _Ids,
+        Option(
+            _IDS,
+            "ID",
+            "Another id that means NIL. Repeatable.",
+            default=(),
+            repeatable=True,
+            parse=parsing.ids,
+        ),
+    ]
+    no_default_nil: Annotated[bool | None, Option(_IDS, help="Forget the usual NIL ids.", default=False)]
     strip_id_prefix: Annotated[
-        _Ids, _parsed(_IDS, "TEXT", "Remove this prefix from ids. Repeatable.", parsing.ids, ())
+        _Ids,
+        Option(
+            _IDS,
+            "TEXT",
+            "Remove this prefix from ids. Repeatable.",
+            default=(),
+            repeatable=True,
+            parse=parsing.ids,
+        ),
     ]
     map_ids: Annotated[
         str | os.PathLike[str] | Mapping[Any, Any] | Iterable[tuple[Any, Any]] | None,
@@ -136,17 +244,32 @@ class _PreparingOptions(ReadingOptions, total=False):
     ]
     min_score: Annotated[
         float | Mapping[str, float] | Sequence[str | float] | None,
-        Option(_TYPES, "X", _LEAST_SCORE, None, Annotated[Any, BeforeValidator(parsing.least_scores)], True),
+        Option(
+            _TYPES,
+            "X",
+            "Keep predictions with at least this score. TYPE=X is for one type. Repeatable.",
+            repeatable=True,
+            parse=parsing.least_scores,
+        ),
     ]
 
 
 class _VoteOptions(TypedDict, total=False):
-    min_votes: Annotated[int | None, Option(_TYPES, "N", _LEAST_VOTES, checked_as=_Votes)]
+    min_votes: Annotated[
+        int | None,
+        Option(
+            _TYPES,
+            "N",
+            "Keep spans with at least this many votes. Default: any, and in merge a majority.",
+            checked_as=Annotated[int, Field(ge=1)],
+        ),
+    ]
 
 
 class _MatchingOptions(TypedDict, total=False):
     normalize: Annotated[
-        bool | None, Option(_STRINGS, "", "Under -m strings, ignore case, punctuation and articles.", False)
+        bool | None,
+        Option(_STRINGS, help="Under -m strings, ignore case, punctuation and articles.", default=False),
     ]
     type_weights: Annotated[
         str | os.PathLike[str] | Mapping[tuple[str, str], float] | None,
@@ -156,7 +279,13 @@ class _MatchingOptions(TypedDict, total=False):
     ]
     min_iou: Annotated[
         float | None,
-        Option(_TYPES, "X", "The least overlap that counts, from 0 to 1. Default: 0.", 0.0, _Share),
+        Option(
+            _TYPES,
+            "X",
+            "The least overlap that counts, from 0 to 1. Default: 0.",
+            default=0.0,
+            checked_as=Annotated[float, Field(ge=0, le=1)],
+        ),
     ]
 
 
@@ -168,8 +297,7 @@ class Options(_PreparingOptions, _VoteOptions, _MatchingOptions, total=False):
     """The options that every other command takes, in the signature's order."""
 
 
-KEYWORD_TYPES: dict[str, Any] = {name: get_args(line)[0] for name, line in Options.__annotations__.items()}
-OPTIONS: dict[str, Option] = {name: get_args(line)[1] for name, line in Options.__annotations__.items()}
-
-
+_DECLARATIONS = {name: get_args(declared) for name, declared in Options.__annotations__.items()}
+KEYWORD_TYPES: dict[str, Any] = {name: kind for name, (kind, _) in _DECLARATIONS.items()}
+OPTIONS: dict[str, Option] = {name: option for name, (_, option) in _DECLARATIONS.items()}
 FILE_OPTIONS = tuple(name for name, option in OPTIONS.items() if option.metavar == "FILE")

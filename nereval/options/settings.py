@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 
 from nereval.model.annotations import Repair, Unit
 from nereval.model.arguments import Argument, where_options_are_listed
 from nereval.model.problems import InputError, UnknownOptionError, suggest
-from nereval.options.schema import KEYWORD_TYPES, OPTIONS, End, Progress
+from nereval.options.schema import KEYWORD_TYPES, OPTIONS, End, Progress, TextNeed
 from nereval.tags import MASKED
 
 T = TypeVar("T")
@@ -69,7 +69,10 @@ class Reading:
 
 @cache
 def _validator(name: str) -> TypeAdapter[Any]:
-    kind = OPTIONS[name].checked_as or KEYWORD_TYPES[name]
+    option = OPTIONS[name]
+    kind: Any = option.checked_as or KEYWORD_TYPES[name]
+    if option.parse:
+        kind = Annotated[Any, BeforeValidator(option.parse)]
     return TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False))
 
 
@@ -79,7 +82,9 @@ def _checked(name: str, value: Any) -> Any:
     try:
         return _validator(name).validate_python(value)
     except ValidationError as error:
-        cause = error.errors()[0]["msg"].removeprefix("Value error, ").replace("\n", " ")
+        first = error.errors()[0]
+        from_parser = first.get("ctx", {}).get("error")
+        cause = " ".join(str(from_parser or first["msg"]).split("\n"))
         raise InputError(f"{Argument(name)}: {cause}", where_options_are_listed()) from None
 
 
@@ -147,6 +152,24 @@ class Settings:
         """The options that have a flag and differ from their defaults."""
         values = {name: getattr(self, name) for name, option in OPTIONS.items() if option.help}
         return {name: value for name, value in values.items() if not _is_default(name, value)}
+
+    def text_needs(self) -> dict[str, TextNeed]:
+        """The given options that work on the documents' text, each with what it needs."""
+        needs = {name: OPTIONS[name].needs_text for name in self.given()}
+        return {name: need for name, need in needs.items() if need}
+
+    def needs_code_points(self, *, by_token: bool) -> bool:
+        """Whether an option needs offsets in code points, given whether they all count tokens now."""
+        return any(not (by_token and need.tokens_will_do) for need in self.text_needs().values())
+
+    def renamings(self, role: str) -> dict[str, dict[str, str]]:
+        """The options that rename an input's types, by name, in the order in which they apply."""
+        found = {}
+        if role in ("gold", "only"):
+            found["gold_map_type"] = self.gold_map_type
+        if role in ("pred", "only"):
+            found["pred_map_type"] = self.pred_map_type
+        return found | {"map_type": self.map_type}
 
     def reading(self, role: Role) -> Reading:
         """The options of one input."""

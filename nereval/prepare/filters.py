@@ -1,13 +1,14 @@
 """Types, thresholds, ids and duplicates: the steps that need no text."""
 
 import math
-import shlex
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from heapq import nsmallest
 from itertools import chain, permutations, repeat
 from typing import Any
 
+from nereval.model.arguments import Argument
 from nereval.model.columns import group_rows, take
 from nereval.model.notice import MAX_PLACES, Notice, notice
 from nereval.model.problems import InputError, brief, listed
@@ -25,30 +26,32 @@ def rule_for(kind: str, renamings: Mapping[str, str]) -> str | None:
     return kind if kind in renamings else max(fitting, key=len, default=None)
 
 
-def renaming_flags(role: str) -> list[str]:
-    """The options that rename an input's types, in their order."""
-    return [*(f"{side}_map_type" for side in ("gold", "pred") if role in (side, "only")), "map_type"]
-
-
 def scored_type(kind: str | None, settings: Settings, role: str) -> tuple[bool, str | None]:
     """Whether spans of a type are scored, and under which name."""
-    for renamings in (getattr(settings, name) for name in renaming_flags(role)):
-        kind = renamings.get(rule_for(kind, renamings), kind) if kind else None
-    return (not settings.only_type or kind in settings.only_type) and kind not in settings.ignore_type, kind
+    for renamings in settings.renamings(role).values():
+        old = rule_for(kind, renamings) if kind else None
+        if old is not None:
+            kind = renamings[old]
+    is_wanted = not settings.only_type or kind in settings.only_type
+    return is_wanted and kind not in settings.ignore_type, kind
 
 
 def changes_types(settings: Settings) -> bool:
     """Whether any option renames a type or leaves one out."""
-    return any(getattr(settings, name) for name in (*renaming_flags("only"), "only_type", "ignore_type"))
+    return any(settings.renamings("only").values()) or bool(settings.only_type or settings.ignore_type)
 
 
 def select_types(spans: SpanTable, target: Target) -> Prepared:
     """The renamings, `--only-type` and `--ignore-type`."""
     if not changes_types(target.settings):
         return spans, []
-    fates = {kind: scored_type(kind, target.settings, target.reading.role) for kind in set(spans.type)}
-    spans = spans.where(map({kind for kind, (kept, _) in fates.items() if kept}.__contains__, spans.type))
-    return spans.renamed("type", {old: new for old, (_, new) in fates.items() if new != old}), []
+    new_names = {}
+    for kind in set(spans.type):
+        is_scored, name = scored_type(kind, target.settings, target.reading.role)
+        if is_scored:
+            new_names[kind] = name
+    spans = spans.where(map(new_names.__contains__, spans.type))
+    return spans.renamed("type", {old: new for old, new in new_names.items() if new != old}), []
 
 
 def thresholds(settings: Settings, role: str) -> dict[str, Any]:
@@ -70,13 +73,15 @@ def apply_thresholds(spans: SpanTable, target: Target) -> Prepared:
 
 def require_thresholds(settings: Settings, inputs: Sequence[tuple[str, str, Callable[[str], bool]]]) -> None:
     """Refuse a threshold that no span has a value for. Each input is its name, its role, and `has(field)`."""
-    for name, blamed in (("score", -1), ("votes", 0)):
-        held = [has for _, role, has in inputs if name in thresholds(settings, role) and has("docid")]
-        if held and not any(has(name) for has in held):
+    files = [file for file, _, _ in inputs]
+    # The error names the run for scores, and gold for votes.
+    for name, noun, file in (("score", "a score", files[-1]), ("votes", "votes", files[0])):
+        filtered = [has for _, role, has in inputs if name in thresholds(settings, role) and has("docid")]
+        if filtered and not any(has(name) for has in filtered):
             raise InputError(
-                f"--min-{name} was given, but no span has {'a score' if name == 'score' else name}.",
-                f"Name the key with --field {name}=KEY, or leave the threshold out.",
-                inputs[blamed][0],
+                f"{Argument(f'min_{name}')} was given, but no span has {noun}.",
+                f"Name the key with {Argument('field', {name: 'KEY'})}, or leave the threshold out.",
+                file,
             )
 
 
@@ -96,33 +101,30 @@ def resolve_ids(spans: SpanTable, target: Target) -> Prepared:
 
 def drop_duplicates(spans: SpanTable, target: Target) -> Prepared:
     """Each distinct span once, as its copy with the highest score."""
-
-    def rank(row: int) -> tuple[Any, ...]:
-        """A span without a score passes every threshold, so it outranks any with one.
-
-        So does a required one.
-        """
-        score, written = spans.score[row], spans[WRITTEN_ID][row]
-        return (
-            bool(spans.optional[row]),
-            -math.inf if score is None else -score,
-            not written,
-            written or "",
-            row,
-        )
-
+    if target.for_writing:
+        return spans, []
     extra: set[int] = set()
     # Asking for the key of the default measure spares that measure an index of its own.
     label = next(filter(spans.has, ("type", "entity_id")), None)
-    for rows in () if target.for_writing else spans.repeats((*EXTENT, label) if label else EXTENT):
+    for rows in spans.repeats((*EXTENT, label) if label else EXTENT):
         for copies in group_rows(take(spans.entity_id, rows)).values():
-            extra.update(sorted(take(rows, copies), key=rank)[1:])
+            _, *others = sorted(take(rows, copies), key=partial(_rank_among_copies, spans))
+            extra.update(others)
     if not extra:
         return spans, []
     places = {(spans.docid[row], spans.start[row], spans.end[row]) for row in extra}
-    return spans.where(row not in extra for row in range(len(spans))), duplicates_notice(
-        target.source.name, len(extra), places
-    )
+    distinct = spans.where(row not in extra for row in range(len(spans)))
+    return distinct, duplicates_notice(target.source.name, len(extra), places)
+
+
+def _rank_among_copies(spans: SpanTable, row: int) -> tuple[bool, float, bool, str, int]:
+    """The copy that sorts first is kept: a required one, then the highest score, then one with an id.
+
+    A span without a score passes every threshold, so it outranks any with one.
+    """
+    score = spans.score[row]
+    written_id = spans[WRITTEN_ID][row] or ""
+    return bool(spans.optional[row]), -math.inf if score is None else -score, not written_id, written_id, row
 
 
 def duplicates_notice(file: str, count: int, places: Iterable[tuple[str, int, int]]) -> list[Notice]:
@@ -136,25 +138,38 @@ def type_notices(
     gold: Collection[str | None], run: Mapping[str | None, int], file: str, settings: Settings
 ) -> list[Notice]:
     """The notices for types that only the run has, or that only `--only-type` has."""
-    extra = sorted(kind for kind in run if kind and kind not in gold) if any(gold) else []
+    return [*_types_not_in_gold(gold, run, file), *_wanted_types_not_found({*gold, *run}, settings)]
+
+
+def _types_not_in_gold(
+    gold: Collection[str | None], run: Mapping[str | None, int], file: str
+) -> list[Notice]:
+    if not any(gold):
+        return []
+    extra = sorted(kind for kind in run if kind and kind not in gold)
     message = (
         f"Gold has no span of type {listed(extra)}, so those are false positives. "
-        "--map-type renames a type, and --ignore-type leaves it out."
+        f"{Argument('map_type')} renames a type, and {Argument('ignore_type')} leaves it out."
     )
-    notices = notice(
-        "unknown-type", file, message, (f"type {brief(k)}" for k in extra), sum(run[k] for k in extra)
-    )
-    absent = [kind for kind in settings.only_type if kind not in gold and kind not in run]
-    both = [kind for kind in absent if kind in settings.ignore_type]
-    message = f"--only-type names {listed(absent)}, which no span has. Check the spelling and the case."
-    message = f"--only-type names {listed(both)}, which --ignore-type leaves out." if both else message
-    return notices + notice("unknown-type", None, message, count=len(absent))
+    places = (f"type {brief(kind)}" for kind in extra)
+    return notice("unknown-type", file, message, places, sum(run[kind] for kind in extra))
+
+
+def _wanted_types_not_found(found: Collection[str | None], settings: Settings) -> list[Notice]:
+    absent = [kind for kind in settings.only_type if kind not in found]
+    if ignored := [kind for kind in absent if kind in settings.ignore_type]:
+        names = f"{listed(ignored)}, which {Argument('ignore_type')} leaves out."
+    else:
+        names = f"{listed(absent)}, which no span has. Check the spelling and the case."
+    return notice("unknown-type", None, f"{Argument('only_type')} names {names}", count=len(absent))
 
 
 def missing_values_in(spans: SpanTable) -> Counter[str | None]:
     """How often each id such as `NA` occurs."""
     found = set(MISSING_VALUES).intersection(spans.entity_id)
-    return Counter(filter(found.__contains__, spans.entity_id) if found else ())
+    if not found:
+        return Counter()
+    return Counter(filter(found.__contains__, spans.entity_id))
 
 
 def missing_value_notices(sides: Sequence[tuple[str, Mapping[Any, int]]]) -> list[Notice]:
@@ -162,10 +177,9 @@ def missing_value_notices(sides: Sequence[tuple[str, Mapping[Any, int]]]) -> lis
     notices = []
     for (file, own), (_, other) in permutations(sides):
         found = [entity_id for entity_id in MISSING_VALUES if own.get(entity_id) and not other.get(entity_id)]
-        flags = " ".join(f"--nil {shlex.quote(entity_id)}" for entity_id in found)
         message = (
             f"Only this side has the id {listed(found)}, which was scored as an entity. "
-            f"If it means no link, pass {flags}."
+            f"If it means no link, pass {Argument('nil', found)}."
         )
         notices += notice(
             "likely-id-mismatch", file, message, count=sum(own[entity_id] for entity_id in found)

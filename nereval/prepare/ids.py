@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Settings
 
@@ -36,6 +37,27 @@ _VARIANT = re.compile(r"\|(?:SUB|DEL|INS|INDEL|DELINS|DUP|FS|Allele)\|")
 _wikidata = re.compile(WIKIDATA_PATTERN).fullmatch
 
 
+def _final_ids(redirects: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """For each redirected id, the one at the end of its chain of redirects."""
+    steps: dict[str, str] = {}
+    for old, new in redirects:
+        if old != new and steps.setdefault(old, new) != new:
+            cause = f"{Argument('map_ids')} sends {brief(old)} to two ids."
+            raise InputError(cause, "Keep one redirect for each id.")
+    for old in steps:
+        passed = {old}
+        new = steps[old]
+        while new in steps:
+            if new in passed:
+                raise InputError(
+                    f"{Argument('map_ids')} sends {brief(old)} in a circle.", "Remove one redirect."
+                )
+            passed.add(new)
+            new = steps[new]
+        steps.update(dict.fromkeys(passed, new))
+    return steps
+
+
 @dataclass(frozen=True, slots=True)
 class IdRules:
     """The steps from an id as written to the id that is compared: prefix, URL, redirect, NIL."""
@@ -51,32 +73,21 @@ class IdRules:
         """The rules that the options ask for. Chains of redirects are followed to their end."""
         prefixes = tuple(sorted(settings.strip_id_prefix, key=len, reverse=True))
         bare = cls(prefixes).bare
-        steps: dict[str, str] = {}
-        for old, new in ((bare(old), bare(new)) for old, new in redirects):
-            if old != new and steps.setdefault(old, new) != new:
-                raise InputError(
-                    f"--map-ids sends {brief(old)} to two ids.", "Keep one redirect for each id."
-                )
-        for old in steps:
-            chain = {old: None}
-            while (new := steps[next(reversed(chain))]) in steps:
-                if new in chain:
-                    raise InputError(f"--map-ids sends {brief(old)} in a circle.", "Remove one redirect.")
-                chain[new] = None
-            steps.update(dict.fromkeys(chain, new))
+        final = _final_ids((bare(old), bare(new)) for old, new in redirects)
         patterns = () if settings.no_default_nil else (NIL_PATTERN,)
-        return cls(prefixes, steps, frozenset(map(bare, settings.nil)), patterns)
+        return cls(prefixes, final, frozenset(map(bare, settings.nil)), patterns)
 
     def for_format(self, nil_pattern: str | None, *, composite: bool) -> "IdRules":
         """These rules with a format's own conventions added."""
-        patterns = (*self.nil_patterns, *filter(None, [nil_pattern]))
+        patterns = (*self.nil_patterns, nil_pattern) if nil_pattern else self.nil_patterns
         return replace(self, nil_patterns=patterns, composite=composite)
 
     def bare(self, entity_id: str) -> str:
         """The id without its prefix or Wikidata URL."""
         prefix = next((prefix for prefix in self.prefixes if entity_id.startswith(prefix)), "")
         entity_id = entity_id[len(prefix) :] or entity_id
-        return found[1] if (found := _wikidata(entity_id)) else entity_id
+        found = _wikidata(entity_id)
+        return found[1] if found else entity_id
 
     def _of_one_database(self, entity_id: str) -> str:
         """Of ids from several databases, as brat gives them, the one with a prefix that is stripped."""
@@ -89,12 +100,18 @@ class IdRules:
         if self.prefixes and "|" in entity_id and not self.composite:
             entity_id = self._of_one_database(entity_id)
         if self.composite and _SEPARATOR.search(entity_id) and not _VARIANT.search(entity_id):
-            parts = {self.resolve(part.strip()) for part in _SEPARATOR.split(entity_id) if part.strip()}
-            return "|".join(sorted(part or "NIL" for part in parts)) if parts - {None} else None
+            return self._resolve_set(entity_id)
         entity_id = self.bare(entity_id)
         entity_id = self.redirects.get(entity_id, entity_id)
         is_nil = entity_id in self.nil_ids or any(re.fullmatch(p, entity_id) for p in self.nil_patterns)
         return None if is_nil else entity_id
+
+    def _resolve_set(self, composite_id: str) -> str | None:
+        """A composite id with its parts resolved and sorted. It is NIL if all of them are."""
+        parts = {self.resolve(part.strip()) for part in _SEPARATOR.split(composite_id) if part.strip()}
+        if parts <= {None}:
+            return None
+        return "|".join(sorted(part or "NIL" for part in parts))
 
     def changes(self, ids: Iterable[str | None]) -> dict[str, str | None]:
         """Those of the ids that resolve to something else."""

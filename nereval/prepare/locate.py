@@ -5,6 +5,7 @@ from functools import partial
 from itertools import filterfalse
 
 from nereval.model.annotations import Annotations
+from nereval.model.arguments import Argument, command_name
 from nereval.model.columns import group_rows, take
 from nereval.model.document import Document, text_of
 from nereval.model.problems import InputError, brief
@@ -24,16 +25,18 @@ def unlocatable(source: Annotations, role: str, documents: Mapping[str, Document
         return None
     row = spans.unlocated[0]
     where = source.file_of(spans.docid[row]), spans.line[row]
+    name_the_start = Argument("field", {"start": "KEY"})
     if role == "gold":
         return InputError(
             f"gold's span {brief(spans.text[row] or '')} has no start and end.",
-            "Name their keys with --field start=KEY, locate the strings with nereval convert, "
-            "or pass -m strings.",
+            f"Name their keys with {name_the_start}, locate the strings with {command_name('convert')}, "
+            f"or pass {Argument('measures', 'strings')}.",
             *where,
         )
     if all(text_of(document) is None for document in documents.values()):
         cause = "the spans have no start and end, and there is no text to find their strings in."
-        return InputError(cause, "Pass --texts FILE, or name the offsets with --field start=KEY.", *where)
+        remedy = f"Pass {Argument('texts', 'FILE')}, or name the offsets with {name_the_start}."
+        return InputError(cause, remedy, *where)
     return None
 
 
@@ -49,21 +52,18 @@ def locate_strings(spans: SpanTable, target: Target) -> Prepared:
     places: dict[int, list[Extent]] = {}
     ambiguous: list[int] = []
     for docid, rows in group_rows(spans.docid).items():
-        strings = {row: (spans.text[row] or "").strip() for row in rows if spans.end[row] is None}
+        strings = {row: _string_of(spans, row) for row in rows if spans.end[row] is None}
         for annotator in dict.fromkeys(take(spans.annotator, strings)):
-            text = SearchedText(
-                text_of(target.documents.get(docid)) or "", set(filter(None, strings.values()))
-            )
+            text = _searched(text_of(target.documents.get(docid)), strings)
             for row in filterfalse(strings.__contains__, rows):
                 text.take(spans.start[row], spans.end[row], spans.type[row])
             own = {row: string for row, string in strings.items() if spans.annotator[row] == annotator}
             places |= _places(own, spans.type, text, every=target.settings.occurrences == "all")
-            for string, row in {string: row for row, string in own.items()}.items():
-                ambiguous += [row] * any(text.is_free(*extent) for extent in text.whole_words(string))
+            ambiguous += _with_occurrences_left(own, text)
     place = partial(source.place_of, spans)
     message = (
         "Strings occur more often than they were named, and mark their first occurrences. "
-        "--occurrences all marks each."
+        f"{Argument('occurrences', 'all')} marks each."
     )
     notices = source.notices_at("ambiguous-string", message, spans, ambiguous, place)
     message = "Strings are not in the text, or not so often, and count as false positives."
@@ -72,29 +72,53 @@ def locate_strings(spans: SpanTable, target: Target) -> Prepared:
     return _placed(spans, places), notices
 
 
+def _string_of(spans: SpanTable, row: int) -> str:
+    return (spans.text[row] or "").strip()
+
+
+def _searched(text: str | None, strings: Mapping[int, str]) -> SearchedText:
+    return SearchedText(text or "", set(filter(None, strings.values())))
+
+
+def _with_occurrences_left(strings: Mapping[int, str], text: SearchedText) -> list[int]:
+    """The last row of each string that also stands where no span is."""
+    last_rows = {string: row for row, string in strings.items()}
+    return [
+        row
+        for string, row in last_rows.items()
+        if any(text.is_free(*extent) for extent in text.whole_words(string))
+    ]
+
+
 def _places(
     strings: Mapping[int, str], types: Sequence[str | None], text: SearchedText, *, every: bool
 ) -> dict[int, list[Extent]]:
     """Where the strings of some rows are. With `every`, one that is named again is a copy of the first."""
-    places, firsts = {}, dict[tuple[str, str | None], list[Extent]]()
+    places = {}
+    earlier: dict[tuple[str, str | None], list[Extent]] = {}
     for row, string in strings.items():
-        found = firsts.get((string, types[row]), [])[:1] or (text.whole_words(string) if every else [])
-        if found := found or list(filter(None, [text.find(string, types[row])])):
-            places[row] = found
-        for extent in found:
-            text.take(*extent, types[row])
-        firsts |= {(string, types[row]): found} if every else {}
+        kind = types[row]
+        found: list[Extent] = []
+        if every:
+            found = earlier.get((string, kind), [])[:1] or text.whole_words(string)
+        if not found:
+            best = text.find(string, kind)
+            found = [best] if best else []
+        if found:
+            places[row] = earlier[string, kind] = found
+        for start, end in found:
+            text.take(start, end, kind)
     return places
 
 
 def _placed(spans: SpanTable, places: Mapping[int, Sequence[Extent]]) -> SpanTable:
     """The table with a row for each place of a string."""
-    found = [
-        (row, *at)
-        for row, own in enumerate(zip(spans.start, spans.end, strict=True))
-        for at in places.get(row, [own])
-    ]
-    rows, starts, ends = map(list, zip(*found, strict=True))
+    rows, starts, ends = [], [], []
+    for row, own in enumerate(zip(spans.start, spans.end, strict=True)):
+        for start, end in places.get(row, [own]):
+            rows.append(row)
+            starts.append(start)
+            ends.append(end)
     named = [spans.text[row] if row in places else None for row in rows]
     return spans.take(rows).replace(start=starts, end=ends, **{NAMED: named})
 
@@ -103,11 +127,11 @@ def relocated(spans: SpanTable, texts: Sequence[str | None], rows: Sequence[int]
     """For those rows, the nearest occurrence of the text that each states, where there is one."""
     found: dict[int, Extent] = {}
     for members in group_rows(take(spans.docid, rows)).values():
-        strings = {row: (spans.text[row] or "").strip() for row in take(rows, members)}
-        text = SearchedText(texts[rows[members[0]]] or "", set(filter(None, strings.values())))
-        found |= {
-            row: at
-            for row, string in strings.items()
-            if string and (at := text.nearest(string, spans.start[row]))
-        }
+        own_rows = take(rows, members)
+        strings = {row: _string_of(spans, row) for row in own_rows}
+        text = _searched(texts[own_rows[0]], strings)
+        for row, string in strings.items():
+            nearest = text.nearest(string, spans.start[row]) if string else None
+            if nearest:
+                found[row] = nearest
     return found

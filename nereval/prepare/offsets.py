@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import accumulate
 from operator import add
@@ -37,7 +38,9 @@ def loosely(text: str) -> str:
 
 def counts_code_points(text: str, unit: Unit) -> bool:
     """Whether offsets in a unit are, in this text, its code points."""
-    return unit == "char" or (unit != "token" and (text.isascii() or not _WIDE[unit].search(text)))
+    if unit == "token":
+        return False
+    return unit == "char" or text.isascii() or not _WIDE[unit].search(text)
 
 
 def _wide_characters(text: str, unit: Unit) -> tuple[list[int], list[int]]:
@@ -87,20 +90,25 @@ def _token_map(starts: list[int], ends: list[int], length: int) -> OffsetMap:
 def locate_tokens(text: str, tokens: Sequence[str] | None) -> tuple[list[int], list[int]]:
     """Where each token starts and ends in the text. Without tokens, the words."""
     words = text.split() if tokens is None else tokens
-    joined, starts, ends, position = " ".join(words), [], [], 0
+    joined = " ".join(words)
+    starts, ends = [], []
+    position = 0
     for word in words:
         starts.append(position)
-        ends.append(position := position + len(word))
+        position += len(word)
+        ends.append(position)
         position += 1
     if joined == text:
         return starts, ends
     if tokens is None:
         found = list(WORD.finditer(text))
         return [word.start() for word in found], [word.end() for word in found]
-    move, position = respelling(joined, text), 0
+    move = respelling(joined, text)
     for index, token in enumerate(tokens):
-        starts[index], position = move(starts[index], ends[index]) if token.strip() else (position, position)
-        ends[index] = position
+        if token.strip():
+            starts[index], ends[index] = move(starts[index], ends[index])
+        else:  # a blank token takes no room, and stands where the one before it ends
+            starts[index] = ends[index] = ends[index - 1] if index else 0
     return starts, ends
 
 
@@ -111,53 +119,100 @@ def respelling(source: str, target: str) -> OffsetMap:
     """
     if source == target:
         return identity
-    if without_whitespace(source) == without_whitespace(target):
-        marks = [[i for i, char in enumerate(text) if not char.isspace()] for text in (source, target)]
-        here, starts = marks
-        ends = [index + 1 for index in starts]
-    else:
-        here, starts, ends = _diff(source, target)
+    if without_whitespace(source) != without_whitespace(target):
+        return _diff(source, target).move
+    starts = _visible_indexes(target)
+    return _Respelling(source, target, _visible_indexes(source), starts, [start + 1 for start in starts]).move
 
-    def move(start: int, end: int) -> Extent:
-        first, last = bisect_left(here, start), bisect_left(here, end) - 1
-        if end > len(source) or first > last:
-            new_start = starts[first] if first < len(here) else len(target) + max(0, start - len(source))
-            return new_start, max(new_start + 1, len(target) + end - len(source) if end > len(source) else 0)
-        new_start, new_end = starts[first], ends[last]
+
+def _visible_indexes(text: str) -> list[int]:
+    return [index for index, char in enumerate(text) if not char.isspace()]
+
+
+@dataclass(frozen=True, slots=True)
+class _Respelling:
+    """For each visible character of the source: its index, and where its counterpart starts and ends."""
+
+    source: str
+    target: str
+    indexes: list[int] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+
+    def add(self, old: list[int], new: list[int], following: int) -> None:
+        """Note that the characters at `old` became those at `new`, or were deleted before `following`."""
+        if len(old) == len(new):
+            starts, ends = new, [index + 1 for index in new]
+        elif new:
+            starts, ends = [new[0]] * len(old), [new[-1] + 1] * len(old)
+        else:
+            end_before = self.ends[-1] if self.ends else 0
+            starts, ends = [following] * len(old), [end_before] * len(old)
+        self.indexes.extend(old)
+        self.starts.extend(starts)
+        self.ends.extend(ends)
+
+    def move(self, start: int, end: int) -> Extent:
+        first = bisect_left(self.indexes, start)
+        last = bisect_left(self.indexes, end) - 1
+        if end > len(self.source) or first > last:
+            return self._move_blank_or_past(start, end, first)
+        new_start, new_end = self.starts[first], self.ends[last]
         # A stray space at an edge is part of what was annotated, and stays.
-        new_start -= here[first] != start and target[new_start - 1 : new_start].isspace()
-        new_end += here[last] != end - 1 and target[new_end : new_end + 1].isspace()
+        if self.indexes[first] != start and self.target[new_start - 1 : new_start].isspace():
+            new_start -= 1
+        if self.indexes[last] != end - 1 and self.target[new_end : new_end + 1].isspace():
+            new_end += 1
         return new_start, max(new_start, new_end)
 
-    return move
+    def _move_blank_or_past(self, start: int, end: int, first: int) -> Extent:
+        """A span of white space gets one character. One that ends past the text stays as far past it."""
+        source_length, target_length = len(self.source), len(self.target)
+        if first < len(self.indexes):
+            new_start = self.starts[first]
+        else:
+            new_start = target_length + max(0, start - source_length)
+        if end <= source_length:
+            return new_start, new_start + 1
+        return new_start, max(new_start + 1, target_length + end - source_length)
 
 
-def _diff(source: str, target: str) -> tuple[list[int], list[int], list[int]]:
-    """For each visible character of the source: its index, and where its counterpart starts and ends."""
-    marks = {index for found in _SUBWORD_MARKS.finditer(source) for index in range(*found.span())}
-    old, new = (list(_PIECE.finditer(text)) for text in (source, target))
-    here: list[int] = []
-    starts: list[int] = []
-    ends: list[int] = []
-    spelt = [[piece[0].lower() for piece in side] for side in (old, new)]
-    words = SequenceMatcher(None, spelt[0], spelt[1], autojunk=len(new) > _LONGEST_DIFF)
-    for kind, i, j, k, m in words.get_opcodes():
-        a = [index for piece in old[i:j] for index in range(*piece.span())]
-        b = [index for piece in new[k:m] for index in range(*piece.span())]
-        blocks = [(kind, 0, len(a), 0, len(b))]
-        if kind == "replace" and len(a) + len(b) < _LONGEST_DIFF:
-            letters = [source[x].lower() if x not in marks else "" for x in a], [target[x].lower() for x in b]
-            blocks = list(SequenceMatcher(None, *letters, autojunk=False).get_opcodes())
-        for _, a0, a1, b0, b1 in blocks:
-            here += a[a0:a1]
-            if a1 - a0 == b1 - b0:
-                starts += b[b0:b1]
-                ends += [index + 1 for index in b[b0:b1]]
-            elif b1 > b0:
-                starts += [b[b0]] * (a1 - a0)
-                ends += [b[b1 - 1] + 1] * (a1 - a0)
-            else:
-                following = b[b0] if b0 < len(b) else new[m].start() if m < len(new) else len(target)
-                starts += [following] * (a1 - a0)
-                ends += [ends[-1] if ends else 0] * (a1 - a0)
-    return here, starts, ends
+def _diff(source: str, target: str) -> _Respelling:
+    """Match two texts word by word, and then letter by letter where a short run of words differs."""
+    marks = set(_indexes_in(_SUBWORD_MARKS.finditer(source)))
+    found = _Respelling(source, target)
+    for old, new, after, is_replaced in _matched_words(source, target):
+        if not is_replaced or len(old) + len(new) >= _LONGEST_DIFF:
+            found.add(old, new, after)
+            continue
+        old_letters = ["" if index in marks else source[index].lower() for index in old]
+        new_letters = [target[index].lower() for index in new]
+        letters = SequenceMatcher(None, old_letters, new_letters, autojunk=False)
+        for _, old_start, old_end, new_start, new_end in letters.get_opcodes():
+            following = new[new_end] if new_end < len(new) else after
+            found.add(old[old_start:old_end], new[new_start:new_end], following)
+    return found
+
+
+def _matched_words(source: str, target: str) -> Iterator[tuple[list[int], list[int], int, bool]]:
+    """Runs of words that stand for each other.
+
+    Each is its characters' indexes in both texts, where the target's next word starts, and whether other
+    words replace the source's.
+    """
+    old, new = list(_PIECE.finditer(source)), list(_PIECE.finditer(target))
+    old_words = [word[0].lower() for word in old]
+    new_words = [word[0].lower() for word in new]
+    words = SequenceMatcher(None, old_words, new_words, autojunk=len(new) > _LONGEST_DIFF)
+    for kind, old_start, old_end, new_start, new_end in words.get_opcodes():
+        after = new[new_end].start() if new_end < len(new) else len(target)
+        yield (
+            _indexes_in(old[old_start:old_end]),
+            _indexes_in(new[new_start:new_end]),
+            after,
+            kind == "replace",
+        )
+
+
+def _indexes_in(matches: Iterable[re.Match[str]]) -> list[int]:
+    return [index for match in matches for index in range(*match.span())]

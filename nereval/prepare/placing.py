@@ -11,6 +11,7 @@ from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
+from nereval.model.values import Fragments
 from nereval.prepare.locate import relocated
 from nereval.prepare.offsets import (
     Extent,
@@ -23,11 +24,14 @@ from nereval.prepare.offsets import (
     without_whitespace,
 )
 from nereval.prepare.target import Prepared, Target
+from nereval.prepare.text_check import TextCheck
 
 
 def own_text(unit: Unit, own: Document | None, shared: Document) -> str | None:
     """The text that a side's offsets refer to: its own if it has one, and else the shared one."""
-    return text_of(shared) if unit == "token" or own is None or own.text is None else own.text
+    if unit == "token" or own is None or own.text is None:
+        return text_of(shared)
+    return own.text
 
 
 def own_map(text: str, unit: Unit, own: Document | None, shared: Document) -> OffsetMap:
@@ -38,11 +42,9 @@ def own_map(text: str, unit: Unit, own: Document | None, shared: Document) -> Of
 def shared_map(text: str, shared: Document) -> OffsetMap:
     """From code points of `own_text` to those of the shared text, if the two differ only in white space."""
     other = text_of(shared) or ""
-    return (
-        respelling(text, other)
-        if text != other and without_whitespace(text) == without_whitespace(other)
-        else identity
-    )
+    if text != other and without_whitespace(text) == without_whitespace(other):
+        return respelling(text, other)
+    return identity
 
 
 def moves_by_document(
@@ -54,39 +56,57 @@ def moves_by_document(
     """
     rows = rows_where(map(docids.__contains__, spans.docid))
     for docid, members in group_rows(take(spans.docid, rows)).items():
-        if (move := map_of(docid)) is not identity:
+        move = map_of(docid)
+        if move is not identity:
             for member in members:
                 yield rows[member], move
 
 
 def place_offsets(spans: SpanTable, target: Target) -> Prepared:
     """The spans checked against their texts, trimmed, and in code points if the target asks for them."""
-    source, shared, unit = target.source, target.documents, target.unit
     # Spans from tags cannot contradict their tokens.
-    check = not source.from_tags or bool(target.reading.shift)
-    if not (shared and (check or target.to_char)):
+    needs_check = not target.source.from_tags or bool(target.reading.shift)
+    if not target.documents or not (needs_check or target.to_char):
         return spans, []
-    texts = {} if unit == "token" else {d.docid: d.text for d in source.documents if d.text is not None}
-    for docid in filterfalse(texts.__contains__, source.docids):
-        document = shared.get(docid)
-        if document and (text := text_of(document) if target.trust_tokens else document.text) is not None:
-            texts[docid] = text
-    notices = _words_as_tokens(spans.located(), texts, target) if unit == "token" else []
-    placed = spans if unit == "char" else _in_code_points(spans, texts, target)
-    if check:
-        own_texts = list(map(texts.get, spans.docid))
-        if target.settings.relocate and target.reading.role != "gold" and target.to_char:
-            placed, found = _relocated(placed, own_texts, target)
-            notices += found
-        placed, found = _checked(spans, placed, own_texts, target)
+    texts = _own_texts(target)
+    notices = _words_as_tokens(spans.located(), texts, target) if target.unit == "token" else []
+    placed = spans if target.unit == "char" else _in_code_points(spans, texts, target)
+    if needs_check:
+        placed, found = _checked(spans, placed, list(map(texts.get, spans.docid)), target)
         notices += found
     if not target.to_char:
         return spans, notices
-    if respelt := {
-        d.docid for d in source.documents if d.text is not None and d.text != shared[d.docid].text
-    }:
-        placed = placed.moved(moves_by_document(placed, respelt, lambda d: shared_map(texts[d], shared[d])))
-    return spans if placed is spans else placed.replace(given_start=spans.start, given_end=spans.end), notices
+    placed = _in_shared_texts(placed, texts, target)
+    if placed is not spans:
+        placed = placed.replace(given_start=spans.start, given_end=spans.end)
+    return placed, notices
+
+
+def _own_texts(target: Target) -> dict[str, str]:
+    """The text that the input's offsets refer to, for each of its documents that has one."""
+    source = target.source
+    texts = {}
+    if target.unit != "token":
+        texts = {d.docid: d.text for d in source.documents if d.text is not None}
+    for docid in filterfalse(texts.__contains__, source.docids):
+        if shared := target.documents.get(docid):
+            text = text_of(shared) if target.trust_tokens else shared.text
+            if text is not None:
+                texts[docid] = text
+    return texts
+
+
+def _in_shared_texts(spans: SpanTable, texts: Mapping[str, str], target: Target) -> SpanTable:
+    """From code points of the input's own texts to those of the texts that all sides share."""
+    shared = target.documents
+    respelt = {
+        d.docid for d in target.source.documents if d.text is not None and d.text != shared[d.docid].text
+    }
+    if not respelt:
+        return spans
+    return spans.moved(
+        moves_by_document(spans, respelt, lambda docid: shared_map(texts[docid], shared[docid]))
+    )
 
 
 def placed_regions(target: Target) -> dict[str, tuple[int, int]]:
@@ -106,9 +126,13 @@ def _words_as_tokens(spans: SpanTable, texts: Mapping[str, str], target: Target)
     source, rows = target.source, []
     for docid, (row, *_) in group_rows(spans.docid).items():
         own = source.by_docid.get(docid)
-        if docid not in texts or (shared := target.documents[docid]).tokens or (own and own.tokens):
+        if docid not in texts or (own and own.tokens):
             continue
-        if shared.length not in (None, words := len(texts[docid].split())):
+        shared = target.documents[docid]
+        if shared.tokens:
+            continue
+        words = len(texts[docid].split())
+        if shared.length not in (None, words):
             cause = (
                 f"document {brief(docid)} has {shared.length} tags, no tokens, and {words} words in its text."
             )
@@ -128,10 +152,16 @@ def _in_code_points(spans: SpanTable, texts: Mapping[str, str], target: Target) 
 
     differing = {docid for docid, text in texts.items() if not counts_code_points(text, target.unit)}
     current = 0
+
+    def moves() -> Iterator[tuple[int, OffsetMap]]:
+        """Notes the row that is being moved, for the place of an error."""
+        nonlocal current
+        for row, move in moves_by_document(spans, differing, map_of):
+            current = row
+            yield row, move
+
     try:
-        return spans.moved(
-            (current := row, move) for row, move in moves_by_document(spans, differing, map_of)
-        )
+        return spans.moved(moves())
     except InputError as error:
         docid = spans.docid[current]
         remedy = f"The offsets may count something else: set {target.reading.argument('offsets')}."
@@ -154,60 +184,26 @@ def _relocated(spans: SpanTable, texts: list[str | None], target: Target) -> Pre
 def _quotes(stated: str, text: str, start: int, end: int) -> bool:
     """Whether a stated text is at its offsets. Offsets that are one too far often take in a space."""
     actual = text[start:end]
-    return end <= len(text) and (
-        stated == actual or (loosely(stated) == loosely(actual) and actual == actual.strip())
-    )
+    if end > len(text):
+        return False
+    return stated == actual or (loosely(stated) == loosely(actual) and actual == actual.strip())
 
 
 def _fixed(extent: Extent, start: int, end: int) -> Extent:
+    """With `extent` given, the map that moves any span there."""
     return extent
 
 
 def _checked(given: SpanTable, placed: SpanTable, texts: list[str | None], target: Target) -> Prepared:
-    """Hold spans in code points to their texts. Notices show the offsets as they were given."""
-
-    def actual(row: int) -> str:
-        return " ".join((texts[row] or "")[start:end] for start, end in placed.pieces(row))
-
-    def is_past_tokens(row: int) -> bool:
-        length = (document := target.documents.get(given.docid[row])) and document.length
-        return target.unit == "token" and length is not None and given.end[row] > length
-
-    past, misquoted, spaced = [], [], []
-    columns = zip(texts, placed.start, placed.end, placed.text, placed.fragments, strict=True)
-    for row, (text, start, end, stated, fragments) in enumerate(columns):
-        if end is None or (text is None and not is_past_tokens(row)):
-            continue
-        if text is None or end > len(text):
-            past.append(row)
-            continue
-        if stated and (fragments or stated != text[start:end]) and loosely(stated) != loosely(actual(row)):
-            misquoted.append(row)
-        if text[start].isspace() or text[(fragments[-1][1] if fragments else end) - 1].isspace():
-            spaced.append(row)
-    spaced = [] if target.unit == "token" else spaced
-    trimmed = {row for row in spaced if target.settings.trim and actual(row).strip()}
-    spaced = [row for row in spaced if row not in trimmed]
-
-    def noted(code: str, message: str, rows: list[int], detail: Callable[[int], str]) -> list[Notice]:
-        source = target.source
-        return source.notices_at(
-            code, message, given, rows, lambda row: source.place_of(given, row) + detail(row)
-        )
-
-    flags = f"Check {target.reading.argument('offsets')} and {target.reading.argument('end')}."
-    notices = noted("out-of-range", f"Spans end past their text. {flags}", past, lambda row: "")
-    message = f"Spans state a text that is not the text at their offsets. {flags}"
-    if target.reading.role == "pred" and not target.settings.relocate:
-        message += " If a model made its offsets up, pass --relocate."
-    notices += noted(
-        "text-mismatch", message, misquoted, lambda r: f": {brief(given.text[r])} is {brief(actual(r))}"
-    )
-    message = "Spans start or end with white space, and were scored so. --trim trims them."
-    notices += noted("edge-whitespace", message, spaced, lambda row: f": {brief(actual(row))}")
-    return placed.moved(
-        (row, partial(_trimmed, texts[row] or "")) for row in trimmed
-    ) if trimmed else placed, notices
+    """Spans in code points held to each row's text, and relocated or trimmed where that is asked for."""
+    notices: list[Notice] = []
+    if target.settings.relocate and target.reading.role != "gold" and target.to_char:
+        placed, notices = _relocated(placed, texts, target)
+    check = TextCheck(given, placed, texts, target)
+    notices += check.notices()
+    if check.to_trim:
+        placed = placed.moved((row, partial(_trimmed, texts[row] or "")) for row in check.to_trim)
+    return placed, notices
 
 
 def _trimmed(text: str, start: int, end: int) -> Extent:
@@ -223,13 +219,19 @@ def join_at_line_breaks(spans: SpanTable, target: Target) -> Prepared:
         return spans, []
     fragments = list(spans.fragments)
     for row in rows_where(fragments):
-        text = ((document := target.documents.get(spans.docid[row])) and document.text) or ""
-        first, *others = spans.pieces(row)
-        joined = [first]
-        for start, end in others:
-            gap = text[joined[-1][1] : start]
-            if gap.isspace() and ("\n" in gap or "\r" in gap):
-                start = joined.pop()[0]
-            joined.append((start, end))
-        fragments[row] = tuple(joined) if len(joined) > 1 else None
+        document = target.documents.get(spans.docid[row])
+        if document and document.text:
+            fragments[row] = _joined_lines(spans.pieces(row), document.text)
     return spans.replace(fragments=fragments), []
+
+
+def _joined_lines(fragments: Fragments, text: str) -> Fragments | None:
+    joined = [fragments[0]]
+    for start, end in fragments[1:]:
+        last_start, last_end = joined[-1]
+        gap = text[last_end:start]
+        if gap.isspace() and ("\n" in gap or "\r" in gap):
+            joined[-1] = (last_start, end)
+        else:
+            joined.append((start, end))
+    return tuple(joined) if len(joined) > 1 else None

@@ -3,10 +3,11 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import compress, pairwise
-from operator import add, attrgetter
+from operator import add
 from typing import NamedTuple, TypeVar
 
 from nereval.model.columns import rows_where
+from nereval.model.document import Document
 from nereval.model.span_table import SpanTable
 from nereval.model.values import UNTYPED
 from nereval.prepare.aligned import AlignedCorpora
@@ -35,19 +36,26 @@ class Tokens:
         self._documents: dict[str, _DocumentTokens] = {}
         self.size = 0
         for document in filter(None, map(aligned.documents.get, docids)):
-            starts: Sequence[int]
-            ends: Sequence[int]
-            if by_token := aligned.unit == "token" and document.length is not None:
-                starts, ends = range(document.length or 0), range(1, (document.length or 0) + 1)
-            elif document.text is not None or document.length is not None:
-                starts, ends = locate_tokens(aligned.texts.get(document.docid, ""), document.tokens)
-            else:
-                continue
-            if document.tags and None in document.tags:
-                visible = [tag is not None for tag in document.tags] + [True] * len(starts)
-                starts, ends = list(compress(starts, visible)), list(compress(ends, visible))
-            self._documents[document.docid] = _DocumentTokens(self.size, starts, ends, not by_token)
-            self.size += len(starts)
+            if document.text is not None or document.length is not None:
+                tokens = self._tokens_of(document)
+                self._documents[document.docid] = tokens
+                self.size += len(tokens.starts)
+
+    def _tokens_of(self, document: Document) -> _DocumentTokens:
+        """A document's tokens, as the next in the sequence."""
+        starts: Sequence[int]
+        ends: Sequence[int]
+        length = document.length
+        if self._aligned.unit == "token" and length is not None:
+            in_chars = False
+            starts, ends = range(length), range(1, length + 1)
+        else:
+            in_chars = True
+            starts, ends = locate_tokens(self._aligned.texts.get(document.docid, ""), document.tokens)
+        if document.tags and None in document.tags:
+            visible = [tag is not None for tag in document.tags] + [True] * len(starts)
+            starts, ends = list(compress(starts, visible)), list(compress(ends, visible))
+        return _DocumentTokens(self.size, starts, ends, in_chars)
 
     def ranges(self) -> dict[str, slice]:
         """The tokens of each document that has any way to tell them."""
@@ -61,7 +69,8 @@ class Tokens:
 
     def labels(self, spans: SpanTable, *, typed: bool = True) -> list[str]:
         """For each token, the type of its span, or `O`."""
-        return self.project(spans, [(typed and kind) or UNTYPED for kind in spans.type], OUTSIDE)
+        types = [kind or UNTYPED for kind in spans.type] if typed else [UNTYPED] * len(spans)
+        return self.project(spans, types, OUTSIDE)
 
     def project(self, spans: SpanTable, values: Sequence[T], outside: T) -> list[T]:
         """For each token, the value of the longest span that touches it, or of the first of equals."""
@@ -87,11 +96,12 @@ class Tokens:
         lasts: list[int] = []
         for in_chars in {own.in_chars for own in self._documents.values()}:
             documents = {docid: own for docid, own in self._documents.items() if own.in_chars == in_chars}
-            pieces = (self._aligned.in_chars(spans) if in_chars else spans).by_piece().in_documents(documents)
-            owners = list(map(documents.__getitem__, pieces.docid))
-            offsets, starts, ends = (
-                list(map(attrgetter(name), owners)) for name in ("first", "starts", "ends")
-            )
+            in_their_unit = self._aligned.in_chars(spans) if in_chars else spans
+            pieces = in_their_unit.by_piece().in_documents(documents)
+            owners = [documents[docid] for docid in pieces.docid]
+            offsets = [own.first for own in owners]
+            starts = [own.starts for own in owners]
+            ends = [own.ends for own in owners]
             rows += pieces["row"]
             firsts += map(add, offsets, map(bisect_right, ends, pieces.start))
             lasts += map(add, offsets, map(bisect_left, starts, pieces.end))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from nereval.model.annotations import Annotations
 from nereval.model.columns import group_rows, take
 from nereval.model.document import Document, text_of
-from nereval.model.notice import notice
+from nereval.model.notice import Notice, notice
 from nereval.model.problems import brief
 from nereval.model.reply import Reply
 from nereval.model.span_table import SpanTable
@@ -16,11 +16,13 @@ from nereval.prepare.target import Prepared, Target
 
 def failed_replies(source: Annotations, shared: Mapping[str, Document]) -> list[tuple[Document, Reply, str]]:
     """The documents whose replies predict nothing, each with its reply and the reason."""
-    return [
-        (document, reply, reason)
-        for document in source.with_replies
-        if (reply := document.reply) and (reason := reply.failure(text_of(shared.get(document.docid))))
-    ]
+    failed = []
+    for document in source.with_replies:
+        if document.reply:
+            reason = document.reply.failure(text_of(shared.get(document.docid)))
+            if reason:
+                failed.append((document, document.reply, reason))
+    return failed
 
 
 def settle_replies(spans: SpanTable, target: Target) -> Prepared:
@@ -28,8 +30,9 @@ def settle_replies(spans: SpanTable, target: Target) -> Prepared:
     source = target.source
     if not source.with_replies:
         return spans, []
-    rows_of, kept = group_rows(spans.keys(("docid", "annotator"))), [True] * len(spans)
-    starts, ends, strings, types = (list(spans[name]) for name in ("start", "end", "text", "type"))
+    rows_of = group_rows(spans.keys(("docid", "annotator")))
+    kept = [True] * len(spans)
+    starts, ends, strings, types = list(spans.start), list(spans.end), list(spans.text), list(spans.type)
     for document in source.with_replies:
         reply, rows = document.reply, rows_of.get((document.docid, document.annotator), [])
         text = text_of(target.documents.get(document.docid))
@@ -41,26 +44,31 @@ def settle_replies(spans: SpanTable, target: Target) -> Prepared:
         elif text and len(reply.marks) == len(rows) and target.to_char:
             for row, extent in zip(rows, _marks_in(text, reply), strict=False):
                 starts[row], ends[row] = extent
-        elif (
-            text
-            and reply.may_be_reversed
-            and _found(take(types, rows), text) > _found(take(strings, rows), text)
-        ):
+        elif reply.may_be_reversed and _is_reversed(spans, rows, text or ""):
             for row in rows:
                 strings[row], types[row] = types[row], to_type(strings[row])
-    failed = failed_replies(source, target.documents)
+    settled = spans.replace(start=starts, end=ends, text=strings, type=types).where(kept)
+    return settled, _failure_notices(source, target.documents)
+
+
+def _failure_notices(source: Annotations, shared: Mapping[str, Document]) -> list[Notice]:
+    failed = failed_replies(source, shared)
     places = (
         f"{source.place(d.docid, d.line)}: {reason}: {brief(reply.written)}" for d, reply, reason in failed
     )
     message = (
         "Replies are cut off or cannot be parsed. They predict nothing, so their documents' spans are missed."
     )
-    settled = spans.replace(start=starts, end=ends, text=strings, type=types).where(kept)
-    return settled, notice("unparsed-response", source.name, message, places, len(failed))
+    return notice("unparsed-response", source.name, message, places, len(failed))
 
 
-def _found(strings: Sequence[str | None], text: str) -> int:
-    return sum(bool(string) and str(string) in text for string in strings)
+def _is_reversed(spans: SpanTable, rows: Sequence[int], text: str) -> bool:
+    """Whether more of some rows' types than of their strings are in the text."""
+
+    def found(strings: Sequence[str | None]) -> int:
+        return sum(string in text for string in strings if string)
+
+    return found(take(spans.type, rows)) > found(take(spans.text, rows))
 
 
 def _marks_in(text: str, reply: Reply) -> list[Extent]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property
 from itertools import product
 from typing import Any
 
@@ -28,16 +28,27 @@ def cuts_word(text: str, offset: int) -> bool:
 
 def _find_all(text: str, strings: Collection[str]) -> dict[str, list[int]]:
     """Where each string starts in the text."""
+    if len(strings) > _FEW_STRINGS:
+        return _find_by_trie(text, strings)
     found: dict[str, list[int]] = {string: [] for string in strings}
-    if len(strings) <= _FEW_STRINGS:
-        for string, starts in found.items():
-            while (start := text.find(string, starts[-1] + 1 if starts else 0)) >= 0:
-                starts.append(start)
-        return found
-    # One walk of a trie from each position costs the same however many strings there are.
-    trie: dict[Any, Any] = {}
     for string, starts in found.items():
-        reduce(lambda node, char: node.setdefault(char, {}), string, trie)[None] = starts
+        start = text.find(string)
+        while start >= 0:
+            starts.append(start)
+            start = text.find(string, start + 1)
+    return found
+
+
+def _find_by_trie(text: str, strings: Collection[str]) -> dict[str, list[int]]:
+    """One walk of a trie from each position costs the same however many strings there are."""
+    found: dict[str, list[int]] = {string: [] for string in strings}
+    # A node maps each next character to a node, and None to the starts of the string that ends there.
+    trie: dict[str | None, Any] = {}
+    for string, starts in found.items():
+        node = trie
+        for char in string:
+            node = node.setdefault(char, {})
+        node[None] = starts
     for start in range(len(text)):
         node, end = trie, start
         while node := node.get(text[end : end + 1], {}):
@@ -55,13 +66,15 @@ class SearchedText:
     """One document's text, with the places that its spans have taken so far."""
 
     def __init__(self, text: str, strings: set[str]) -> None:
-        self._text, self._exact = text, _find_all(text, strings)
+        self._text = text
+        self._exact = _find_all(text, strings)
         self._covered = bytearray(len(text))
         self._taken: set[tuple[int, int, str | None]] = set()
         self._best: dict[str, list[Extent]] = {}
         self._free: dict[tuple[str, str | None], Iterator[Extent]] = {}
 
     def take(self, start: int, end: int, kind: str | None) -> None:
+        """Note that a span of that type is there."""
         self._taken.add((start, end, kind))
         self._covered[start:end] = b"\1" * len(self._covered[start:end])
 
@@ -70,11 +83,10 @@ class SearchedText:
 
         One that was passed over never becomes free, so the search resumes.
         """
-        return (
-            next(self._free.setdefault((string, kind), self._occurrences(string, kind)), None)
-            if string
-            else None
-        )
+        if not string:
+            return None
+        remaining = self._free.setdefault((string, kind), self._occurrences(string, kind))
+        return next(remaining, None)
 
     def whole_words(self, string: str) -> list[Extent]:
         """Where the string stands as written, without cutting a word."""
@@ -90,23 +102,25 @@ class SearchedText:
         if string not in self._best:
             anywhere = self._as_written(string) or self._loosely(string)
             self._best[string] = self.whole_words(string) or anywhere
-        after = bisect_left(extents := self._best[string], (offset, 0))
-        return min(extents[max(0, after - 1) : after + 1], key=lambda one: abs(one[0] - offset), default=None)
+        extents = self._best[string]
+        after = bisect_left(extents, (offset, 0))
+        neighbours = extents[max(0, after - 1) : after + 1]
+        return min(neighbours, key=lambda extent: abs(extent[0] - offset), default=None)
 
     @cached_property
     def _loose(self) -> tuple[list[int], dict[str, list[int]]]:
         """Each folded character's index in the text, and where each folded string starts among those."""
         folded = ["" if char.isspace() else _fold(char) for char in self._text]
         indexes = [index for index, letters in enumerate(folded) for _ in letters]
-        return indexes, _find_all(
-            "".join(folded), {_fold(without_whitespace(string)) for string in self._exact}
-        )
+        strings = {_fold(without_whitespace(string)) for string in self._exact}
+        return indexes, _find_all("".join(folded), strings)
 
     def _as_written(self, string: str) -> list[Extent]:
         return [(start, start + len(string)) for start in self._exact[string]]
 
     def _loosely(self, string: str) -> list[Extent]:
-        (indexes, starts), folded = self._loose, _fold(without_whitespace(string))
+        indexes, starts = self._loose
+        folded = _fold(without_whitespace(string))
         return [(indexes[at], indexes[at + len(folded) - 1] + 1) for at in starts[folded]]
 
     def _occurrences(self, string: str, kind: str | None) -> Iterator[Extent]:

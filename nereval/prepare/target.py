@@ -29,7 +29,9 @@ class Context:
 
     def with_texts(self, inputs: Iterable[Input]) -> list[Input]:
         """A result's inputs, followed by `--texts` if there are any."""
-        return [*inputs, *([Input.of("texts", self.texts)] if self.texts else [])]
+        if self.texts is None:
+            return list(inputs)
+        return [*inputs, Input.of("texts", self.texts)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,13 +4,19 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from nereval.model.annotations import Annotations
+from nereval.model.arguments import Argument
 from nereval.model.document import Document, text_of
-from nereval.model.notice import Notice, notice
+from nereval.model.notice import MAX_PLACES, Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.prepare.offsets import locate_tokens, loosely, without_whitespace
 from nereval.prepare.pairing import first_difference
 
 _SAME_DOCUMENTS = "Check that both inputs hold the same documents, in the same order or under the same ids."
+
+
+def no_text_remedy() -> str:
+    """What to do about a document that has no text."""
+    return f"Pass {Argument('texts', 'FILE')}, with a docid and a text on each line."
 
 
 def shared_documents(sides: Sequence[Annotations], texts: Annotations | None) -> dict[str, Document]:
@@ -25,11 +31,8 @@ def shared_documents(sides: Sequence[Annotations], texts: Annotations | None) ->
             known = shared.setdefault(document.docid, document)
             text = document.text if known.text is None else known.text
             tokens = document.tokens if known.tokens is None else known.tokens
-            if (
-                text is not known.text
-                or tokens is not known.tokens
-                or (document.meta and document.meta.keys() - known.meta.keys())
-            ):
+            adds_meta = document.meta and not document.meta.keys() <= known.meta.keys()
+            if text is not known.text or tokens is not known.tokens or adds_meta:
                 shared[known.docid] = known.with_content(text, tokens, document.meta | known.meta)
     return shared
 
@@ -38,13 +41,17 @@ class _Differences:
     """Counts what differs, and refuses an input in which most does."""
 
     def __init__(self, side: Annotations, code: str, what: str) -> None:
-        self.side, self.code, self.what = side, code, what
+        self.side = side
+        self.code = code
+        self.what = what
         self.compared = self.count = 0
         self.first: list[tuple[Document, int | None, str]] = []
+        self.realigned: list[Document] = []
+        """The documents that differ only in white space or token breaks, which is no difference."""
 
     def add(self, document: Document, line: int | None, own: object, shared: object, count: int = 1) -> None:
         self.count += count
-        if len(self.first) < 5:
+        if len(self.first) < MAX_PLACES:
             self.first.append((document, line, f"{brief(own)} against {brief(shared)}"))
 
     def notices(self) -> list[Notice]:
@@ -62,32 +69,19 @@ def compare_documents(side: Annotations, shared: dict[str, Document], by_token: 
 
     `realigned` means that its offsets must move.
     """
-    texts, tokens = (
-        _Differences(side, "document-mismatch", "texts"),
-        _Differences(side, "token-mismatch", "tokens"),
-    )
-    realigned = []
+    texts = _Differences(side, "document-mismatch", "texts")
+    tokens = _Differences(side, "token-mismatch", "tokens")
     for own in side.documents:
         common = shared[own.docid]
-        if own.text is not None and common.text is not None and side.unit != "token":
-            texts.compared += 1
-            if own.text != common.text and without_whitespace(own.text) == without_whitespace(common.text):
-                realigned.append(own)
-            elif own.text != common.text:
-                at = max(0, first_difference(own.text, common.text) - 10)
-                texts.add(own, own.line, own.text[at : at + 40], common.text[at : at + 40])
-        elif side.unit == "token" and own.tokens:
-            tokens.compared += len(own.tokens)
-            if not by_token:
-                _compare_with_text(own, text_of(common) or "", tokens)
-            elif common.tokens is not None and own.tokens != common.tokens:
-                if text_of(own) == text_of(common):
-                    realigned.append(own)
-                else:
-                    _compare_tokens(own, common.tokens, tokens)
-        elif by_token and own.length is not None and common.length not in (None, own.length):
-            tokens.compared += 2 * max(own.length, common.length or 0)
-            tokens.add(own, own.line, own.length, common.length, abs(own.length - (common.length or 0)))
+        if side.unit != "token":
+            _compare_texts(own, common, texts)
+        elif not by_token:
+            _compare_with_text(own, common, tokens)
+        elif own.tokens:
+            _compare_tokens(own, common, tokens)
+        else:
+            _compare_lengths(own, common, tokens)
+    realigned = texts.realigned + tokens.realigned
     message = (
         "The text differs only in white space, line ends or token breaks, so the offsets were moved to match."
     )
@@ -99,17 +93,51 @@ def compare_documents(side: Annotations, shared: dict[str, Document], by_token: 
     ]
 
 
-def _compare_tokens(own: Document, shared: Sequence[str], found: _Differences) -> None:
-    found.compared += max(0, len(shared) - len(own.tokens or ()))
-    for index, (a, b) in enumerate(zip_longest(own.tokens or (), shared)):
-        if a != b:
-            found.add(own, own.line_of(index), a, b)
+def _compare_texts(own: Document, common: Document, found: _Differences) -> None:
+    if own.text is None or common.text is None:
+        return
+    found.compared += 1
+    if own.text == common.text:
+        return
+    if without_whitespace(own.text) == without_whitespace(common.text):
+        found.realigned.append(own)
+    else:
+        at = max(0, first_difference(own.text, common.text) - 10)
+        found.add(own, own.line, own.text[at : at + 40], common.text[at : at + 40])
 
 
-def _compare_with_text(own: Document, text: str, found: _Differences) -> None:
+def _compare_tokens(own: Document, common: Document, found: _Differences) -> None:
     tokens = own.tokens or ()
-    if without_whitespace("".join(tokens)) != without_whitespace(text):
-        for index, (token, start, end) in enumerate(zip(tokens, *locate_tokens(text, tokens), strict=True)):
-            masked = own.tags and own.tags[index] is None
-            if token != text[start:end] and loosely(token) != loosely(text[start:end]) and not masked:
-                found.add(own, own.line_of(index), token, text[start : start + 30])
+    found.compared += len(tokens)
+    if common.tokens is None or tokens == common.tokens:
+        return
+    if text_of(own) == text_of(common):
+        found.realigned.append(own)
+        return
+    found.compared += max(0, len(common.tokens) - len(tokens))
+    for index, (token, shared_token) in enumerate(zip_longest(tokens, common.tokens)):
+        if token != shared_token:
+            found.add(own, own.line_of(index), token, shared_token)
+
+
+def _compare_lengths(own: Document, common: Document, found: _Differences) -> None:
+    """For tags without tokens. A length alone never refuses an input, so each position counts twice."""
+    length, shared_length = own.length, common.length
+    if length is None or shared_length is None or length == shared_length:
+        return
+    found.compared += 2 * max(length, shared_length)
+    found.add(own, own.line, length, shared_length, abs(length - shared_length))
+
+
+def _compare_with_text(own: Document, common: Document, found: _Differences) -> None:
+    """For tokens beside offsets in another unit: each token has to be where it is placed in the text."""
+    if not own.tokens:
+        return
+    tokens, text = own.tokens, text_of(common) or ""
+    found.compared += len(tokens)
+    if without_whitespace("".join(tokens)) == without_whitespace(text):
+        return
+    for index, (token, start, end) in enumerate(zip(tokens, *locate_tokens(text, tokens), strict=True)):
+        masked = own.tags and own.tags[index] is None
+        if token != text[start:end] and loosely(token) != loosely(text[start:end]) and not masked:
+            found.add(own, own.line_of(index), token, text[start : start + 30])

@@ -11,19 +11,19 @@ from nereval.files.output import plain_name
 from nereval.formats.registry import all_formats
 from nereval.formats.shared.format import Content, Writer
 from nereval.model.annotations import Annotations, Tagging, Unit
+from nereval.model.arguments import Argument
 from nereval.model.document import text_of
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief
-from nereval.prepare.aligned import NO_TEXT
 from nereval.prepare.filters import require_thresholds
 from nereval.prepare.ids import IdRules
-from nereval.prepare.offsets import from_code_points
+from nereval.prepare.offsets import OffsetMap, from_code_points
 from nereval.prepare.pairing import paired
 from nereval.prepare.placing import moves_by_document, placed_regions
 from nereval.prepare.steps import prepare
 from nereval.prepare.target import Context, Target
-from nereval.prepare.texts import shared_documents
-from nereval.prepare.units import shown_unit
+from nereval.prepare.texts import no_text_remedy, shared_documents
+from nereval.prepare.units import assumed_unit, shown_unit
 from nereval.writing.losses import fitted
 from nereval.writing.tagging import tagged
 
@@ -46,9 +46,11 @@ def format_by_name(target: str | os.PathLike[str]) -> str | None:
 
 def format_for(target: str | os.PathLike[str] | None, to: str | None) -> str:
     """The format that was named, or else that of the target's extension."""
-    to = to or format_by_name(target or "x")
-    if to is None:
-        raise InputError("the format to write is not given.", f"Pass --to with one of: {', '.join(WRITERS)}.")
+    if not to and target:
+        to = format_by_name(target)
+    if not to:
+        remedy = f"Pass {Argument('to')} with one of: {', '.join(WRITERS)}."
+        raise InputError("the format to write is not given.", remedy)
     return to
 
 
@@ -73,46 +75,74 @@ def encode(given: Annotations, context: Context, to: str, scheme: str, dropped: 
 
 def _prepared(given: Annotations, context: Context, unit: Unit | None) -> tuple[Annotations, Unit | None]:
     """The input after the steps of scoring, in `unit` where the format demands one; and its own unit."""
-    settings, spans = context.settings, given.spans
+    settings = context.settings
     if context.texts is not None:
         given = _with_texts(given, paired(given, context.texts))
-    if given.unit is None and (shown := shown_unit(given, given.by_docid))[0] not in (None, "char"):
-        message = f"The input does not say what its offsets count, {shown[1]}. --gold-offsets sets it."
-        given = replace(given, unit=shown[0]).noting(notice("assumed-unit", given.name, message))
-    locate = bool(spans.unlocated) and any(map(text_of, given.documents))
-    if given.unit is None and not given.has_text and unit and spans.has("end"):
-        message = f"The offsets were taken to count in {unit} already. --gold-offsets sets their unit."
-        given = given.noting(notice("assumed-unit", given.name, message))
-    own = given.unit or ("char" if given.has_text or locate else unit)
-    to_char = (
-        locate or unit not in (None, own) or ((settings.trim or settings.merge_adjacent) and own != "token")
+    given = _with_shown_unit(given, unit)
+    locates_strings = bool(given.spans.unlocated) and any(map(text_of, given.documents))
+    own = given.unit or ("char" if given.has_text or locates_strings else unit)
+    changes_unit = unit is not None and unit != own
+    to_char = locates_strings or changes_unit or settings.needs_code_points(by_token=own == "token")
+    if to_char or unit == "token":
+        _require_texts(given, length_will_do=not to_char)
+    require_thresholds(settings, [(given.name, "only", given.spans.has)])
+    target = Target(
+        source=replace(given, unit=own),
+        reading=settings.reading("only"),
+        settings=settings,
+        ids=context.ids.for_format(given.provenance.nil_pattern, composite=given.provenance.composite_ids),
+        documents=given.by_docid,
+        to_char=to_char,
+        trust_tokens=own is not None,
+        for_writing=True,
     )
-    to_char = to_char or settings.relocate
-    for docid, line in spans.located().keys(("docid", "line")) if to_char or unit == "token" else ():
+    given = _after_steps(given, target)
+    if to_char:
+        return _in_utf16(given) if unit == "utf16" else replace(given, unit="char"), own
+    # Where the format leaves the unit open, one that the input did not state stays unstated.
+    return replace(given, unit=unit or given.unit), own
+
+
+def _with_shown_unit(given: Annotations, demanded: Unit | None) -> Annotations:
+    """An input that states no unit, with the one that it shows, and a notice of what is assumed."""
+    if given.unit is not None:
+        return given
+    option = Argument("gold_offsets")
+    shown = shown_unit(given, given.by_docid)
+    if shown.unit not in (None, "char"):
+        return replace(given, unit=shown.unit).noting(assumed_unit(given, shown.reason, option))
+    if demanded and not given.has_text and given.spans.has("end"):
+        message = f"The offsets were taken to count in {demanded} already. {option} sets their unit."
+        return given.noting(notice("assumed-unit", given.name, message))
+    return given
+
+
+def _require_texts(given: Annotations, *, length_will_do: bool) -> None:
+    """Refuse a span whose document has no text, unless its number of tokens is known and will do."""
+    for docid, line in given.spans.located().keys(("docid", "line")):
         document = given.by_docid.get(docid)
-        if text_of(document) is None and (to_char or document is None or document.length is None):
-            raise InputError(
-                f"this conversion needs the text of document {brief(docid)}.",
-                NO_TEXT,
-                given.file_of(docid),
-                line,
-            )
-    require_thresholds(settings, [(given.name, "only", spans.has)])
-    ids = context.ids.for_format(given.provenance.nil_pattern, composite=given.provenance.composite_ids)
-    shared = replace(given, unit=own), settings.reading("only"), settings, ids, given.by_docid
-    spans, notices = prepare(
-        target := Target(*shared, to_char, trust_tokens=own is not None, for_writing=True)
-    )
+        has_length = document is not None and document.length is not None
+        if text_of(document) is None and not (length_will_do and has_length):
+            cause = f"this conversion needs the text of document {brief(docid)}."
+            raise InputError(cause, no_text_remedy(), given.file_of(docid), line)
+
+
+def _after_steps(given: Annotations, target: Target) -> Annotations:
+    """The input with its spans prepared, and its regions in the same unit."""
+    spans, notices = prepare(target)
     if regions := placed_regions(target):
         given = replace(given, documents=[replace(d, region=regions.get(d.docid)) for d in given.documents])
-    if to_char and unit == "utf16":
-        spans = spans.moved(
-            moves_by_document(
-                spans, given.docids, lambda d: from_code_points(text_of(given.by_docid.get(d)) or "", "utf16")
-            )
-        )
-    final = "utf16" if unit == "utf16" else "char" if to_char else given.unit or (own if unit else None)
-    return replace(given, spans=spans, unit=final).noting(notices), own
+    return replace(given, spans=spans).noting(notices)
+
+
+def _in_utf16(given: Annotations) -> Annotations:
+    """An input whose spans count code points, with spans that count UTF-16 units."""
+
+    def map_of(docid: str) -> OffsetMap:
+        return from_code_points(text_of(given.by_docid.get(docid)) or "", "utf16")
+
+    spans = given.spans.moved(moves_by_document(given.spans, given.docids, map_of))
+    return replace(given, spans=spans, unit="utf16")
 
 
 def _with_nil_of(writer: Writer, given: Annotations, context: Context) -> Annotations:
@@ -126,10 +156,8 @@ def _with_nil_of(writer: Writer, given: Annotations, context: Context) -> Annota
     new = {
         old: spelling for old, found in changes.items() if found is None and not re.fullmatch(pattern, old)
     }
-    spans = spans.renamed("entity_id", new).renamed(
-        "candidates", {old: tuple(map(new.get, old, old)) for old in rankings}
-    )
-    return replace(given, spans=spans)
+    new_rankings = {ranking: tuple(new.get(old, old) for old in ranking) for ranking in rankings}
+    return replace(given, spans=spans.renamed("entity_id", new).renamed("candidates", new_rankings))
 
 
 def _with_texts(given: Annotations, texts: Annotations) -> Annotations:

@@ -109,7 +109,9 @@ def test_an_option_that_one_batch_needs_is_used():
     total = nereval.Accumulator(map_type={"A": "B", "C": "B"})
     total.update([["B-B"]], [["B-B"]])
     total.update([["B-B"]], [["B-A"]])
-    assert [notice.message.split(" changed")[0] for notice in total.compute().notices] == ["--map-type C=B"]
+    assert [notice.message.split(" changed")[0] for notice in total.compute().notices] == [
+        'map_type={"C": "B"}'
+    ]
 
 
 def test_several_runs_are_not_one(write, tmp_path):

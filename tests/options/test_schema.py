@@ -1,3 +1,4 @@
+import dataclasses
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 import nereval
 from nereval.model.arguments import flag_of
 from nereval.options.schema import OPTIONS
+from nereval.options.settings import Settings
 from tests.helpers import ROOT, library
 
 SCRIPT = """
@@ -17,6 +19,14 @@ nereval.score("g", "p", min_scor=0.5)  # refused
 nereval.compare("g", ["p"], repair=7)  # refused
 nereval.read("g", map_type={"A": "B"})  # refused
 nereval.Accumulator(pred_end="open")  # refused
+corpus = nereval.Corpus([], [], "c", "char", [], "csv", numbered=True)
+corpus.scheme = corpus.format
+corpus.spnas  # refused
+corpus.numbered = "yes"  # refused
+nereval.Corpus(nubmered=True)  # refused
+from nereval.options.settings import Settings
+Settings.of({}).merge_adjacent
+Settings.of({}).merge_adjacnet  # refused
 """
 
 
@@ -26,6 +36,11 @@ def test_mypy_checks_a_users_keywords(write):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     found = {int(line.split(":")[1]) for line in done.stdout.splitlines() if ": error:" in line}
     assert found == {number for number, line in enumerate(SCRIPT.split("\n"), 1) if "refused" in line}
+
+
+def test_settings_has_exactly_the_options_of_the_schema():
+    fields = [field.name for field in dataclasses.fields(Settings)]
+    assert fields == [*OPTIONS, "repair_was_given", "plain_labels"]
 
 
 def test_every_option_with_help_is_a_flag_and_is_documented(cli):

@@ -110,7 +110,7 @@ def test_a_field_is_taken_only_at_its_level():
 
 
 def test_labels_without_an_outside_are_not_tags():
-    with pytest.raises(InputError, match="--map-tag 0=O"):
+    with pytest.raises(InputError, match=r'map_tag={"0": "O"}'):
         nereval.score([["PER", "0"]], [["PER", "0"]])
     with pytest.raises(InputError, match="no O"):
         nereval.compute_metrics(["LABEL_0", "LABEL_1"])(([[0, 0]], [[0, 1]]))

@@ -104,7 +104,7 @@ def test_strings_are_located_before_types_are_left_out():
 
 def test_strings_need_a_text_and_gold_needs_offsets():
     strings = [{"docid": "d", "entities": ["Tartu"]}]
-    with pytest.raises(InputError, match="--texts"):
+    with pytest.raises(InputError, match='texts="FILE"'):
         nereval.score([("d", 3, 8)], strings)
     with pytest.raises(InputError, match="no start and end"):
         nereval.score(strings, GOLD, measures="mention")

@@ -95,13 +95,13 @@ def test_units_and_ids_are_translated(tmp_path):
     [
         ([[0, 6, "X"], [4, 6, "Y"]], {"to": "conll"}, "overlap"),
         ([[0, 3, "X"], [4, 6, "X"]], {"to": "conll", "to_scheme": "IO"}, "neighbouring"),
-        ([[0, 4, "X"]], {"to": "conll"}, "--trim"),
-        ([[0, 3, "X", "Q1"]], {"to": "conll"}, "--drop entity_id"),
-        ([[0, 3, "A|B"]], {"to": "conll"}, "--map-type"),
-        ([[0, 3, "X"]], {"to": "tweetnerd"}, "--drop type"),
+        ([[0, 4, "X"]], {"to": "conll"}, "trim=True"),
+        ([[0, 3, "X", "Q1"]], {"to": "conll"}, r'drop=\["entity_id"'),
+        ([[0, 3, "A|B"]], {"to": "conll"}, "map_type"),
+        ([[0, 3, "X"]], {"to": "tweetnerd"}, r'drop=\["type"'),
         ([[0, 3, "X", "NILE"]], {"to": "neleval"}, "as NIL"),
         ([Span("d", 0, 6, fragments=[(0, 1), (4, 6)])], {"to": "neleval"}, "discontinuous"),
-        (["Cusco"], {"to": "csv"}, "--drop strings"),
+        (["Cusco"], {"to": "csv"}, r'drop=\["strings"'),
     ],
 )
 def test_what_the_target_cannot_hold(write, spans, options, cause):

@@ -44,5 +44,5 @@ def test_plain_labels_in_memory():
 
 
 def test_spans_alone_have_no_tokens():
-    with pytest.raises(InputError, match="--texts"):
+    with pytest.raises(InputError, match='texts="FILE"'):
         nereval.score_tokens([("d", 0, 3, "X")], [("d", 0, 3, "X")])

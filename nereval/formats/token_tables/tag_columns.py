@@ -11,7 +11,7 @@ from nereval.formats.token_tables.table import Column, TokenTable
 from nereval.model.problems import InputError
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading
-from nereval.tags import OUTSIDE, is_tag, map_flag, no_outside, usual_spellings
+from nereval.tags import OUTSIDE, is_tag, likely_mapping, no_outside, usual_spellings
 
 _MOST_LABELS = 500
 _NAMES_GOLD = re.compile(r"gold|tru|ref|target|actual|^(?:y|labels?|tags?|ner_tags?)$", re.IGNORECASE).search
@@ -109,7 +109,7 @@ def _is_rival(other: Counter[str], read: Counter[str], reading: Reading) -> bool
 def _no_choice(found: list[int], labels: dict[int, Counter[str]], reading: Reading) -> InputError:
     tagged = [own for own in labels.values() if any("-" in label and is_tag(label) for label in own)]
     strays = sorted({label for own in tagged for label in own if not is_tag(label)})
-    mapping = f"Say what other labels are, as in {' '.join(map(map_flag, strays[:5]))}." if strays else ""
+    mapping = f"Say what other labels are, as in {likely_mapping(strays[:5])}." if strays else ""
     if reading.column is not None:
         return InputError(
             f"a single file must have two tag columns, gold and prediction; this has {len(found)}.",

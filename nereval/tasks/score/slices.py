@@ -14,10 +14,11 @@ from nereval.model.notice import Notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span_table import SpanTable
 from nereval.options.settings import Settings
-from nereval.prepare.aligned import NO_TEXT, AlignedCorpora
+from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.aligning import align_peers, pair_and_decode
 from nereval.prepare.offsets import without_whitespace
 from nereval.prepare.target import Context
+from nereval.prepare.texts import no_text_remedy
 
 
 def slice_counts(run: AlignedCorpora, alignment: Alignment, field: str) -> dict[Any, Counts]:
@@ -72,5 +73,5 @@ def _strings(aligned: AlignedCorpora, spans: SpanTable) -> Iterator[str]:
     for row, text in enumerate(aligned.surfaces(spans)):
         if text is None:
             cause = f"--train needs the text of each span, and document {brief(spans.docid[row])} has none."
-            raise InputError(cause, NO_TEXT, aligned.gold.source.name, spans.line[row])
+            raise InputError(cause, no_text_remedy(), aligned.gold.source.name, spans.line[row])
         yield without_whitespace(text)

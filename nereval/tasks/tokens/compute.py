@@ -16,9 +16,10 @@ from nereval.model.span_table import SpanTable
 from nereval.model.values import to_type
 from nereval.options.schema import Options
 from nereval.options.settings import Settings
-from nereval.prepare.aligned import NO_TEXT, AlignedCorpora, Side
+from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.filters import changes_types, scored_type
 from nereval.prepare.projection import Tokens
+from nereval.prepare.texts import no_text_remedy
 from nereval.tags import OUTSIDE, PLAIN, SCHEMES, encode
 from nereval.tasks.tokens.result import TokenReport
 
@@ -86,7 +87,7 @@ def _projected(run: AlignedCorpora, tags: bool, settings: Settings) -> Iterator[
     for docid in run.docids:
         if docid in marked and docid not in ranges:
             cause = f"scoring tokens needs the tokens or the text, and document {brief(docid)} has neither."
-            raise InputError(cause, NO_TEXT, run.gold.source.name)
+            raise InputError(cause, no_text_remedy(), run.gold.source.name)
     scheme = run.gold.source.tagging.scheme
     scheme = scheme if scheme and scheme in SCHEMES else "BIO"
     for side in run.sides:
