@@ -1,10 +1,9 @@
 """Documents' tags to the spans that they stand for."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import accumulate, chain, islice, repeat
 from operator import attrgetter, sub
 
 from nereval import tags
@@ -118,14 +117,13 @@ def _entities(documents: Sequence[Document], scheme: str) -> tuple[list[Document
 
     All documents are decoded as one sequence with an `O` after each, which spares a call for each document.
     """
-    labels: list[str | None] = []
-    firsts = []
-    for document in documents:
-        firsts.append(len(labels))
-        labels += document.tags or ()
-        labels.append(tags.OUTSIDE)
+    sentences = [document.tags or () for document in documents]
+    sizes = [len(sentence) + 1 for sentence in sentences]
+    firsts = list(accumulate(sizes, initial=0))
+    labels = chain.from_iterable(part for sentence in sentences for part in (sentence, [tags.OUTSIDE]))
     entities = tags.decode(labels, scheme)
-    indexes = [bisect_right(firsts, start) - 1 for start in entities.starts]
+    document_of_token = list(chain.from_iterable(map(repeat, range(len(sizes)), sizes)))
+    indexes = take(document_of_token, entities.starts)
     offsets = take(firsts, indexes)
     starts = list(map(sub, entities.starts, offsets))
     ends = list(map(sub, entities.ends, offsets))

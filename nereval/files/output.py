@@ -2,7 +2,6 @@
 
 import glob
 import os
-import secrets
 import shutil
 from collections.abc import Collection, Iterable, Mapping
 from importlib import import_module
@@ -108,7 +107,7 @@ def write_files(contents: Mapping[Any, str | bytes | Mapping[str, str]]) -> None
     try:
         for path, content in contents.items():
             target = Path(os.path.realpath(path))
-            draft = target.with_name(f".nereval-{secrets.token_hex(6)}")
+            draft = target.with_name(f".nereval-{os.urandom(6).hex()}")
             if isinstance(content, Mapping):
                 drafts[target] = draft
                 _draft_folder(path, content, draft)

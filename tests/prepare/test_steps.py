@@ -1,23 +1,77 @@
 import gc
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import nereval
-from nereval.prepare import aligning, search
+from nereval.inputs.context import open_context
+from nereval.inputs.gold import Gold
+from nereval.prepare import search
 from tests.helpers import FIXTURES, counts, notices
 
 GOLD = [{"id": "d", "text": "🎉 Ada left", "spans": [[3, 6, "PER"]]}]
 
 
-def test_gold_is_prepared_once_for_runs_that_ask_the_same(monkeypatch):
-    roles, prepare = [], aligning.prepare
-    monkeypatch.setattr(
-        aligning, "prepare", lambda target: roles.append(target.reading.role) or prepare(target)
-    )
-    nereval.compare(GOLD, dict.fromkeys("abc", GOLD), gold_offsets="utf16", pred_offsets="utf16", trials=9)
-    assert roles == ["gold", "pred", "pred", "pred"]
+def test_runs_that_ask_the_same_share_one_prepared_gold():
+    """Gold's time and memory then do not grow with the number of runs."""
+    gold = Gold.read(GOLD, open_context({"gold_offsets": "utf16"}))
+    run = [{"id": "d", "offsets": "char", "spans": [[2, 5, "PER"]]}]
+    first, second = gold.read_runs({"a": run, "b": run}).values()
+    assert first.gold.spans.start == [2]
+    assert first.gold.spans is second.gold.spans
+
+
+def test_a_fault_in_gold_counts_once_for_all_runs():
+    twice = [GOLD[0] | {"spans": [[2, 5, "PER"]] * 2}]
+    once = [GOLD[0] | {"spans": [[2, 5, "PER"]]}]
+    assert notices(nereval.compare(twice, dict.fromkeys("abc", once), trials=999))["duplicate-span"] == 1
+
+
+def span(start, end, kind="X", **more):
+    return {"start": start, "end": end, "type": kind, **more}
+
+
+ORDER = {
+    "offsets are trimmed before copies are dropped": ([span(0, 3)], [span(0, 3), span(0, 4)], {"trim": True}),
+    "a span that is left out still takes up its place": (
+        [span(4, 7)],
+        [span(0, 3, "Y"), {"text": "Ada", "type": "X"}],
+        {"ignore_type": "Y"},
+    ),
+    "a threshold goes by the new name of a type": (
+        [span(0, 3)],
+        [span(0, 3), span(4, 7, "Y", score=0.1)],
+        {"map_type": "Y=X", "min_score": {"X": 0.5}},
+    ),
+    "ids are resolved before copies are dropped": (
+        [span(0, 3, entity_id="Q1")],
+        [span(0, 3, entity_id="Q1"), span(0, 3, entity_id="wd:Q1")],
+        {"measures": "link"},
+    ),
+    "types are renamed before neighbours are joined": (
+        [span(0, 7)],
+        [span(0, 3), span(4, 7, "Y")],
+        {"map_type": "Y=X", "merge_adjacent": True},
+    ),
+    "a span under the threshold is not joined": (
+        [span(0, 3)],
+        [span(0, 3, score=0.9), span(4, 7, score=0.1)],
+        {"min_score": 0.5, "merge_adjacent": True},
+    ),
+}
+"""What the order of the steps is for: gold, a run that is perfect only under that order, and options."""
+
+
+@pytest.mark.parametrize("rule", ORDER)
+def test_the_order_of_the_steps(rule):
+    gold, run, options = ORDER[rule]
+    gold, run = ([{"id": "d", "text": "Ada Ada", "spans": spans}] for spans in (gold, run))
+    result = nereval.score(gold, run, **options)
+    assert counts(result) == (1, 0, 0)
+    if "copies" in rule:
+        assert notices(result) == {"duplicate-span": 1}
 
 
 def test_gold_is_prepared_again_for_a_run_in_another_unit():
