@@ -15,8 +15,6 @@ from nereval.prepare.ids import IdRules
 from nereval.prepare.offsets import OffsetMap, to_code_points
 from nereval.prepare.placing import moves_by_document
 
-NO_TEXT = "Pass --texts FILE, with a docid and a text on each line."
-
 
 @dataclass(frozen=True, slots=True)
 class Side:
@@ -105,12 +103,14 @@ class AlignedCorpora:
 
     def surfaces_in_chars(self, spans: SpanTable) -> list[str | None]:
         """The same, for spans that are in code points already."""
-        columns = map(self.texts.get, spans.docid), spans.start, spans.end, spans.fragments, spans.text
-        return [
-            stated
-            if not (text and end)
-            else " ".join(text[a:b] for a, b in pieces)
-            if pieces
-            else text[start:end]
-            for text, start, end, pieces, stated in zip(*columns, strict=True)
-        ]
+        texts = map(self.texts.get, spans.docid)
+        columns = zip(texts, spans.start, spans.end, spans.fragments, spans.text, strict=True)
+        surfaces = []
+        for text, start, end, fragments, stated in columns:
+            if text is None or end is None:
+                surfaces.append(stated)
+            elif fragments:
+                surfaces.append(" ".join(text[first:last] for first, last in fragments))
+            else:
+                surfaces.append(text[start:end])
+        return surfaces

@@ -6,18 +6,19 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, filterfalse
 from operator import not_
-from typing import Any
+from typing import NamedTuple
 
 from nereval.decoding import decoded
 from nereval.model.annotations import Annotations, Unit
+from nereval.model.arguments import Argument
 from nereval.model.columns import rows_where
 from nereval.model.document import Document, text_of
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span_table import SpanTable
-from nereval.options.settings import Reading, Role
+from nereval.options.settings import Reading, Role, Settings
 from nereval.prepare import filters
-from nereval.prepare.aligned import NO_TEXT, AlignedCorpora, Side
+from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.annotators import single_view
 from nereval.prepare.locate import unlocatable
 from nereval.prepare.pairing import paired
@@ -25,7 +26,7 @@ from nereval.prepare.placing import placed_regions
 from nereval.prepare.selection import restricted, select, without_skipped_spans
 from nereval.prepare.steps import prepare
 from nereval.prepare.target import Context, Prepared, Target
-from nereval.prepare.texts import compare_documents, shared_documents
+from nereval.prepare.texts import compare_documents, no_text_remedy, shared_documents
 from nereval.prepare.units import with_units
 
 
@@ -37,9 +38,9 @@ def pair_and_decode(
     Decoding comes last, because the anchor's -100 mask and sentence breaks change the entities.
     """
     given = single_view(given, context.settings.annotator)
-    return decoded(
-        given if anchor is None else paired(anchor, given), reading, anchor.tagging.scheme if anchor else None
-    )
+    if anchor is None:
+        return decoded(given, reading)
+    return decoded(paired(anchor, given), reading, anchor.tagging.scheme)
 
 
 def align_runs(
@@ -47,40 +48,65 @@ def align_runs(
 ) -> dict[str, AlignedCorpora]:
     """Each run beside gold, all paired and decoded. `only` narrows them to some documents."""
     texts = None if context.texts is None else paired(gold, context.texts)
-    # Gold is prepared again only for a run that changes what it is brought to, such as its unit.
-    prepared_golds: list[tuple[Target, Prepared]] = []
+    golds = _PreparedGolds()
     aligned = {}
     for name, run in runs.items():
-        *sides, unpaired = select(gold, run, texts, context.settings.documents)
-        sides = sides if only is None else [restricted(side, only) for side in sides]
-        targets, unit, notices = _targets(sides, ("gold", "pred"), texts, context)
-        gold_target, run_target = targets
-        done = next((found for target, found in prepared_golds if _same_work(target, gold_target)), None)
-        if done is None:
-            prepared_golds.append((gold_target, done := prepare(gold_target)))
-        (gold_spans, gold_notices), (run_spans, run_notices) = done, prepare(run_target)
-        types = filters.type_notices(
-            set(gold_spans.type), Counter(run_spans.type), run.name, context.settings
-        )
+        gold_part, run_part, unpaired = select(gold, run, texts, context.settings.documents)
+        if only is not None:
+            gold_part, run_part = restricted(gold_part, only), restricted(run_part, only)
+        plan = _plan([gold_part, run_part], ("gold", "pred"), texts, context)
+        gold_target, run_target = plan.targets
+        gold_spans, gold_notices = golds.prepared(gold_target)
+        run_spans, run_notices = prepare(run_target)
+        gold_side = _side(gold, gold_part, gold_target, gold_spans)
+        run_side = _side(run, run_part, run_target, run_spans)
         notices = [
             *context.notices,
             *gold.notices,
             *run.notices,
             *unpaired,
-            *notices,
+            *plan.notices,
             *gold_notices,
             *run_notices,
-            *types,
+            *_label_notices(gold_side, run_side, context.settings),
         ]
-        ready = list(map(_side, (gold, run), sides, targets, (gold_spans, run_spans)))
-        if gold_spans.has("entity_id") and run_spans.has("entity_id"):
-            notices += filters.missing_value_notices(
-                [(side.whole.name, filters.missing_values_in(side.spans)) for side in ready]
-            )
         aligned[name] = _without_unannotated(
-            AlignedCorpora(ready, gold_target.documents, unit, notices, context.type_weights)
+            AlignedCorpora(
+                [gold_side, run_side], gold_target.documents, plan.unit, notices, context.type_weights
+            )
         )
     return aligned
+
+
+class _PreparedGolds:
+    """Gold is prepared again only for a run that changes what it is brought to, such as its unit."""
+
+    def __init__(self) -> None:
+        self._done: list[tuple[Target, Prepared]] = []
+
+    def prepared(self, target: Target) -> Prepared:
+        for earlier, prepared in self._done:
+            if _deciding(earlier) == _deciding(target):
+                return prepared
+        prepared = prepare(target)
+        self._done.append((target, prepared))
+        return prepared
+
+
+def _deciding(target: Target) -> tuple[object, ...]:
+    """All in gold's target that a run can change, and that decides gold's prepared spans."""
+    documents = map(target.documents.get, target.source.docids)
+    contents = [(d.text, d.tokens, d.length) if d else None for d in documents]
+    return target.unit, target.ids, target.to_char, target.trust_tokens, target.source.docids, contents
+
+
+def _label_notices(gold: Side, run: Side, settings: Settings) -> list[Notice]:
+    """The notices for types, and for ids such as `NA`, that only one side has."""
+    notices = filters.type_notices(set(gold.spans.type), Counter(run.spans.type), run.whole.name, settings)
+    if gold.spans.has("entity_id") and run.spans.has("entity_id"):
+        counts = [(side.whole.name, filters.missing_values_in(side.spans)) for side in (gold, run)]
+        notices += filters.missing_value_notices(counts)
+    return notices
 
 
 def _without_unannotated(aligned: AlignedCorpora) -> AlignedCorpora:
@@ -104,16 +130,16 @@ def _without_unannotated(aligned: AlignedCorpora) -> AlignedCorpora:
 
 def align_peers(inputs: Sequence[Annotations], context: Context) -> AlignedCorpora:
     """Paired and decoded inputs of which none is gold. Each keeps the documents that it had."""
-    sides, skipped = zip(*(without_skipped_spans(given, "were left out") for given in inputs), strict=True)
+    parts, skipped = zip(*(without_skipped_spans(given, "were left out") for given in inputs), strict=True)
     texts = None if context.texts is None else paired(inputs[0], context.texts)
-    targets, unit, shared_notices = _targets(sides, ["only"] * len(sides), texts, context)
-    spans, own_notices = zip(*map(prepare, targets), strict=True)
-    notices = chain(
-        context.notices, *(given.notices for given in inputs), *skipped, shared_notices, *own_notices
-    )
-    return AlignedCorpora(
-        list(map(_side, inputs, sides, targets, spans)), targets[0].documents, unit, list(notices)
-    )
+    plan = _plan(parts, ["only"] * len(parts), texts, context)
+    notices = list(chain(context.notices, *(given.notices for given in inputs), *skipped, plan.notices))
+    sides = []
+    for whole, part, target in zip(inputs, parts, plan.targets, strict=True):
+        spans, own_notices = prepare(target)
+        sides.append(_side(whole, part, target, spans))
+        notices += own_notices
+    return AlignedCorpora(sides, plan.targets[0].documents, plan.unit, notices)
 
 
 def _side(whole: Annotations, selected: Annotations, target: Target, spans: SpanTable) -> Side:
@@ -123,50 +149,77 @@ def _side(whole: Annotations, selected: Annotations, target: Target, spans: Span
     return Side(target.source, spans, fields, follows, whole, unplaced, placed_regions(target), target.ids)
 
 
-def _same_work(one: Target, other: Target) -> bool:
-    """Whether preparing gold for two targets gives the same spans."""
+class _Plan(NamedTuple):
+    """What each side has to be brought to."""
 
-    def deciding(target: Target) -> tuple[Any, ...]:
-        documents = map(target.documents.get, target.source.docids)
-        contents = [document and (document.text, document.tokens, document.length) for document in documents]
-        return target.unit, target.ids, target.to_char, target.trust_tokens, target.source.docids, contents
-
-    return deciding(one) == deciding(other)
+    targets: list[Target]
+    unit: Unit
+    """The unit that all sides then have."""
+    notices: list[Notice]
 
 
-def _targets(
+def _plan(
     given: Sequence[Annotations], roles: Sequence[Role], texts: Annotations | None, context: Context
-) -> tuple[list[Target], Unit, list[Notice]]:
-    """What each side has to be brought to, and the unit that all then have."""
+) -> _Plan:
     settings = context.settings
     shared = shared_documents(given, texts)
-    sides, notices, any_known = with_units(given, shared)
-    units: set[Unit] = {s.unit or "char" for s in sides if s.spans.has("end")} or {sides[0].unit or "char"}
+    sides, unit_notices, any_unit_is_known = with_units(given, shared)
     by_token = all(side.unit == "token" for side in sides)
     differences = [found for side in sides for found in compare_documents(side, shared, by_token)]
     has_text = any(text_of(document) is not None for document in shared.values())
-    for flag in () if has_text or by_token else ("trim", "relocate"):
-        if getattr(settings, flag):
-            raise InputError(f"--{flag} needs the documents' text, and no input has it.", NO_TEXT)
+    if not (has_text or by_token):
+        _refuse_options_that_need_text(settings)
+    units = _units_of_offsets(sides)
     if len(units) > 1:
         _require_text(sides, shared)
     to_char = (
         len(units) > 1
-        or (has_text and any(side.spans.unlocated for side in sides))
         or any(found.code == "realigned" for found in differences)
-        or ((settings.trim or settings.merge_adjacent) and units != {"token"} and has_text)
-        or (settings.relocate and has_text)
+        or (has_text and _works_on_text(sides, settings))
     )
-    trust_tokens = to_char or any_known
+    targets = _targets(
+        sides, roles, shared, context, to_char=to_char, trust_tokens=to_char or any_unit_is_known
+    )
+    return _Plan(targets, "char" if to_char else units.pop(), unit_notices + differences)
+
+
+def _targets(
+    sides: Sequence[Annotations],
+    roles: Sequence[Role],
+    shared: dict[str, Document],
+    context: Context,
+    *,
+    to_char: bool,
+    trust_tokens: bool,
+) -> list[Target]:
+    settings = context.settings
+    with_roles = list(zip(sides, roles, strict=True))
+    filters.require_thresholds(settings, [(side.name, role, side.spans.has) for side, role in with_roles])
     composite = any(side.provenance.composite_ids for side in sides)
-    filters.require_thresholds(
-        settings, [(s.name, role, s.spans.has) for s, role in zip(sides, roles, strict=True)]
-    )
     targets = []
-    for side, role in zip(sides, roles, strict=True):
+    for side, role in with_roles:
         ids = context.ids.for_format(side.provenance.nil_pattern, composite=composite)
         targets.append(Target(side, settings.reading(role), settings, ids, shared, to_char, trust_tokens))
-    return targets, "char" if to_char else units.pop(), notices + differences
+    return targets
+
+
+def _units_of_offsets(sides: Sequence[Annotations]) -> set[Unit]:
+    """The units of the sides that have offsets, or else that of the first side."""
+    with_offsets = [side for side in sides if side.spans.has("end")]
+    return {side.unit or "char" for side in with_offsets or sides[:1]}
+
+
+def _works_on_text(sides: Sequence[Annotations], settings: Settings) -> bool:
+    """Whether strings are to be located, or an option needs offsets in the text."""
+    has_strings = any(side.spans.unlocated for side in sides)
+    return has_strings or settings.needs_code_points(by_token=_units_of_offsets(sides) == {"token"})
+
+
+def _refuse_options_that_need_text(settings: Settings) -> None:
+    for option, need in settings.text_needs().items():
+        if not need.checked_by_step:
+            cause = f"{Argument(option)} needs the documents' text, and no input has it."
+            raise InputError(cause, no_text_remedy())
 
 
 def _require_text(sides: list[Annotations], shared: dict[str, Document]) -> None:
@@ -176,11 +229,12 @@ def _require_text(sides: list[Annotations], shared: dict[str, Document]) -> None
     first = next(side for side in sides if side.spans.has("end"))
     for side in sides:
         for docid in dict.fromkeys(filterfalse(with_text.__contains__, side.spans.located().docid)):
+            # Where there is no text at all, the units must agree even if the sides share no document.
             other = seen.setdefault(docid, side) if with_text else first
             if other.unit != side.unit:
                 raise InputError(
                     f"its offsets count in {side.unit} and those of {other.name} in {other.unit}, "
                     f"and there is no text for document {brief(docid)} to convert them through.",
-                    NO_TEXT,
+                    no_text_remedy(),
                     side.name,
                 )

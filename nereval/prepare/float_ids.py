@@ -55,7 +55,7 @@ def float_spellings(
         return FloatSpellings({}, [])
     known = anchor.ids
     own = dict.fromkeys(_matching(WHOLE_NUMBER, other))
-    twins = {found: twin for found in own if (twin := _other_spelling(found)) in known}
+    twins = {found: _other_spelling(found) for found in own if _other_spelling(found) in known}
     some_meet_as_written = not known.isdisjoint(own)
     if not twins or (some_meet_as_written and (anchor.has_decimal_code or _any_decimal_code(other))):
         return FloatSpellings({}, [])
@@ -63,9 +63,14 @@ def float_spellings(
     unclear = dict.fromkeys(found.removesuffix(".0") for found in twins if found not in renamed)
     if not some_meet_as_written:
         # The whole column is of floats, so the ids that the anchor lacks lose their `.0` too.
-        unmatched = (found for found in own if found.endswith(".0") and found not in twins)
-        renamed |= {found: bare for found in unmatched if (bare := found.removesuffix(".0")) not in own}
+        renamed |= _without_point((found for found in own if found not in twins), taken=own)
     return FloatSpellings(renamed, list(unclear))
+
+
+def _without_point(numbers: Iterable[str], taken: Collection[str]) -> dict[str, str]:
+    """The spelling without `.0` of those numbers that have it, unless that spelling is taken."""
+    bare = {number: number.removesuffix(".0") for number in numbers if number.endswith(".0")}
+    return {number: spelling for number, spelling in bare.items() if spelling not in taken}
 
 
 def _matching(pattern: str, ids: Iterable[str | None]) -> Iterable[str]:

@@ -1,18 +1,21 @@
 """Which document of one input is which of another's."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, product, zip_longest
 from typing import Any
 
 from nereval.model.annotations import Annotations
+from nereval.model.arguments import Argument
 from nereval.model.document import Document, text_of
-from nereval.model.notice import notice
+from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief, name_place
 from nereval.model.span_table import SpanTable
 from nereval.prepare.float_ids import KnownIds, float_spellings
+from nereval.prepare.offsets import without_whitespace
 
+_DOCID = ""
+"""Stands for the documents' own ids among the keys of their metadata."""
 _READ_WITHOUT_POINT = (
     "Ids meet the other side's only without a trailing .0, as a float column writes it, and were read so."
 )
@@ -36,7 +39,8 @@ def with_ids_spelt_alike(peers: Iterable[Annotations]) -> Iterator[Annotations]:
     docids = KnownIds()
     entity_ids = KnownIds()
     for given in peers:
-        yield (respelt := _without_float_ids(docids, entity_ids, given))
+        respelt = _without_float_ids(docids, entity_ids, given)
+        yield respelt
         docids.add(respelt.docids)
         entity_ids.add(respelt.spans.entity_id)
 
@@ -88,86 +92,121 @@ def _require_same_order(anchor: Annotations, other: Annotations) -> None:
             raise InputError(cause, f"Give each a docid, such as {brief(one.documents[0].docid)}.", one.name)
     if len(anchor.documents) != len(other.documents) or len(other.documents) < 2:
         return
+    for (key, expected), (own_key, found) in product(_names(anchor).items(), _names(other).items()):
+        may_correspond = key == own_key or _DOCID in (key, own_key)
+        if not (may_correspond and _is_shuffled(expected, found)):
+            continue
+        row = first_difference(expected, found)
+        text = text_of(anchor.documents[row])
+        if text is None or text != text_of(other.documents[row]):
+            named = key if own_key == _DOCID else own_key
+            raise InputError(
+                "the documents would pair by position, "
+                f"but {brief(named)} shows them in another order than in {anchor.name}.",
+                f"If that is their id, pass {Argument('field', {'docid': named})}.",
+                other.name,
+                other.documents[row].line,
+            )
 
-    def names(given: Annotations) -> dict[str, list[str]]:
-        found = {key: [str(d.meta.get(key)) for d in given.documents] for key in given.documents[0].meta}
-        return found if given.provenance.numbered else found | {"": list(given.by_docid)}
 
-    for (key, expected), (own_key, found) in product(names(anchor).items(), names(other).items()):
-        is_shuffled = found != expected and len(set(found)) == len(found) and set(found) == set(expected)
-        if is_shuffled and (key == own_key or "" in (key, own_key)):
-            row = first_difference(expected, found)
-            texts = [text_of(side.documents[row]) for side in (anchor, other)]
-            if None in texts or texts[0] != texts[1]:
-                raise InputError(
-                    "the documents would pair by position, "
-                    f"but {brief(own_key or key)} shows them in another order than in {anchor.name}.",
-                    f"If that is their id, pass --field {shlex.quote(f'docid={own_key or key}')}.",
-                    other.name,
-                    other.documents[row].line,
-                )
+def _names(given: Annotations) -> dict[str, list[str]]:
+    """Each way to name the documents: by a metadata key, or by their ids if they have any."""
+    names = {key: [str(d.meta.get(key)) for d in given.documents] for key in given.documents[0].meta}
+    if not given.provenance.numbered:
+        names[_DOCID] = list(given.by_docid)
+    return names
+
+
+def _is_shuffled(expected: list[str], found: list[str]) -> bool:
+    """Whether distinct names are the expected ones in another order."""
+    return found != expected and len(set(found)) == len(found) and set(found) == set(expected)
 
 
 def _flat(given: Annotations, name: str) -> list[Any] | None:
+    """All documents' tags, tokens or links as one list, or None if a document lacks them."""
     rows = [getattr(document, name) for document in given.documents if document.length != 0]
     return None if None in rows else list(chain.from_iterable(rows))
 
 
 def _with_breaks_of(anchor: Annotations, other: Annotations) -> Annotations:
     """A tag file with as many tokens as the anchor, cut into the anchor's sentences."""
-    if anchor.unit != "token":
+    if anchor.unit != "token" or not _differs_only_in_breaks(anchor, other):
         return other
+    documents = _cut_like(anchor, other)
+    notices = [*other.notices, *_breaks_notice(anchor, other, documents)]
+    provenance = replace(other.provenance, files={})
+    tagging = replace(other.tagging, decoded=False)
+    return Annotations(other.name, SpanTable(), documents, other.unit, notices, provenance, tagging)
+
+
+def _differs_only_in_breaks(anchor: Annotations, other: Annotations) -> bool:
     lengths = [document.length or 0 for document in anchor.documents]
-    if lengths == [document.length for document in other.documents]:
-        return other
-    tags, tokens = _flat(other, "tags"), _flat(other, "tokens")
-    if tags is None or len(tags) != sum(lengths) or any(document.skipped for document in other.documents):
-        return other
+    if lengths == [document.length for document in other.documents] or other.skipped:
+        return False
+    tags = _flat(other, "tags")
+    if tags is None or len(tags) != sum(lengths):
+        return False
+    if len(lengths) != len(other.documents):
+        return True
     # With as many sentences and no tokens to compare, a lost token and an extra one would look the same.
-    if len(lengths) == len(other.documents) and (tokens is None or tokens != _flat(anchor, "tokens")):
-        return other
-    links = _flat(other, "links")
+    tokens = _flat(other, "tokens")
+    return tokens is not None and tokens == _flat(anchor, "tokens")
+
+
+def _cut_like(anchor: Annotations, other: Annotations) -> list[Document]:
+    """`other`'s tags, tokens and links, in documents with the ids and lengths of the anchor's."""
+    tags, tokens, links = _flat(other, "tags") or [], _flat(other, "tokens"), _flat(other, "links")
     lines = [d.line_of(index) or 0 for d in other.documents for index in range(len(d.tags or ()))]
-    documents, start = [], 0
-    for model, length in zip(anchor.documents, lengths, strict=True):
-        cut = slice(start, start := start + length)
-        at = lines[cut]
+    documents = []
+    start = 0
+    for model in anchor.documents:
+        end = start + (model.length or 0)
         documents.append(
             Document(
                 model.docid,
-                tokens=tokens and tokens[cut],
-                tags=tags[cut],
-                line=min(at, default=None),
-                token_lines=at,
-                links=links and links[cut],
+                tokens=None if tokens is None else tokens[start:end],
+                tags=tags[start:end],
+                line=min(lines[start:end], default=None),
+                token_lines=lines[start:end],
+                links=None if links is None else links[start:end],
             )
         )
+        start = end
+    return documents
+
+
+def _breaks_notice(anchor: Annotations, other: Annotations, recut: list[Document]) -> list[Notice]:
     message = (
         f"The sentence breaks differ from those of {anchor.name}, whose breaks were used. "
         "Check that the tokens line up."
     )
     differing = [
-        d for d, own in zip_longest(documents, other.documents) if d and (not own or d.length != own.length)
+        new
+        for new, old in zip_longest(recut, other.documents)
+        if new and (not old or new.length != old.length)
     ]
     places = (other.place(document.docid, document.line) for document in differing)
-    notices = [*other.notices, *notice("realigned", other.name, message, places, max(1, len(differing)))]
-    provenance, tagging = replace(other.provenance, files={}), replace(other.tagging, decoded=False)
-    return Annotations(other.name, SpanTable(), documents, other.unit, notices, provenance, tagging)
+    return notice("realigned", other.name, message, places, max(1, len(differing)))
 
 
 def _by_order(anchor: Annotations, other: Annotations) -> Annotations:
+    """`other`, with each document under the id of the anchor's document in the same position."""
     new_ids, old_ids = list(anchor.docids), list(other.docids)
-    by_token = anchor.unit == other.unit == "token"
-    for model, own in zip(anchor.documents, other.documents, strict=False):
-        unequal = model.length != own.length and None not in (model.length, own.length)
-        if by_token and unequal and (text_of(model) != text_of(own) or text_of(model) is None):
-            raise _unequal_tokens(
-                anchor, model, other, own, f"has {own.length} tokens, and {model.length} in"
-            )
+    if anchor.unit == "token" and other.unit == "token":
+        for model, own in zip(anchor.documents, other.documents, strict=False):
+            if model.length != own.length and _cannot_be_realigned(model, own):
+                raise _unequal_tokens(anchor, model, other, own)
     if len(new_ids) != len(old_ids):
         raise _unequal_documents(anchor, other, len(new_ids), len(old_ids))
     names = {old: new for old, new in zip(old_ids, new_ids, strict=True) if old != new}
     return _renamed(other, names)
+
+
+def _cannot_be_realigned(model: Document, own: Document) -> bool:
+    """Of two documents of different lengths: whether both have tokens or tags, and no common text."""
+    if model.length is None or own.length is None:
+        return False
+    return text_of(model) is None or text_of(model) != text_of(own)
 
 
 def _renamed(other: Annotations, names: Mapping[str, str]) -> Annotations:
@@ -194,44 +233,49 @@ def first_difference(one: Sequence[Any], other: Sequence[Any]) -> int:
     return next((i for i, (a, b) in enumerate(zip_longest(one, other)) if a != b), len(one))
 
 
-def _unequal_tokens(
-    anchor: Annotations, model: Document, other: Annotations, own: Document, cause: str
-) -> InputError:
+def _unequal_tokens(anchor: Annotations, model: Document, other: Annotations, own: Document) -> InputError:
     at = min(model.length or 0, own.length or 0)
     shown = ""
     if model.tokens and own.tokens:
         at = first_difference(model.tokens, own.tokens)
-        here, there = (
-            brief(d.tokens[at]) if d.tokens and at < len(d.tokens) else "its end" for d in (own, model)
-        )
+        here, there = _token_at(own.tokens, at), _token_at(model.tokens, at)
         shown = f" They part at token {at + 1}: {here} against {there}."
     remedy = "Tag every token of gold, without truncating or tokenising again."
-    if (
-        own.tags is None
-        and len({sum(d.length or 0 for d in side.documents) for side in (anchor, other)}) == 1
-    ):
+    if own.tags is None and _token_count(anchor) == _token_count(other):
         remedy = (
             "Both have as many tokens, with other breaks. Only a single layer of tags is cut again at "
             "gold's breaks, so pass the run as such tags, or give it gold's sentences."
         )
+    where = name_place(anchor.file_of(model.docid), model.line_of(at))
     return InputError(
-        f"the sentence {cause} {name_place(anchor.file_of(model.docid), model.line_of(at))}.{shown}",
+        f"the sentence has {own.length} tokens, and {model.length} in {where}.{shown}",
         remedy,
         other.file_of(own.docid),
         own.line_of(at),
     )
 
 
+def _token_at(tokens: Sequence[str], index: int) -> str:
+    return brief(tokens[index]) if index < len(tokens) else "its end"
+
+
+def _token_count(given: Annotations) -> int:
+    return sum(document.length or 0 for document in given.documents)
+
+
+def _are_different(one: Document | None, other: Document | None) -> bool:
+    """Whether one of two documents is missing, or their texts differ in more than white space."""
+    if one is None or other is None:
+        return True
+    text, other_text = text_of(one), text_of(other)
+    if text is None or other_text is None:
+        return False
+    return without_whitespace(text) != without_whitespace(other_text)
+
+
 def _unequal_documents(anchor: Annotations, other: Annotations, expected: int, found: int) -> InputError:
     pairs = list(zip_longest(anchor.documents, other.documents))
-
-    def differ(a: Document | None, b: Document | None) -> bool:
-        texts = [text_of(a), text_of(b)]
-        return not (a and b) or (
-            None not in texts and len({"".join(str(text).split()) for text in texts}) > 1
-        )
-
-    at = next((index for index, pair in enumerate(pairs) if differ(*pair)), len(pairs) - 1)
+    at = next((index for index, pair in enumerate(pairs) if _are_different(*pair)), len(pairs) - 1)
     model, own = pairs[at]
     here, there = ("nothing" if d is None else brief(text_of(d) or d.docid, 40) for d in (own, model))
     return InputError(
@@ -245,22 +289,28 @@ def _unequal_documents(anchor: Annotations, other: Annotations, expected: int, f
 
 def _masked(anchor: Annotations, other: Annotations) -> Annotations:
     """Positions that gold masks leave the other side too. No other position may be masked."""
-    masks = {d.docid: d.tags for d in anchor.documents if d.tags and not all(d.tags) and None in d.tags}
-    if not masks and all(all(document.tags or ()) for document in other.documents):
+    masks = {d.docid: _masked_positions(d) for d in anchor.documents if _has_mask(d)}
+    if not masks and not any(map(_has_mask, other.documents)):
         return other
     documents = []
     for document in other.documents:
-        tags, mask = document.tags, masks.get(document.docid, ())
-        if tags and (mask or None in tags):
-            hidden = {index for index, tag in enumerate(mask) if tag is None}
-            if stray := [index for index, tag in enumerate(tags) if tag is None and index not in hidden]:
-                cause = f"token {stray[0] + 1} is -100 here, but not in {anchor.name}."
-                remedy = "Only gold may mask a position. Check the order of the two inputs."
-                raise InputError(cause, remedy, other.file_of(document.docid), document.line_of(stray[0]))
-            document = replace(document, tags=[None if i in hidden else tag for i, tag in enumerate(tags)])
+        mask = masks.get(document.docid, set())
+        if stray := _masked_positions(document) - mask:
+            cause = f"token {min(stray) + 1} is -100 here, but not in {anchor.name}."
+            remedy = "Only gold may mask a position. Check the order of the two inputs."
+            raise InputError(cause, remedy, other.file_of(document.docid), document.line_of(min(stray)))
+        if mask and document.tags:
+            document = replace(
+                document, tags=[None if i in mask else tag for i, tag in enumerate(document.tags)]
+            )
         documents.append(document)
-    return replace(
-        other,
-        documents=documents,
-        tagging=replace(other.tagging, decoded=other.tagging.decoded and not masks),
-    )
+    return replace(other, documents=documents, tagging=replace(other.tagging, decoded=False))
+
+
+def _has_mask(document: Document) -> bool:
+    # `all` is much faster than `in`, and settles it for tags without a mask.
+    return document.tags is not None and not all(document.tags) and None in document.tags
+
+
+def _masked_positions(document: Document) -> set[int]:
+    return {index for index, tag in enumerate(document.tags or ()) if tag is None}

@@ -225,7 +225,7 @@ def test_a_header_says_which_column_is_the_prediction(write):
 
 def test_documents_in_another_order_under_an_unknown_id():
     gold = [{"pmid": "a", "spans": SPANS}, {"pmid": "b", "spans": []}]
-    with pytest.raises(InputError, match="--field docid=pmid"):
+    with pytest.raises(InputError, match=r'field={"docid": "pmid"}'):
         nereval.score(gold, gold[::-1])
     assert (
         counts(nereval.score(gold, gold[::-1], field="docid=pmid"))

@@ -22,7 +22,7 @@ def test_an_offset_inside_a_character(write, unit, start):
 
 
 def test_two_units_need_a_text():
-    with pytest.raises(InputError, match="--texts"):
+    with pytest.raises(InputError, match='texts="FILE"'):
         nereval.score([("d", 0, 3)], [("d", 0, 3)], gold_offsets="utf16", pred_offsets="char")
 
 

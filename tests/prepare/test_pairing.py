@@ -22,7 +22,7 @@ def test_documents(mode, expected):
 def test_texts_list_golds_documents():
     gold, run = [("a", *X)], [("a", *X), ("b", *X), ("c", *X)]
     assert counts(nereval.score(gold, run, documents="gold", texts={"a": "x", "b": "y"})) == (1, 1, 0)
-    with pytest.raises(InputError, match="--documents common"):
+    with pytest.raises(InputError, match='documents="common"'):
         nereval.score(docs("a"), run, documents="common")
 
 
