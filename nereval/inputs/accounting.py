@@ -158,8 +158,7 @@ def unused_throughout(parts: Sequence[Sequence[Notice]]) -> Iterator[Notice]:
     """Of the notices of several batches or splits, those of the options that changed nothing in any."""
     if not parts:
         return
-    first, *others = parts
-    unused_in_others = [list(map(option_of, part)) for part in others]
+    first, *others = ([found for found in part if found.code == "unused-option"] for part in parts)
     for found in first:
-        if found.code == "unused-option" and all(option_of(found) in unused for unused in unused_in_others):
+        if all(option_of(found) in map(option_of, other) for other in others):
             yield found

@@ -148,6 +148,12 @@ class Settings:
         values = {name: _checked(name, keywords.get(name)) for name in OPTIONS}
         return cls(**values, repair_was_given=keywords.get("repair") is not None, plain_labels=plain_labels)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """In an `Accumulator` that 1.1 pickled, two fields have other names, and new options are absent."""
+        renamed = {"_repair_given": "repair_was_given", "_plain_labels": "plain_labels"}
+        vars(self).update({name: option.default for name, option in OPTIONS.items()})
+        vars(self).update({renamed.get(name, name): value for name, value in state.items()})
+
     def given(self) -> dict[str, Any]:
         """The options that have a flag and differ from their defaults."""
         values = {name: getattr(self, name) for name, option in OPTIONS.items() if option.help}

@@ -43,6 +43,12 @@ def test_settings_has_exactly_the_options_of_the_schema():
     assert fields == [*OPTIONS, "repair_was_given", "plain_labels"]
 
 
+def test_settings_load_from_the_state_that_1_1_pickled():
+    settings = Settings.__new__(Settings)
+    settings.__setstate__({"_repair_given": True, "_plain_labels": False, "repair": "discard"})
+    assert vars(settings) == vars(Settings.of({"repair": "discard"}))
+
+
 def test_every_option_with_help_is_a_flag_and_is_documented(cli):
     shown, page = cli("score", "--help").out, (ROOT / "docs" / "cli.md").read_text(encoding="utf-8")
     flags = [flag_of(name) for name, option in OPTIONS.items() if option.help]
