@@ -2,12 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Collection, Iterable
+from copy import copy
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
-from nereval.cli import config, console, output
+from nereval.cli import config, console, listings, output
 from nereval.cli.commands import COMMANDS, Command
 from nereval.cli.flags import GATES, INPUT
 from nereval.model.arguments import flag_of, in_shell
@@ -41,9 +42,11 @@ _COMMON = (
 
 def _place_in_help(parameter: inspect.Parameter) -> tuple[int, int]:
     """Groups in the order of `_GROUPS`, and the common flags first in each."""
-    group = getattr(parameter.annotation.__metadata__[0], "rich_help_panel", None)
-    order = _GROUPS.index(group) if group in _GROUPS else len(_GROUPS)
-    return order, _COMMON.index(parameter.name) if parameter.name in _COMMON else len(_COMMON)
+    _, declared = get_args(parameter.annotation)
+    group = getattr(declared, "rich_help_panel", None)
+    of_group = _GROUPS.index(group) if group in _GROUPS else len(_GROUPS)
+    in_group = _COMMON.index(parameter.name) if parameter.name in _COMMON else len(_COMMON)
+    return of_group, in_group
 
 
 def _settings(command: Command, given: dict[str, Any], progress: Progress) -> dict[str, Any]:
@@ -57,43 +60,56 @@ def _is_unset(value: object) -> bool:
     return value is None or value is False or value == []
 
 
-def _callback(command: Command, left_out: Collection[str]) -> Callable[..., None]:
-    """A function whose signature has the handler's own parameters and the shared ones, as Typer needs it."""
+def _execute(command: Command, values: dict[str, Any]) -> int:
+    """Run a command with the values of its flags, and return the exit status."""
+    given = {
+        name: value for name, value in values.items() if not (name in command.shared and _is_unset(value))
+    }
+    out = output.Output(**{name: given.pop(name) for name in output.KEYS if name in given})
+    try:
+        out.check(map(given.get, command.outputs))
+        with console.reading() as (progress, inputs):
+            settings = _settings(command, given, progress)
+            out.from_config = settings.keys()
+            result = command.handler(out, progress=progress, **given, **settings)
+        return out.deliver(result, inputs)
+    except InputError as error:
+        console.show_error(error)
+    except MemoryError:
+        console.show_error(
+            InputError("the data does not fit in memory.", "Split it, or try --engine duckdb.")
+        )
+    return 2
+
+
+def _parameters(command: Command, left_out: Collection[str]) -> list[inspect.Parameter]:
+    """The handler's own parameters and the shared flags, in the order in which help shows them."""
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    _out, *own, _options = inspect.signature(command.handler).parameters.values()
+    parameters = [parameter.replace(kind=keyword) for parameter in own]
+    for name, annotation in command.shared.items():
+        if name not in left_out:
+            default = False if annotation.__origin__ is bool else None
+            parameters.append(inspect.Parameter(name, keyword, annotation=annotation, default=default))
+    return sorted(parameters, key=_place_in_help)
+
+
+def _with_listings(parameter: inspect.Parameter) -> inspect.Parameter:
+    """The parameter with the lists of names in its help."""
+    kind, declared = get_args(parameter.annotation)
+    shown = copy(declared)
+    shown.help = listings.filled_in(declared.help)
+    return parameter.replace(annotation=Annotated[kind, shown])
+
+
+def _callback(command: Command, parameters: list[inspect.Parameter]) -> Callable[..., None]:
+    """A function with those parameters in its signature, which is where Typer looks for flags."""
 
     def run(**values: Any) -> None:
-        given = {name: v for name, v in values.items() if name not in command.shared or not _is_unset(v)}
-        out = output.Output(**{name: given.pop(name) for name in output.KEYS if name in given})
-        try:
-            out.check(map(given.get, command.outputs))
-            with console.reading() as (progress, inputs):
-                settings = _settings(command, given, progress)
-                out.from_config = settings.keys()
-                result = command.handler(out, progress=progress, **given, **settings)
-            status = out.deliver(result, inputs)
-        except InputError as error:
-            console.show_error(error)
-            status = 2
-        except MemoryError:
-            console.show_error(
-                InputError("the data does not fit in memory.", "Split it, or try --engine duckdb.")
-            )
-            status = 2
-        raise typer.Exit(status)
+        raise typer.Exit(_execute(command, values))
 
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    own = [
-        parameter.replace(kind=keyword)
-        for parameter in list(inspect.signature(command.handler).parameters.values())[1:-1]
-    ]
-    shared = [
-        inspect.Parameter(
-            name, keyword, annotation=annotation, default=False if annotation.__origin__ is bool else None
-        )
-        for name, annotation in command.shared.items()
-        if name not in left_out
-    ]
-    run.__signature__ = inspect.Signature(sorted(own + shared, key=_place_in_help))  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     run.__doc__ = f"{command.handler.__doc__}\n\nExample: nereval {command.example}"
     return run
 
@@ -115,8 +131,13 @@ def _root(
     """
 
 
-def build(names: Iterable[str] = COMMANDS, left_out: Collection[str] = ()) -> typer.Typer:
-    """The application with those commands, and without some of their shared flags."""
+def build(
+    names: Iterable[str] = COMMANDS, left_out: Collection[str] = (), *, with_help: bool = True
+) -> typer.Typer:
+    """The application with those commands, and without some of their shared flags.
+
+    Without `with_help`, the help texts keep their placeholders, and no table is imported for them.
+    """
     app = typer.Typer(
         add_completion=names is COMMANDS,
         no_args_is_help=True,
@@ -125,7 +146,10 @@ def build(names: Iterable[str] = COMMANDS, left_out: Collection[str] = ()) -> ty
     )
     app.callback()(_root)
     for name in names:
-        app.command(name)(_callback(COMMANDS[name], left_out))
+        parameters = _parameters(COMMANDS[name], left_out)
+        if with_help:
+            parameters = list(map(_with_listings, parameters))
+        app.command(name)(_callback(COMMANDS[name], parameters))
     return app
 
 
@@ -141,8 +165,6 @@ def _spread(arguments: list[str]) -> list[str]:
 
 def _not_needed(arguments: list[str]) -> set[str]:
     """The options about input that no argument names, or comes near enough for Typer to suggest."""
-    if any(argument.startswith(("-h", "--help")) for argument in arguments):
-        return set()
     keywords = {flag_of(keyword): keyword for keyword in INPUT}
     typed = {argument.partition("=")[0] for argument in arguments if argument.startswith("--")}
     near = {flag for one in typed for flag in get_close_matches(one, keywords, len(keywords))}
@@ -151,7 +173,14 @@ def _not_needed(arguments: list[str]) -> set[str]:
 
 def run(arguments: list[str]) -> None:
     """Run the command line. Only the named command and flags are built, which shortens start-up."""
-    is_named = bool(arguments) and arguments[0] in COMMANDS
-    app = build(arguments[:1], _not_needed(arguments)) if is_named else build()
+    asks_for_help = any(argument.startswith(("-h", "--help")) for argument in arguments)
+    if not arguments:
+        app = build()  # a shell that completes passes none, and may show each flag's help
+    elif arguments[0] not in COMMANDS:
+        app = build(with_help=asks_for_help)
+    elif asks_for_help:
+        app = build(arguments[:1])
+    else:
+        app = build(arguments[:1], _not_needed(arguments), with_help=False)
     with in_shell():
         app(args=_spread(arguments), prog_name="nereval")

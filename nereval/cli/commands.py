@@ -102,12 +102,12 @@ def score(
         list[str] | None,
         option(GATES, "CONDITION", "Fail unless, say, 'covered:SSN.recall>=0.99'. Repeatable."),
     ] = None,
-    engine: Annotated[str, option("Measures", "NAME", "python, duckdb or auto. Default: auto.")] = "auto",
+    engine: Annotated[str, option("Measures", "NAME", "{engines}. Default: auto.")] = "auto",
     **options: Any,
 ) -> Result:
     """Score one run against gold."""
-    options |= {"beta": beta, "per_document": per_document, "require": require}
-    result = nereval.score(gold, pred, by=by, train=train, sweep=sweep, at=at, engine=engine, **options)
+    options |= {"beta": beta, "per_document": per_document, "require": require, "engine": engine}
+    result = nereval.score(gold, pred, by=by, train=train, sweep=sweep, at=at, **options)
     out.failures += [str(gate) for gate in result.gates if not gate.passed]
     out.gate(result.micro.f1)
     return result
@@ -173,12 +173,7 @@ def errors(
     pred: flags.Pred = None,
     classes: Annotated[
         list[str] | None,
-        option(
-            "Items",
-            "NAME",
-            "Only this class: correct, link, type, boundary, type+boundary, missed or spurious. Repeatable.",
-            "--class",
-        ),
+        option("Items", "NAME", "Only this class: {error_classes}. Repeatable.", "--class"),
     ] = None,
     types: Annotated[
         list[str] | None, option("Items", "TYPE", "Only items with this type. Repeatable.", "--type")
@@ -191,9 +186,8 @@ def errors(
     """Class a run's errors, and say what each class costs."""
     if "measures" in out.from_config:
         options["measures"] = options["measures"][:1]
-    return nereval.errors(
-        gold, pred, classes=classes, types=types, docids=docids, summary_only=out.is_summary, **options
-    )
+    options |= {"classes": classes, "types": types, "docids": docids}
+    return nereval.errors(gold, pred, summary_only=out.is_summary, **options)
 
 
 @command(
@@ -309,11 +303,7 @@ def convert(
     target: flags.Target,
     to: Annotated[
         str | None,
-        option(
-            "Output",
-            "FORMAT",
-            "jsonl, conll, neleval, tweetnerd, csv, label-studio or brat. Default: by the extension.",
-        ),
+        option("Output", "FORMAT", "{written_formats}. Default: by the extension."),
     ] = None,
     to_scheme: Annotated[
         str | None, option("Output", "NAME", "The tag scheme to write. Default: BIO.")
@@ -328,9 +318,11 @@ def convert(
     from nereval.writing.encode import WRITERS, format_for
 
     to = format_for(target, to)
-    if target != "-" and not (to in WRITERS and WRITERS[to].is_folder):
+    is_folder = to in WRITERS and WRITERS[to].is_folder
+    if target != "-" and not is_folder:
         refuse_overwrite([target], ())
-    result = nereval.convert(source, to=to, to_scheme=to_scheme, drop=drop, **options)
+    options |= {"to": to, "to_scheme": to_scheme, "drop": drop}
+    result = nereval.convert(source, **options)
     _send(out, target, result.files or result.content)
     return result
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, get_args, get_origin
 
+from nereval.cli import listings
 from nereval.options.schema import KEYWORD_TYPES
 
 Completer = Callable[[str], list[str]]
@@ -15,29 +16,14 @@ def among(choices: Callable[[], Iterable[str]]) -> Completer:
     return complete
 
 
-def measures() -> Iterable[str]:
-    from nereval.measures.table import MEASURES
-
-    return MEASURES
-
-
-def _formats() -> Iterable[str]:
-    from nereval.formats.registry import all_formats
-
-    return all_formats()
-
-
-def _schemes() -> Iterable[str]:
-    from nereval.tags import SCHEMES
-
-    return SCHEMES
-
-
 def _literals(kind: Any) -> list[str]:
     return [value for part in get_args(kind) if get_origin(part) is Literal for value in get_args(part)]
 
 
 def for_option(keyword: str) -> Completer:
     """The values of an option of the schema."""
-    named = {"format": _formats, "scheme": _schemes}.get(keyword.rpartition("_")[2])
-    return among(named or (lambda: _literals(KEYWORD_TYPES[keyword])))
+    if keyword.endswith("format"):
+        return among(listings.formats)
+    if keyword.endswith("scheme"):
+        return among(listings.schemes)
+    return among(lambda: _literals(KEYWORD_TYPES[keyword]))

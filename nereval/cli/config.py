@@ -11,7 +11,8 @@ from nereval.model.problems import InputError, suggest
 from nereval.options.schema import FILE_OPTIONS, OPTIONS, Progress
 
 KEYS = ("measures", *(name for name, option in OPTIONS.items() if option.help))
-_OWN, _SHARED = "nereval.toml", "pyproject.toml"
+_OWN = "nereval.toml"
+_SHARED = "pyproject.toml"
 _FOR_BOTH_SIDES = {"input_format": "format", "encoding": "encoding", "scheme": "scheme"}
 
 
@@ -24,12 +25,11 @@ def settings_for(
         return {}
     with Source(path, progress) as source:
         found = _checked(_table(source.text(), Path(path).name == _SHARED), Path(path).parent)
-    overridden = {
-        f"{side}_{own}" for both, own in _FOR_BOTH_SIDES.items() if both in flags for side in ("gold", "pred")
-    }
-    used = {
-        key: value for key, value in found.items() if key in accepted and key not in {*flags, *overridden}
-    }
+    overridden = set(flags)
+    for for_both, own in _FOR_BOTH_SIDES.items():
+        if for_both in flags:
+            overridden |= {f"gold_{own}", f"pred_{own}"}
+    used = {key: value for key, value in found.items() if key in accepted and key not in overridden}
     if found:
         console.say("settings", f"from {path}: {', '.join(used) or 'none that apply'}.")
     return used
@@ -56,17 +56,30 @@ def _checked(table: Any, folder: Path) -> dict[str, Any]:
 
     if not isinstance(table, dict):
         raise InputError("tool.nereval is not a table.", "Write [tool.nereval], and the settings under it.")
+    found = _by_keyword(table, folder)
+    names = _measure_names(found.get("measures", []))
+    Settings.of({key: value for key, value in found.items() if key != "measures"})
+    if names:
+        found["measures"] = list(named(names))
+    return found
+
+
+def _by_keyword(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The settings under their keywords, with paths taken from the file's folder."""
     found: dict[str, Any] = {}
     for written, value in table.items():
-        if (key := written.replace("-", "_")) not in KEYS:
+        key = written.replace("-", "_")
+        if key not in KEYS:
             remedy = "Put its keys at the top of the file." if key == "options" else suggest(key, KEYS)
             raise InputError(f"there is no setting {written!r}.", remedy)
         if key in found:
             raise InputError(f"{key} is set twice.", "Keep one.")
         found[key] = str(folder / value) if key in FILE_OPTIONS and isinstance(value, str) else value
-    measures = found.get("measures", [])
-    measures = [measures] if isinstance(measures, str) else measures
-    if not isinstance(measures, list) or not all(isinstance(name, str) for name in measures):
+    return found
+
+
+def _measure_names(value: object) -> list[str]:
+    names = [value] if isinstance(value, str) else value
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise InputError("measures is not a list of names.", 'Write it as in measures = ["ner"].')
-    Settings.of({key: value for key, value in found.items() if key != "measures"})
-    return found | ({"measures": list(named(measures))} if measures else {})
+    return names

@@ -4,9 +4,10 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, TextIO
+from functools import partial
+from typing import TextIO
 
 from nereval.files.output import write_error
 from nereval.model.display import printable, wrapped
@@ -96,28 +97,37 @@ def show_error(error: InputError) -> None:
         show(lines, sys.stderr)
 
 
+class _Reads:
+    """The files that are read, and on a terminal a progress bar once reading takes long."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self.names: set[str] = set()
+        self._stack = stack
+        self._on_terminal = sys.stderr.isatty()
+        self._started = time.monotonic()
+        self._update_bar: Callable[..., None] | None = None
+
+    def update(self, name: str, done: int, size: int | None) -> None:
+        self.names.add(name)
+        if self._on_terminal and not self._update_bar and time.monotonic() - self._started > _PATIENCE:
+            self._update_bar = self._open_bar()
+        if self._update_bar:
+            self._update_bar(description=printable(os.path.basename(name)), completed=done, total=size)
+
+    def _open_bar(self) -> Callable[..., None]:
+        from rich.console import Console
+        from rich.progress import BarColumn, DownloadColumn, TextColumn
+        from rich.progress import Progress as Bar
+
+        columns = TextColumn("Reading {task.description}", markup=False), BarColumn(), DownloadColumn()
+        bar = Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        self._stack.enter_context(bar)
+        return partial(bar.update, bar.add_task(""))
+
+
 @contextmanager
 def reading() -> Iterator[tuple[Progress, set[str]]]:
     """A `progress` function that shows a bar for long reads on a terminal, and the files it is told of."""
-    names: set[str] = set()
-    terminal = sys.stderr.isatty()
-    started = time.monotonic()
-    bars: list[Any] = []
-
-    def update(name: str, done: int, size: int | None) -> None:
-        names.add(name)
-        if terminal and not bars and time.monotonic() - started > _PATIENCE:
-            from rich.console import Console
-            from rich.progress import BarColumn, DownloadColumn, TextColumn
-            from rich.progress import Progress as Bar
-
-            columns = TextColumn("Reading {task.description}", markup=False), BarColumn(), DownloadColumn()
-            bar = stack.enter_context(
-                Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-            )
-            bars.extend([bar, bar.add_task("")])
-        if bars:
-            bars[0].update(bars[1], description=printable(os.path.basename(name)), completed=done, total=size)
-
     with ExitStack() as stack:
-        yield update, names
+        reads = _Reads(stack)
+        yield reads.update, reads.names

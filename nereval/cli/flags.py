@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from nereval.cli.completion import Completer, among, for_option, measures
+from nereval.cli import listings
+from nereval.cli.completion import Completer, among, for_option
 from nereval.model.arguments import flag_of
 from nereval.model.notice import CODES
 from nereval.options.schema import KEYWORD_TYPES, OPTIONS
-from nereval.render.forms import FORMS
 
 
 def flag(
@@ -20,7 +20,7 @@ def flag(
 
 
 def option(group: str, metavar: str, description: str, *names: str, complete: Completer | None = None) -> Any:
-    """An option as `--help` shows it."""
+    """An option as `--help` shows it. The description may have the placeholders of `listings`."""
     return Option(
         *names,
         help=description,
@@ -57,16 +57,12 @@ def measure(description: str) -> dict[str, Any]:
     """`-m`, as a command uses it."""
     return {
         "measures": flag(
-            list[str], "Measures", "NAME", description, "--measure", "-m", complete=among(measures)
+            list[str], "Measures", "NAME", description, "--measure", "-m", complete=among(listings.measures)
         )
     }
 
 
-MEASURES = measure(
-    "ner, mention, nerd, link, link-all, entity, overlap, overlap-mention, partial, surface, strings, "
-    "strings-mention, char, char-mention, covered, overlap-link, hipe-link, elevant, or a name of neleval's. "
-    "Default: by what gold has. Repeatable."
-)
+MEASURES = measure("{measures}; or a name of neleval's. Default: by what gold has. Repeatable.")
 DRAWS = {
     "trials": flag(int, "Statistics", "N", "Resamples for intervals and tests. Default: 10,000."),
     "seed": flag(int, "Statistics", "N", "The seed of the resampling. Default: 0."),
@@ -108,9 +104,7 @@ GATE = {
 }
 FORM = {
     "json": flag(bool, "Output", "", "Print JSON.", "--json"),
-    "form": flag(
-        str, "Output", "FORM", "table, json, csv, markdown or latex.", "--as", complete=among(lambda: FORMS)
-    ),
+    "form": flag(str, "Output", "FORM", "{forms}.", "--as", complete=among(listings.forms)),
 }
 FILE = {
     "output": flag(str, "Output", "FILE", "Write to a file, in the form of its extension.", "--output", "-o")

@@ -5,13 +5,21 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from nereval.cli import console
-from nereval.files.output import refuse_overwrite, write_files
+from nereval.files.output import plain_name, refuse_overwrite, write_files
 from nereval.model.notice import CODES
 from nereval.model.problems import InputError, choice
 from nereval.model.result import Result
-from nereval.render.forms import FORMS, form_of, table_lines
+from nereval.render.forms import FORMS, table_lines
 
 KEYS = ("json", "form", "output", "plot", "fail_on", "fail_under")
+_FORM_BY_SUFFIX = {
+    ".txt": "table",
+    ".json": "json",
+    ".csv": "csv",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".tex": "latex",
+}
 
 
 @dataclass
@@ -35,21 +43,38 @@ class Output:
 
     def check(self, outputs: Iterable[str | None]) -> None:
         """Refuse settings that could only fail after the work."""
-        self.output = None if self.output == "-" else self.output
-        if self.json and self.form not in (None, "json"):
-            raise InputError(f"--json and --as {self.form} ask for two forms.", "Pass one.")
-        self.form = "json" if self.json else self.form or (form_of(self.output) if self.output else "table")
+        if self.output == "-":
+            self.output = None
+        self.form = self._chosen_form()
         choice("form", self.form, FORMS)
-        self.fail_on = [code for given in self.fail_on for code in given.split(",")]
-        for code in self.fail_on:
-            choice("notice", code, dict.fromkeys(("any", *CODES)))
-        if self.fail_under is not None and not 0 <= self.fail_under <= 1:
-            raise InputError(f"--fail-under is {self.fail_under:g}.", "Give a fraction of 1, such as 0.85.")
+        self._check_gates()
         refuse_overwrite([self.output, self.plot, *(path for path in outputs if path != "-")], ())
         if self.plot:
             from nereval.render.plots import check_target
 
             check_target(self.plot)
+
+    def _chosen_form(self) -> str:
+        if self.json:
+            if self.form not in (None, "json"):
+                raise InputError(f"--json and --as {self.form} ask for two forms.", "Pass one.")
+            return "json"
+        if self.form:
+            return self.form
+        if not self.output:
+            return "table"
+        suffix = plain_name(self.output).suffix.lower()
+        if suffix not in _FORM_BY_SUFFIX:
+            remedy = f"End it in one of {', '.join(_FORM_BY_SUFFIX)}, or pass --as."
+            raise InputError("the extension names no form.", remedy, self.output)
+        return _FORM_BY_SUFFIX[suffix]
+
+    def _check_gates(self) -> None:
+        self.fail_on = [code for given in self.fail_on for code in given.split(",")]
+        for code in self.fail_on:
+            choice("notice", code, dict.fromkeys(("any", *CODES)))
+        if self.fail_under is not None and not 0 <= self.fail_under <= 1:
+            raise InputError(f"--fail-under is {self.fail_under:g}.", "Give a fraction of 1, such as 0.85.")
 
     @property
     def is_summary(self) -> bool:
@@ -67,29 +92,38 @@ class Output:
 
     def deliver(self, result: Result, inputs: Collection[str]) -> int:
         """Write and print the result, and return the exit status. No input is ever overwritten."""
-        render = FORMS[self.form or "table"]
+        self._write_files(result, inputs)
+        self._print(result)
+        console.show_notices(result.notices, self.most_places)
+        for path in self.files:
+            console.say("wrote", path)
+        codes = dict.fromkeys(notice.code for notice in result.notices)
+        if met := [code for code in codes if code in self.fail_on or "any" in self.fail_on]:
+            self.failures.append(f"--fail-on met {', '.join(met)}.")
+        for failure in self.failures:
+            console.say("failed", failure)
+        return 1 if self.failures else 0
+
+    def _rendered(self, result: Result) -> str:
+        return FORMS[self.form or "table"](result)
+
+    def _write_files(self, result: Result, inputs: Collection[str]) -> None:
         if self.output:
-            self.files[self.output] = render(result)
+            self.files[self.output] = self._rendered(result)
         if self.plot:
             from nereval.render.plots import image, plot
 
             self.files[self.plot] = image(plot(result), self.plot)
         refuse_overwrite((path for path, own in self.files.items() if not isinstance(own, Mapping)), inputs)
         write_files(self.files)
+
+    def _print(self, result: Result) -> None:
         if self.data is not None:
             console.write(self.data)
             console.show(table_lines(result, console.width()), sys.stderr)
-        elif not self.output and self.form == "table":
+        elif self.output:
+            return
+        elif self.form == "table":
             console.show(table_lines(result, console.width()), sys.stdout)
-        elif not self.output:
-            console.write(render(result))
-        console.show_notices(result.notices, self.most_places)
-        for path in self.files:
-            console.say("wrote", path)
-        if codes := dict.fromkeys(
-            n.code for n in result.notices if n.code in self.fail_on or "any" in self.fail_on
-        ):
-            self.failures.append(f"--fail-on met {', '.join(codes)}.")
-        for failure in self.failures:
-            console.say("failed", failure)
-        return int(bool(self.failures))
+        else:
+            console.write(self._rendered(result))

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from heapq import nsmallest
+from itertools import compress
 
 from nereval.measures.alignment import Alignment, Conditions, Measure
 from nereval.measures.error_classes import CLASSES, Items, classify
-from nereval.model.columns import group_rows, take
+from nereval.model.arguments import Argument
+from nereval.model.columns import group_rows
 from nereval.model.confusion import confusion_table
 from nereval.model.counts import Counts, Score
 from nereval.model.display import Cell, Table, percent
@@ -25,6 +27,8 @@ MEANINGS = {
     "spurious": "nothing in gold there",
 }
 _MOST_STRINGS = 10
+_MOST_DENSE_LABELS = 100
+"""With more labels than this, the confusion matrix leaves its zeros out."""
 
 
 class ErrorClass(Model):
@@ -57,58 +61,52 @@ class Breakdown(Model):
 
     def summary(self) -> list[Table]:
         """The classes by cost, the confusion matrix and the strings most often wrong."""
-        ordered = sorted(
-            self.classes.items(), key=lambda entry: (entry[0] == "correct", -entry[1].f1_if_fixed)
-        )
-        rows: list[list[Cell]] = [
-            [
-                name,
-                found.count,
-                percent(found.f1_if_fixed),
-                percent(found.f1_if_fixed - self.micro.f1, signed=True),
-                MEANINGS[name],
-            ]
-            for name, found in ordered
-            if found.count and name != "correct"
-        ]
+        gold_labels = [label for label in self.confusion if label != SPURIOUS]
+        tables = [self._classes_table(), confusion_table("Confusion", self.confusion, [*gold_labels, MISSED])]
+        if self.strings:
+            rows = [_string_cells(string) for string in self.strings]
+            tables.append(Table("Strings most often wrong", ("String", "Errors", "Mostly"), rows))
+        return tables
+
+    def _classes_table(self) -> Table:
+        errors = {name: found for name, found in self.classes.items() if name != "correct"}
+        rows: list[list[Cell]] = []
+        notes = []
+        for name in sorted(errors, key=lambda name: -errors[name].f1_if_fixed):
+            found = errors[name]
+            if found.count:
+                gain = percent(found.f1_if_fixed - self.micro.f1, signed=True)
+                rows.append([name, found.count, percent(found.f1_if_fixed), gain, MEANINGS[name]])
+            if found.details:
+                details = ", ".join(f"{count:,} {detail}" for detail, count in found.details.items())
+                notes.append(f"{name}: {details}.")
         rows.append(["correct", self.classes["correct"].count, None, None, ""])
-        notes = [
-            f"{name}: {', '.join(f'{count:,} {detail}' for detail, count in found.details.items())}."
-            for name, found in ordered
-            if found.details
-        ]
         if self.unscored:
             notes.append(
                 f"{self.unscored:,} more items have only spans that {self.measure} does not score; "
-                "-m link-all includes them."
+                f"{Argument('measures', 'link-all')} includes them."
             )
         title = f"Errors under {self.measure}, costliest first. F1 is {percent(self.micro.f1)}"
-        tables = [Table(title, ("Class", "Count", "F1 if fixed", "Gain", "Meaning"), rows, 1, notes)]
-        tables.append(confusion_table("Confusion", self.confusion, [*list(self.confusion)[:-1], MISSED]))
-        if self.strings:
-            rows = [
-                [
-                    s.text if len(s.text) <= 32 else s.text[:31] + "…",
-                    s.count,
-                    ", ".join(f"{n} {kind}" for kind, n in list(s.classes.items())[:2]),
-                ]
-                for s in self.strings
-            ]
-            tables.append(Table("Strings most often wrong", ("String", "Errors", "Mostly"), rows))
-        return tables
+        return Table(title, ("Class", "Count", "F1 if fixed", "Gain", "Meaning"), rows, 1, notes)
+
+
+def _string_cells(string: WrongString) -> list[Cell]:
+    text = string.text if len(string.text) <= 32 else string.text[:31] + "…"
+    commonest = list(string.classes.items())[:2]
+    return [text, string.count, ", ".join(f"{count} {kind}" for kind, count in commonest)]
 
 
 def confusion_cells(measure: Measure, items: Items) -> list[tuple[str, str]]:
     """Each item's row and column: types, or for a measure without them, whether a span is linked."""
     if measure.has_rows:
         labels = [kind or UNTYPED for kind in items.spans.type]
+    elif measure.needs:
+        labels = ["linked" if entity_id else "NIL" for entity_id in items.spans.entity_id]
     else:
-        labels = [
-            "mention" if not measure.needs else "linked" if found else "NIL"
-            for found in items.spans.entity_id
-        ]
+        labels = ["mention"] * len(items.spans)
     rows = [SPURIOUS if row is None else labels[row] for row in items.gold_rows]
-    return list(zip(rows, [MISSED if row is None else labels[row] for row in items.pred_rows], strict=True))
+    columns = [MISSED if row is None else labels[row] for row in items.pred_rows]
+    return list(zip(rows, columns, strict=True))
 
 
 def break_down(
@@ -116,76 +114,99 @@ def break_down(
 ) -> tuple[Breakdown, Items]:
     """Class an alignment's items, and sum the classes up."""
     items = classify(alignment, run.gold.spans, run.pred.spans, settings.min_iou)
-    conditions = Conditions.of(run, settings)
-    wrong = items.where(kind != "correct" for kind in items.kinds).in_order()
-    by_class, details = group_rows(wrong.kinds), wrong.details()
-    right = len(items.kinds) - len(wrong.kinds)
-    classes = {"correct": ErrorClass(count=right, f1_if_fixed=alignment.counts.f1, details={})}
-    for kind in CLASSES[1:]:
-        members = by_class.get(kind, [])
-        classes[kind] = ErrorClass(
-            count=len(members),
-            f1_if_fixed=_if_fixed(alignment, items, wrong.take(members), right, conditions).f1,
-            details=dict(Counter(filter(None, take(details, members))).most_common()),
-        )
-    cells = Counter(confusion_cells(alignment.measure, items))
-    labels = sorted({label for cell in cells for label in cell} - {MISSED, SPURIOUS}, key=natural)
-    confusion = {
-        row: dict.fromkeys([*labels, MISSED] if len(labels) <= 100 else (), 0) for row in (*labels, SPURIOUS)
-    }
-    for (row, column), size in cells.items():
-        confusion[row][column] = size
     breakdown = Breakdown(
         measure=name,
         micro=alignment.counts.score(),
-        classes=classes,
-        confusion=confusion,
-        strings=_strings(run, wrong),
+        classes=_classes(_Fixes(alignment, items, Conditions.of(run, settings)), items),
+        confusion=_confusion(alignment.measure, items),
+        strings=_strings(run, items.errors_in_order),
         unscored=items.unscored,
     )
     return breakdown, items
 
 
-def _if_fixed(
-    alignment: Alignment, items: Items, members: Items, right: int, conditions: Conditions
-) -> Counts:
+class _Fixes:
     """The counts with one class's predictions replaced by their gold spans."""
-    measure, counts = alignment.measure, alignment.counts
-    added, removed = (
-        [row for row in rows if row is not None] for rows in (members.gold_rows, members.pred_rows)
-    )
-    if not members.kinds:
-        return counts
-    if not measure.additive or alignment.tallies:
-        predicted = {row for row in items.pred_rows if row is not None}
-        if alignment.uncovered and alignment.tallies:
-            # The pairs show joined predictions, and the counts are of the run's own.
-            predicted = {len(alignment.gold) + row for row in alignment.tallies[1].rows}
-        if alignment.tallies and not added:
-            # A prediction without a gold span of its own may still earn credit, as part of another's.
-            run = alignment.tallies[1]
-            credited = {
-                len(alignment.gold) + row for row, credit in zip(run.rows, run.credit, strict=True) if credit
-            }
-            removed = [row for row in removed if row not in credited]
-        fixed = items.spans.take([*predicted.difference(removed), *added])
-        return measure.align(alignment.gold, fixed, conditions).counts
-    gained, lost = (len(measure.select(items.spans.take(rows))) for rows in (added, removed))
-    # The pairs that earned partial credit are all of one class.
-    partly = {kind for kind, credit in zip(items.kinds, alignment.gold_credit, strict=False) if credit != 1}
-    earned = counts.correct - right if members.kinds[0] in partly else 0
-    return Counts(counts.correct - earned + gained, counts.predicted - lost + gained, counts.gold)
+
+    def __init__(self, alignment: Alignment, items: Items, conditions: Conditions) -> None:
+        self._alignment = alignment
+        self._items = items
+        self._conditions = conditions
+        self.unfixed = alignment.counts
+        self.right = len(items.kinds) - len(items.errors_in_order.kinds)
+        credits = zip(items.kinds, alignment.gold_credit, strict=False)
+        self._partly_right = next((kind for kind, credit in credits if credit != 1), None)
+        """The pairs that earned partial credit are all of this class."""
+
+    def counts(self, kind: str, members: Items) -> Counts:
+        if not members.kinds:
+            return self.unfixed
+        added = [row for row in members.gold_rows if row is not None]
+        removed = [row for row in members.pred_rows if row is not None]
+        if self._alignment.tallies or not self._alignment.measure.additive:
+            return self._aligned_again(added, removed)
+        now = self.unfixed
+        gained, lost = self._scored(added), self._scored(removed)
+        partial_credit = now.correct - self.right if kind == self._partly_right else 0
+        return Counts(now.correct - partial_credit + gained, now.predicted - lost + gained, now.gold)
+
+    def _scored(self, rows: list[int]) -> int:
+        """How many of some rows the measure is over."""
+        measure = self._alignment.measure
+        return len(rows) if measure.over == "all" else len(measure.select(self._items.spans.take(rows)))
+
+    def _aligned_again(self, added: list[int], removed: list[int]) -> Counts:
+        """For a measure in which one span can change what another earns."""
+        alignment = self._alignment
+        predicted = {row for row in self._items.pred_rows if row is not None}
+        if alignment.tallies:
+            _, tally = alignment.tallies
+            tallied = [len(alignment.gold) + row for row in tally.rows]
+            if alignment.uncovered:
+                # The pairs show joined predictions, and the counts are of the run's own.
+                predicted = set(tallied)
+            if not added:
+                # A prediction without a gold span of its own may still earn credit, as part of another's.
+                credited = set(compress(tallied, tally.credit))
+                removed = [row for row in removed if row not in credited]
+        fixed = self._items.spans.take([*predicted.difference(removed), *added])
+        return alignment.measure.align(alignment.gold, fixed, self._conditions).counts
+
+
+def _classes(fixes: _Fixes, items: Items) -> dict[str, ErrorClass]:
+    wrong = items.errors_in_order
+    by_class = group_rows(wrong.kinds)
+    classes = {"correct": ErrorClass(count=fixes.right, f1_if_fixed=fixes.unfixed.f1, details={})}
+    for kind in CLASSES:
+        if kind != "correct":
+            members = wrong.take(by_class.get(kind, []))
+            classes[kind] = ErrorClass(
+                count=len(members.kinds),
+                f1_if_fixed=fixes.counts(kind, members).f1,
+                details=dict(Counter(filter(None, members.details())).most_common()),
+            )
+    return classes
+
+
+def _confusion(measure: Measure, items: Items) -> dict[str, dict[str, int]]:
+    cells = Counter(confusion_cells(measure, items))
+    labels = sorted({label for cell in cells for label in cell} - {MISSED, SPURIOUS}, key=natural)
+    columns = [*labels, MISSED] if len(labels) <= _MOST_DENSE_LABELS else []
+    confusion = {row: dict.fromkeys(columns, 0) for row in (*labels, SPURIOUS)}
+    for (row, column), size in cells.items():
+        confusion[row][column] = size
+    return confusion
 
 
 def _strings(run: AlignedCorpora, wrong: Items) -> list[WrongString]:
     texts = run.surfaces(wrong.spans.take(wrong.lead_rows))
-    top = nsmallest(
-        _MOST_STRINGS, ((-size, text) for text, size in Counter(filter(None, texts)).items() if size > 1)
-    )
-    kinds: dict[str | None, Counter[str]] = {text: Counter() for _, text in top}
+    sizes = Counter(filter(None, texts))
+    repeated = [text for text, size in sizes.items() if size > 1]
+    top = nsmallest(_MOST_STRINGS, repeated, key=lambda text: (-sizes[text], text))
+    kinds: dict[str | None, Counter[str]] = {text: Counter() for text in top}
     for text, kind in zip(texts, wrong.kinds, strict=True):
         if text in kinds:
             kinds[text][kind] += 1
     return [
-        WrongString(text=text, count=-size, classes=dict(kinds[text].most_common())) for size, text in top
+        WrongString(text=text, count=sizes[text], classes=dict(kinds[text].most_common())) for text in top
     ]

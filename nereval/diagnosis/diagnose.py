@@ -1,14 +1,16 @@
 """Whether a low score is only a convention. Diagnosis gives notices, and never changes a score."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from nereval.diagnosis.name_causes import id_causes, type_causes
 from nereval.diagnosis.offset_causes import offset_causes
-from nereval.diagnosis.sample import LEAST_GAIN, SAMPLE, Cause, Sample, is_count, places
+from nereval.diagnosis.sample import LEAST_GAIN, SAMPLE, Cause, Sample, is_count
 from nereval.measures.alignment import Conditions, Measure
 from nereval.measures.optional import align_with_optional
 from nereval.measures.table import measure_of
+from nereval.model.arguments import Argument
 from nereval.model.counts import Counts
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import brief
@@ -16,7 +18,10 @@ from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
 
 _NEVER_MEET = "No document id is on both sides."
-_SAME_IDS = "Give both the same ids, or name their key with --field docid=KEY."
+
+
+def _same_ids_remedy() -> str:
+    return f"Give both the same ids, or name their key with {Argument('field', {'docid': 'KEY'})}."
 
 
 def diagnose(
@@ -31,12 +36,21 @@ def diagnose(
 
     `shared` says whether the sides have a document in common, and `whole` that they are not a sample already.
     """
-    uses_strings = any(measure_of(name).matching.needs == "strings" for name in counts)
-    message = "--normalize changed nothing. It applies to -m strings."
-    unused = notice("unused-option", None, message, count=int(settings.normalize and not uses_strings))
-    if aligned.type_weights and not any(measure_of(name).typed for name in counts):
-        unused += notice("unused-option", None, "--type-weights changed nothing. No measure compares types.")
+    unused = _unused_options(aligned, counts, settings)
     return unused + _likely_causes(aligned, counts, settings, shared, whole)
+
+
+def _unused_options(aligned: AlignedCorpora, names: Iterable[str], settings: Settings) -> list[Notice]:
+    """Notices for the options that apply to none of the measures."""
+    measures = list(map(measure_of, names))
+    notices = []
+    if settings.normalize and not any(measure.matching.needs == "strings" for measure in measures):
+        message = f"{Argument('normalize')} changed nothing. It applies to {Argument('measures', 'strings')}."
+        notices += notice("unused-option", None, message)
+    if aligned.type_weights and not any(measure.typed for measure in measures):
+        message = f"{Argument('type_weights')} changed nothing. No measure compares types."
+        notices += notice("unused-option", None, message)
+    return notices
 
 
 def _likely_causes(
@@ -46,37 +60,58 @@ def _likely_causes(
     shared: bool | None,
     whole: bool,
 ) -> list[Notice]:
-    gold, pred, file = aligned.gold.spans, aligned.pred.spans, aligned.pred.source.name
-    has_places = not any(side.unplaced for side in aligned.sides)
-    if not (pred and has_places) and aligned.shares_no_documents():
-        return notice("no-shared-documents", file, f"{_NEVER_MEET} {_SAME_IDS}")
-    if not (gold and pred and has_places) or all(
-        found.correct == found.predicted for found in counts.values()
-    ):
+    file = aligned.pred.source.name
+    if not aligned.pred.spans or any(side.unplaced for side in aligned.sides):
+        # Without offsets to try, only the document ids can be looked at.
+        if aligned.shares_no_documents():
+            return notice("no-shared-documents", file, f"{_NEVER_MEET} {_same_ids_remedy()}")
         return []
-    sample, notices = Sample.of(aligned, settings), []
-    conditions = Conditions.of(aligned, settings)
-    whole = whole and len(sample.gold) == len(gold) and len(sample.pred) == len(pred)
+    if not aligned.gold.spans or all(found.correct == found.predicted for found in counts.values()):
+        return []
     if shared is None:
         shared = any(found.correct for found in counts.values()) or not aligned.shares_no_documents()
+    sample = Sample.of(aligned, settings)
+    notices = []
     for cause in _causes(sample, shared):
-        name = next((n for n in counts if _can_show(measure_of(n), cause)), None)
-        outlook = ""
-        if name and cause.pred is not None:
-            before = align_with_optional(measure_of(name), sample.gold, sample.pred, conditions).counts
-            after = align_with_optional(
-                measure_of(name), cause.gold or sample.gold, cause.pred, conditions
-            ).counts
-            if after.correct <= before.correct and shared:
-                continue
-            about = cause.bound or ("" if whole else "about ")
-            outlook = (
-                f" {name} F1 is {100 * counts[name].f1:.2f}; "
-                f"{cause.fix} it would be {about}{100 * after.f1:.2f}{'' if whole else ' (on a sample)'}."
-            )
-        if outlook or not shared:
-            notices += notice(cause.code, file, cause.finding + outlook, count=cause.count)
+        trial = _trial(cause, sample, counts)
+        # Sides without a common document are told so, whether or not a fix gains anything.
+        if shared and not (trial and trial.gains):
+            continue
+        message = cause.finding
+        if trial:
+            message += " " + _outlook(cause, trial, counts[trial.measure], whole and sample.is_whole)
+        notices += notice(cause.code, file, message, count=cause.count)
     return notices
+
+
+class _Trial(NamedTuple):
+    """The sample's counts under one measure, before and after a cause is put right."""
+
+    measure: str
+    before: Counts
+    after: Counts
+
+    @property
+    def gains(self) -> bool:
+        return self.after.correct > self.before.correct
+
+
+def _trial(cause: Cause, sample: Sample, names: Iterable[str]) -> _Trial | None:
+    """Under the first measure that can show the fix, if there is one."""
+    name = next((name for name in names if _can_show(measure_of(name), cause)), None)
+    if name is None or cause.pred is None:
+        return None
+    measure, conditions = measure_of(name), Conditions.of(sample.aligned, sample.settings)
+    before = align_with_optional(measure, sample.gold, sample.pred, conditions)
+    after = align_with_optional(measure, cause.gold or sample.gold, cause.pred, conditions)
+    return _Trial(name, before.counts, after.counts)
+
+
+def _outlook(cause: Cause, trial: _Trial, now: Counts, is_exact: bool) -> str:
+    """The sentence that says what a fix would gain."""
+    fixed = f"{100 * trial.after.f1:.2f}"
+    estimate = f"{cause.bound}{fixed}" if is_exact else f"{cause.bound or 'about '}{fixed} (on a sample)"
+    return f"{trial.measure} F1 is {100 * now.f1:.2f}; {cause.fix} it would be {estimate}."
 
 
 def _can_show(measure: Measure, cause: Cause) -> bool:
@@ -84,40 +119,41 @@ def _can_show(measure: Measure, cause: Cause) -> bool:
     return measure.additive and not measure.matching.knows_optional and cause.field in measure.fields
 
 
-def _causes(sample: Sample, shared: bool) -> Iterator[Cause]:
-    misplaced = filter(None, (_document_cause(sample, shared), offset_causes(sample) if shared else None))
-    if cause := max(misplaced, key=lambda cause: cause.count, default=None):
-        yield cause
+def _causes(sample: Sample, shared: bool) -> list[Cause]:
+    """The best explanation for misplaced spans. Names are looked at only if there is none."""
+    if shared:
+        candidates = [_numbering_cause(sample), offset_causes(sample)]
     else:
-        yield from filter(None, (type_causes(sample), id_causes(sample)))
+        candidates = [_numbering_cause(sample) or _other_ids_cause(sample)]
+    if misplaced := [cause for cause in candidates if cause]:
+        return [max(misplaced, key=lambda cause: cause.count)]
+    return [cause for cause in (type_causes(sample), id_causes(sample)) if cause]
 
 
-def _document_cause(sample: Sample, shared: bool) -> Cause | None:
-    """Ids that count from another number, or that never meet."""
+def _numbering_cause(sample: Sample) -> Cause | None:
+    """Document ids that count from another number than gold's."""
     pred = sample.pred
-    before = sum(map(sample.gold_at.__contains__, places(pred)))
-    for fix, step in (("taken from", -1), ("added to", 1)) if all(map(is_count, pred.docid)) else ():
+    if not all(map(is_count, pred.docid)):
+        return None
+    before = sample.at_gold_places(pred)
+    for change, step in (("taken from", -1), ("added to", 1)):
         moved = pred.replace(docid=[str(int(docid) + step) for docid in pred.docid])
-        after = sum(map(sample.gold_at.__contains__, places(moved)))
+        after = sample.at_gold_places(moved)
         if after >= max(LEAST_GAIN, 3 * before, len(pred) / 4):
             finding = "The two sides seem to number their documents from different starts."
-            return Cause(
-                "no-shared-documents",
-                finding,
-                f"with 1 {fix} the run's document ids",
-                "docid",
-                after - before,
-                moved,
-            )
-    if shared:
-        return None
-    gold, whole_run = (side.spans for side in sample.aligned.sides)
-    finding = (
-        f"{_NEVER_MEET} Gold has {brief(gold.docid[0])}, and the run {brief(whole_run.docid[0])}. {_SAME_IDS}"
-    )
+            fix = f"with 1 {change} the run's document ids"
+            return Cause("no-shared-documents", finding, fix, "docid", after - before, moved)
+    return None
+
+
+def _other_ids_cause(sample: Sample) -> Cause:
+    """Document ids that never meet, though their digits may."""
+    gold, pred = sample.aligned.gold.spans, sample.pred
+    examples = f"Gold has {brief(gold.docid[0])}, and the run {brief(sample.aligned.pred.spans.docid[0])}."
+    finding = f"{_NEVER_MEET} {examples} {_same_ids_remedy()}"
     gold = gold.take(range(min(len(gold), 20 * SAMPLE)))
-    by_number = {_number(docid): docid for docid in gold.docid}
-    renamed = pred.replace(docid=[by_number.get(_number(docid) or None, docid) for docid in pred.docid])
+    by_digits = {digits: docid for docid in gold.docid if (digits := _digits(docid))}
+    renamed = pred.replace(docid=[by_digits.get(_digits(docid), docid) for docid in pred.docid])
     partners = gold.in_documents(set(renamed.docid))
     if not measure_of("mention").align(partners, renamed).gold_rows:
         return Cause("no-shared-documents", finding, "", "docid", 1, None)
@@ -125,5 +161,6 @@ def _document_cause(sample: Sample, shared: bool) -> Cause | None:
     return Cause("no-shared-documents", finding, fix, "docid", 1, renamed, sample.gold or partners)
 
 
-def _number(docid: str) -> str | None:
+def _digits(docid: str) -> str:
+    """The numbers in an id, without leading zeros."""
     return " ".join(run.lstrip("0") or "0" for run in re.findall(r"[0-9]+", docid))

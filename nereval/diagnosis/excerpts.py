@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from nereval.model.columns import take
 from nereval.model.span_table import SpanTable
@@ -33,7 +34,9 @@ class Excerpts:
     """Shows the spans of one table."""
 
     def __init__(self, aligned: AlignedCorpora, spans: SpanTable) -> None:
-        self._texts, self._spans, self._in_chars = aligned.texts, spans, aligned.in_chars(spans)
+        self._texts = aligned.texts
+        self._spans = spans
+        self._in_chars = aligned.in_chars(spans)
         self.surfaces = aligned.surfaces_in_chars(self._in_chars)
 
     def around(self, rows: Sequence[int | None]) -> tuple[str | None, list[Shown | None]]:
@@ -45,55 +48,85 @@ class Excerpts:
             context, offset = _context(
                 text, min(take(in_chars.start, located)), max(take(in_chars.end, located))
             )
-        shown: list[Shown | None] = []
-        for row in rows:
-            if row is None:
-                shown.append(None)
-                continue
-            pieces = (
-                tuple([(a - offset, b - offset) for a, b in in_chars.pieces(row)])
-                if context is not None
-                else ()
-            )
-            labels = spans.type[row], spans.entity_id[row], spans.fragments[row]
-            shown.append(Shown(spans.start[row], spans.end[row], *labels, self.surfaces[row], pieces or None))
-        return context, shown
+        return context, [None if row is None else self._shown(row, context, offset) for row in rows]
+
+    def _shown(self, row: int, context: str | None, offset: int) -> Shown:
+        spans = self._spans
+        pieces = None
+        if context is not None:
+            pieces = tuple([(start - offset, end - offset) for start, end in self._in_chars.pieces(row)])
+        return Shown(
+            spans.start[row],
+            spans.end[row],
+            spans.type[row],
+            spans.entity_id[row],
+            spans.fragments[row],
+            self.surfaces[row],
+            pieces or None,
+        )
 
     def within(self, shown: Shown, row: int, pieces: Fragments) -> Fragments:
         """Code points of the text as places in the context in which a row's span is shown."""
-        offset = self._in_chars.start[row] - (shown.in_context or ((0, 0),))[0][0]
+        start_in_context, _ = shown.in_context[0] if shown.in_context else (0, 0)
+        offset = self._in_chars.start[row] - start_in_context
         return tuple((start - offset, end - offset) for start, end in pieces)
 
 
 def _context(text: str, first: int, last: int) -> tuple[str, int]:
     """The whole words around a stretch, and what to take from an offset in the text to get one in them."""
-    start, end, lead, trail = 0, len(text), "", ""
+    start, lead = 0, ""
     if first > MARGIN:
-        start, lead = text.find(" ", first - MARGIN, first) + 1 or first - MARGIN, "…"
+        space = text.find(" ", first - MARGIN, first)
+        start = first - MARGIN if space < 0 else space + 1
+        lead = "…"
+    end, trail = len(text), ""
     if last + MARGIN < len(text):
-        end, trail = max(text.rfind(" ", last, last + MARGIN), 0) or last + MARGIN, "…"
+        space = text.rfind(" ", last, last + MARGIN)
+        end = last + MARGIN if space < 0 else space
+        trail = "…"
     return lead + text[start:end] + trail, start - len(lead)
+
+
+class _Mark(NamedTuple):
+    """A bracket. At one position, closing ones sort first, and they nest as their spans do."""
+
+    position: int
+    opens: bool
+    nesting: int
+    text: str
 
 
 def marked(context: str | None, spans: Iterable[Shown | None], nil: str | None = None) -> str:
     """`We met [Ada King](PER) today`. Spans that cannot be drawn on the context follow by their offsets."""
-    marks: list[tuple[int, int, int, str]] = []
+    marks: list[_Mark] = []
     apart = []
     for span in filter(None, spans):
-        label = " ".join(filter(None, (span.type, span.entity_id or nil)))
         if context is None or span.in_context is None:
-            apart.append(
-                " ".join(
-                    filter(None, (str(span), None if span.entity_id else nil, span.text and f'"{span.text}"'))
-                )
-            )
+            apart.append(_by_offsets(span, nil))
             continue
+        label = " ".join(filter(None, (span.type, span.entity_id or nil)))
         for start, end in span.in_context:
-            marks += [(start, 1, -end, "["), (end, 0, -start, f"]({label})" if label else "]")]
-    if not marks and apart:
+            marks.append(_Mark(start, True, -end, "["))
+            marks.append(_Mark(end, False, -start, f"]({label})" if label else "]"))
+    if apart and not marks:
         return ", ".join(apart)
-    text, parts, done = context or "", [], 0
-    for position, _, _, mark in sorted(marks):
-        parts += [text[done:position], mark]
-        done = max(done, position)
-    return " ".join("".join([*parts, text[done:]]).split() + apart) or "nothing"
+    words = _with_marks(context or "", marks).split()
+    return " ".join(words + apart) or "nothing"
+
+
+def _by_offsets(span: Shown, nil: str | None) -> str:
+    parts = [str(span)]
+    if nil and not span.entity_id:
+        parts.append(nil)
+    if span.text:
+        parts.append(f'"{span.text}"')
+    return " ".join(parts)
+
+
+def _with_marks(text: str, marks: list[_Mark]) -> str:
+    parts = []
+    done = 0
+    for mark in sorted(marks):
+        parts += [text[done : mark.position], mark.text]
+        done = max(done, mark.position)
+    return "".join(parts) + text[done:]

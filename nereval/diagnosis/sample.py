@@ -1,5 +1,6 @@
 """The part of a run that causes are tried on, and what a cause is."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -27,6 +28,21 @@ def is_count(docid: str) -> bool:
     return docid.isascii() and docid.isdecimal() and len(docid) < 10
 
 
+def _picked_documents(pred: SpanTable) -> set[str]:
+    """Documents from across the run, and those next to them in number, in case gold counts otherwise."""
+    picked = set(pred.docid[:: max(1, 8 * len(pred) // SAMPLE)])
+    neighbours = {str(int(docid) + step) for docid in picked if is_count(docid) for step in (-1, 1)}
+    return picked | neighbours
+
+
+def _last_start(spans: SpanTable, most: int) -> float:
+    """Up to which offset about `most` spans start."""
+    if len(spans) <= most:
+        return math.inf
+    starts: list[int] = sorted(start or 0 for start in spans.start)
+    return starts[most]
+
+
 @dataclass
 class Sample:
     """Some documents of gold and a run."""
@@ -41,19 +57,26 @@ class Sample:
         """Whole documents from across the run; of very long ones, the beginning."""
         gold, pred = aligned.gold.spans, aligned.pred.spans
         if len(pred) > SAMPLE or len(gold) > 2 * SAMPLE:
-            picked = set(pred.docid[:: max(1, 8 * len(pred) // SAMPLE)])
-            near = {str(int(docid) + step) for docid in picked if is_count(docid) for step in (-1, 1)}
-            is_picked = (picked | near).__contains__
-            gold, pred = (side.take(rows_where(map(is_picked, side.docid))) for side in (gold, pred))
-            limits = (pred, SAMPLE), (gold, 2 * SAMPLE)
-            cuts = [
-                sorted(start or 0 for start in side.start)[most] for side, most in limits if len(side) > most
-            ]
-            for cut in sorted(cuts)[:1]:
-                gold, pred = (
-                    side.where((start or 0) <= cut for start in side.start) for side in (gold, pred)
-                )
+            docids = _picked_documents(pred)
+            gold, pred = (
+                side.take(rows_where(map(docids.__contains__, side.docid))) for side in (gold, pred)
+            )
+            last_start = min(_last_start(gold, 2 * SAMPLE), _last_start(pred, SAMPLE))
+            gold, pred = (
+                side.where((start or 0) <= last_start for start in side.start) for side in (gold, pred)
+            )
         return cls(aligned, settings, gold, pred)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether no span was left out."""
+        return len(self.gold) == len(self.aligned.gold.spans) and len(self.pred) == len(
+            self.aligned.pred.spans
+        )
+
+    def at_gold_places(self, spans: SpanTable) -> int:
+        """How many of some spans are where gold has one."""
+        return sum(place in self.gold_at for place in places(spans))
 
     @cached_property
     def gold_at(self) -> dict[Place, int]:
@@ -83,3 +106,4 @@ class Cause:
     pred: SpanTable | None
     gold: SpanTable | None = None
     bound: str = ""
+    """What stands before the F1 after the fix, such as "up to "."""

@@ -16,7 +16,7 @@ from typing import Any
 import orjson
 
 from nereval.engines import plain_rows
-from nereval.engines.sql import COLUMNS, UnsupportedError
+from nereval.engines.sql import COLUMNS, GOLD, UnsupportedError
 from nereval.files import json_stream
 from nereval.files.archive import is_zip
 from nereval.files.source import BATCH, Source
@@ -24,19 +24,32 @@ from nereval.formats.collecting.collector import Collector
 from nereval.formats.detect import format_of
 from nereval.formats.detection.field_names import FieldNames
 from nereval.formats.load import read_paths
-from nereval.formats.readers import parquet
+from nereval.formats.readers import jsonl, parquet
 from nereval.formats.records.reader import read_records
 from nereval.model.annotations import Annotations, Provenance
+from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, require
 from nereval.model.span_table import SpanTable
 from nereval.model.values import is_path
 from nereval.options.settings import Reading
 
 MEMORY_LIMIT = "1200MB"
-_FORMATS = ("jsonl", "parquet")
-_TYPES = dict(
-    zip(COLUMNS, ("VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR", "DOUBLE", "BIGINT"), strict=True)
-)
+_FORMAT_NAMES = (jsonl.FORMAT.name, parquet.FORMAT.name)
+"""The formats that DuckDB has a reader for."""
+_TYPES = {
+    "docid": "VARCHAR",
+    "start": "BIGINT",
+    "end": "BIGINT",
+    "type": "VARCHAR",
+    "entity_id": "VARCHAR",
+    "score": "DOUBLE",
+    "votes": "BIGINT",
+}
+
+
+def _purpose() -> str:
+    """What needs DuckDB, for the message if it is not installed."""
+    return str(Argument("engine", "duckdb"))
 
 
 def _quoted(text: str, mark: str) -> str:
@@ -46,7 +59,10 @@ def _quoted(text: str, mark: str) -> str:
 class Database:
     """An embedded DuckDB that holds both sides' spans and spills to a folder."""
 
-    table, marker, matches, first_group = "raw", "$", "regexp_matches", r"\1"
+    table = "raw"
+    marker = "$"
+    matches = "regexp_matches"
+    first_group = r"\1"
 
     def __init__(self, connection: Any, folder: Path) -> None:
         self._db, self._folder = connection, folder
@@ -78,7 +94,7 @@ class Database:
                     return loaded
             except UnsupportedError:
                 raise
-            except (InputError, require("duckdb", "--engine duckdb").Error):
+            except (InputError, require("duckdb", _purpose()).Error):
                 pass  # the Python reader, below, finds the line and says what is wrong with it
             self._db.execute(f"DELETE FROM raw WHERE side = {side}")
         if only_fast:
@@ -88,24 +104,28 @@ class Database:
 
     def _load_plain(self, path: Path, name: str, reading: Reading, side: int) -> Annotations | None:
         with Source(name, reading.progress) as source, path.open("rb") as file:
-            found, opening = format_of(source, reading).name, file.read(4)
-            if found not in _FORMATS:
-                raise UnsupportedError(f"the format {found}", name)
+            found = format_of(source, reading)
+            if found.name not in _FORMAT_NAMES:
+                raise UnsupportedError(f"the format {found.name}", name)
+            opening = file.read(4)
             described = None
-            if opening == parquet.MAGIC and found == "parquet":
+            if found is parquet.FORMAT and opening == parquet.MAGIC:
                 described = self._load_parquet(path, reading, side)
-            elif opening.startswith(b"{") and found == "jsonl" and json_stream.is_line_based(source):
+            elif found is jsonl.FORMAT and opening.startswith(b"{") and json_stream.is_line_based(source):
                 described = self._load_lines(path, source, reading, side)
             if described is None or source.notices or not reading.own_fields <= described.fields_found:
                 return None
             file.seek(0)
-            digest = hashlib.file_digest(file, "sha256").hexdigest() if side == 0 else None
-        provenance = replace(described, format=found, inclusive=reading.is_inclusive(False), digest=digest)
+            digest = hashlib.file_digest(file, "sha256").hexdigest() if side == GOLD else None
+        provenance = replace(
+            described, format=found.name, inclusive=reading.is_inclusive(False), digest=digest
+        )
         return Annotations(name, provenance=provenance)
 
     def _insert(self, side: int, reading: Reading, path: Path, query: str, proof: plain_rows.Proof) -> None:
         """Insert from a relation with the table's column names. A row without proof keeps its line."""
-        start, end = f"start_at + {reading.shift}", f"end_at + {reading.shift + reading.is_inclusive(False)}"
+        start = f"start_at + {reading.shift}"
+        end = f"end_at + {reading.shift + int(reading.is_inclusive(False))}"
         self._db.execute(
             f"INSERT INTO raw SELECT {side}, nfc_normalize(docid), {start}, {end}, type, entity_id, "
             "score, votes, "
@@ -117,20 +137,22 @@ class Database:
 
     def _load_lines(self, path: Path, source: Source, reading: Reading, side: int) -> Provenance | None:
         """Returns which keys the file has, or None if Python has to read all of it."""
-        names = FieldNames.of(reading, first := json_stream.first_records(source))
+        first = json_stream.first_records(source)
+        names = FieldNames.of(reading, first)
         if (proof := plain_rows.for_lines(first, source.opening[:200], names)) is None:
             return None
         keys = proof.keys
         structure = orjson.dumps({key: _TYPES[name] for name, key in keys.items() if name in _TYPES}).decode()
+        structure = _quoted(structure, "'")
         parsed = (
-            f"SELECT json::VARCHAR AS line, json_transform(json, {_quoted(structure, chr(39))}) AS record"
+            f"SELECT json::VARCHAR AS line, json_transform(json, {structure}) AS record"
             " FROM read_ndjson_objects($path, hive_partitioning = false, compression = 'uncompressed')"
         )
         self._insert(side, reading, path, f"SELECT line, {_selected(keys, 'record.')} FROM ({parsed})", proof)
         doubtful = self._db.cursor().execute("SELECT doubtful FROM raw WHERE doubtful IS NOT NULL")
         batches = (
-            json_stream.parse(range(len(b)), [line for [line] in b])
-            for b in iter(lambda: doubtful.fetchmany(BATCH), [])
+            json_stream.parse(range(len(rows)), [line for [line] in rows])
+            for rows in iter(lambda: doubtful.fetchmany(BATCH), [])
         )
         with self._spooled(reading, side) as collector:
             collector.add(read_records(batches, reading, names), source.name)
@@ -138,9 +160,9 @@ class Database:
         others = collector.finish(source.name)
         found = others.provenance.fields_found | names.found_in(dict.fromkeys(keys.values(), ()))
         # A notice needs line numbers, which only a pass over the whole file has.
-        return (
-            None if others.notices else Provenance(fields_found=found, fields=others.provenance.fields | keys)
-        )
+        if others.notices:
+            return None
+        return Provenance(fields_found=found, fields=others.provenance.fields | keys)
 
     def _load_parquet(self, path: Path, reading: Reading, side: int) -> Provenance | None:
         table = self._db.read_parquet(parquet.literal_path(path), hive_partitioning=False)
@@ -162,7 +184,7 @@ class Database:
         spool = self._folder / "spool.jsonl"
 
         def sink(spans: SpanTable, found: str | None, lists_documents: bool) -> None:
-            if found not in (None, *_FORMATS):
+            if found not in (None, *_FORMAT_NAMES):
                 raise UnsupportedError(f"the format {found}")
             if lists_documents or spans.unlocated or spans.has("fragments") or spans.has("annotator"):
                 raise UnsupportedError("document lines, fragments or annotators")
@@ -191,15 +213,15 @@ def _selected(keys: dict[str, str], prefix: str = "") -> str:
 @contextmanager
 def database() -> Iterator[Database]:
     """A database that is gone, with what it spilled, afterwards."""
-    duckdb = require("duckdb", "--engine duckdb")
+    duckdb = require("duckdb", _purpose())
     with tempfile.TemporaryDirectory(prefix="nereval-") as folder:
         config = {"memory_limit": MEMORY_LIMIT, "temp_directory": folder, "preserve_insertion_order": "false"}
         # Each thread needs its own share of the memory limit.
-        with parquet.connect(
-            "--engine duckdb", threads=str(min(os.cpu_count() or 1, 8)), **config
-        ) as connection:
+        threads = min(os.cpu_count() or 1, 8)
+        with parquet.connect(_purpose(), threads=str(threads), **config) as connection:
             try:
                 yield Database(connection, Path(folder))
             except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
-                cause = f"DuckDB ran out of room: {str(error).partition(chr(10))[0]}"
+                first_line = str(error).partition("\n")[0]
+                cause = f"DuckDB ran out of room: {first_line}"
                 raise InputError(cause, "Point TMPDIR at a disk with more free space.") from None

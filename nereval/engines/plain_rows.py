@@ -11,6 +11,7 @@ from nereval.files import json_stream
 from nereval.files.source import Source
 from nereval.formats.detect import format_of
 from nereval.formats.detection.field_names import FieldNames, KeyMap
+from nereval.formats.readers import jsonl, parquet
 from nereval.formats.shared.vocabulary import USUAL_LISTS, is_harmless_on_span, names_an_answer, normal
 from nereval.model.problems import InputError
 from nereval.model.values import MAX_OFFSET
@@ -58,8 +59,10 @@ def _keys(layout: KeyMap) -> dict[str, str] | None:
     if any(names_an_answer(key) for key, _ in layout.rest) or normal(layout.column("type")) == "entity":
         return None
     keys = {name: layout.column(name) for name in layout.paths}
-    plain = {"docid", "start", "end"} <= keys.keys() <= _VALUES.keys() and None not in keys.values()
-    return keys if plain and not any(name in _TELLING for _, name in layout.rest) else None
+    has_extent = keys.keys() >= {"docid", "start", "end"}
+    only_plain_fields = keys.keys() <= _VALUES.keys() and None not in keys.values()
+    has_telling_key = any(name in _TELLING for _, name in layout.rest)
+    return keys if has_extent and only_plain_fields and not has_telling_key else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,31 +81,37 @@ def _has_unknown_strings(keys: dict[str, str], holding_strings: Iterable[str]) -
 
 def for_lines(records: Sequence[Any], first_line: str, names: FieldNames) -> Proof | None:
     """The proof for JSON lines that are laid out like the first ones."""
-    shapes, known = [], dict[str, str]()
-    with_strings = {
-        key for r in records if isinstance(r, dict) for key, value in r.items() if isinstance(value, str)
-    }
-    for order in list(dict.fromkeys(tuple(r) for r in records if isinstance(r, dict)))[:_MOST_LAYOUTS]:
-        keys = _keys(names.key_map(order, on_span=True))
-        simple = all(re.fullmatch(r"[\w -]+", key, re.ASCII) for key in order)
-        if (
-            keys
-            and simple
-            and not _has_unknown_strings(keys, with_strings.intersection(order))
-            and (keys | known) == (known | keys)
-        ):
+    objects = [record for record in records if isinstance(record, dict)]
+    with_strings = {key for record in objects for key, value in record.items() if isinstance(value, str)}
+    orders = list(dict.fromkeys(map(tuple, objects)))
+    shapes = []
+    known: dict[str, str] = {}
+    for order in orders[:_MOST_LAYOUTS]:
+        keys = _plain_keys(order, with_strings, names)
+        if keys and all(known.get(field, key) == key for field, key in keys.items()):
             known |= keys
-            values = {key: _VALUES[name] for name, key in keys.items()}
-            shapes.append(" ?, ?".join(f'"{key}" ?: ?(?:{values.get(key, _OTHER)})' for key in order))
+            shapes.append(_line_pattern(order, keys))
     if not shapes:
         return None
-    condition, parameters = (
-        "regexp_matches(line, $pattern)",
-        {"pattern": rf"^\{{ ?(?:{'|'.join(shapes)}) ?\}}$"},
-    )
-    if rewritten := _rewritten(records[0], known, " " if '": ' in first_line else ""):
+    condition = "regexp_matches(line, $pattern)"
+    space = " " if '": ' in first_line else ""
+    if rewritten := _rewritten(records[0], known, space):
         condition = f"CASE WHEN {rewritten} THEN TRUE ELSE {condition} END"
-    return Proof(known, condition, parameters)
+    return Proof(known, condition, {"pattern": rf"^\{{ ?(?:{'|'.join(shapes)}) ?\}}$"})
+
+
+def _plain_keys(order: tuple[str, ...], with_strings: set[str], names: FieldNames) -> dict[str, str] | None:
+    """The key of each field, if a record with these keys is a plain span and they need no escaping."""
+    keys = _keys(names.key_map(order, on_span=True))
+    if not keys or _has_unknown_strings(keys, with_strings.intersection(order)):
+        return None
+    return keys if all(re.fullmatch(r"[\w -]+", key, re.ASCII) for key in order) else None
+
+
+def _line_pattern(order: tuple[str, ...], keys: dict[str, str]) -> str:
+    """The pattern for what is between the braces of a record with these keys, in this order."""
+    values = {key: _VALUES[field] for field, key in keys.items()}
+    return " ?, ?".join(f'"{key}" ?: ?(?:{values.get(key, _OTHER)})' for key in order)
 
 
 def _rewritten(record: Any, keys: dict[str, str], space: str) -> str | None:
@@ -113,7 +122,8 @@ def _rewritten(record: Any, keys: dict[str, str], space: str) -> str | None:
     columns = {key: COLUMNS[name] for name, key in keys.items() if name in COLUMNS}
     if not isinstance(record, dict) or not record or not record.keys() <= columns.keys():
         return None
-    parts, checks = [], [_IN_RANGE]
+    parts = []
+    checks = [_IN_RANGE]
     for key, value in record.items():
         column = columns[key]
         is_id = column in ("docid", "entity_id")
@@ -132,11 +142,9 @@ def _rewritten(record: Any, keys: dict[str, str], space: str) -> str | None:
 def for_parquet(kinds: dict[str, str], names: FieldNames) -> Proof | None:
     """The proof for a table whose columns have these types."""
     keys = _keys(names.key_map(tuple(kinds), on_span=True))
-    if (
-        not keys
-        or _has_unknown_strings(keys, (key for key in kinds if kinds[key] == "VARCHAR"))
-        or not all(re.fullmatch(_PARQUET[name], kinds[key]) for name, key in keys.items())
-    ):
+    if not keys or _has_unknown_strings(keys, (key for key in kinds if kinds[key] == "VARCHAR")):
+        return None
+    if not all(re.fullmatch(_PARQUET[name], kinds[key]) for name, key in keys.items()):
         return None
     condition = (
         f"regexp_full_match(docid, $id) AND coalesce(regexp_full_match(entity_id, $id), TRUE) AND {_IN_RANGE}"
@@ -147,8 +155,9 @@ def for_parquet(kinds: dict[str, str], names: FieldNames) -> Proof | None:
 def may_be_plain(path: Any, reading: Reading) -> bool:
     """Whether a file opens as one that DuckDB can load itself. Asking costs less than starting DuckDB."""
     with suppress(InputError), Source(path) as source:
-        if (found := format_of(source, reading).name) == "jsonl":
+        found = format_of(source, reading)
+        if found is jsonl.FORMAT:
             first = json_stream.first_records(source)
             return for_lines(first, source.opening[:200], FieldNames.of(reading, first)) is not None
-        return found == "parquet"
+        return found is parquet.FORMAT
     return False

@@ -9,31 +9,35 @@ from operator import and_
 from typing import Any
 
 from nereval.engines.choice import is_spark_frame
-from nereval.engines.sql import COLUMNS, UnsupportedError
+from nereval.engines.sql import COLUMNS, GOLD, PRED, UnsupportedError
 from nereval.formats.audit import in_spans
 from nereval.formats.collecting.validation import valid_spans
-from nereval.formats.detection.field_names import FieldNames
+from nereval.formats.detection.field_names import FieldNames, KeyMap
 from nereval.formats.shared.unknown import unknown_field
 from nereval.formats.shared.vocabulary import USUAL_LISTS, names_an_answer
 from nereval.model.annotations import Annotations, Provenance
+from nereval.model.arguments import Argument
 from nereval.model.columns import columns_of
 from nereval.model.problems import InputError, require
 from nereval.model.values import MAX_OFFSET, ROUNDED_ID
 from nereval.options.settings import Reading
 
+_USUAL_TYPES = "Store ids as strings, and offsets as integers."
 _SPACE = r"[\s\x1c-\x1f\x85\p{Z}]"
 _SAMPLE = 1000
 """How many rows are looked at for a column that could hold annotations."""
 _IDS = ("docid", "entity_id", "type")
 _WHOLE = r"^[+-]?[0-9]{1,15}(?:\.0{0,2})?$"
 _NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
-_NUMERIC = ("tinyint", "smallint", "int", "bigint", "float", "double", "decimal", "string", "void")
+_READABLE = ("tinyint", "smallint", "int", "bigint", "float", "double", "decimal", "string", "void")
 
 
 class Cluster:
     """A Spark session that holds both sides' spans as a temporary view."""
 
-    marker, matches, first_group = ":", "regexp_like", "$1"
+    marker = ":"
+    matches = "regexp_like"
+    first_group = "$1"
 
     def __init__(self, session: Any, views: ExitStack) -> None:
         self._session, self._views = session, views
@@ -54,7 +58,7 @@ class Cluster:
 
     def load(self, frame: Any, reading: Reading, side: int) -> Annotations:
         """Add one side, after checking all of its rows on the cluster."""
-        name = ("<gold>", "<prediction>")[side]
+        name = "<gold>" if side == GOLD else "<prediction>"
         if not is_spark_frame(frame):
             raise UnsupportedError("one side on a cluster and the other off it", name)
         columns = dict.fromkeys(frame.columns, ())
@@ -63,13 +67,13 @@ class Cluster:
             self._sides.append(_checked(frame, reading, names, side))
         except InputError as error:
             raise error.at(name) from None
-        if side == 1:
-            both = self._sides[0].unionByName(self._sides[1]).persist()
+        if side == PRED:
+            both = self._sides[GOLD].unionByName(self._sides[PRED]).persist()
             self._views.callback(both.unpersist)
             self.table = self._view(both)
         found = frozenset(names.found_in(columns))
-        for field in sorted(reading.own_fields - found):
-            raise unknown_field(field, reading.fields[field], name)
+        if missing := sorted(reading.own_fields - found):
+            raise unknown_field(missing[0], reading.fields[missing[0]], name)
         return Annotations(
             name,
             provenance=Provenance(
@@ -82,97 +86,148 @@ class Cluster:
 
 
 def _checked(frame: Any, reading: Reading, names: FieldNames, side: int) -> Any:
-    f = require("pyspark.sql.functions", "Scoring Spark DataFrames")
-    kinds = dict(frame.dtypes)
-    layout = names.key_map(tuple(kinds), on_span=True)
-    if layout.paths.keys() & {"fragments", "annotator", "span"}:
+    """A frame with the table's columns, whose every row Python would read in the same way."""
+    key_map = names.key_map(tuple(dict(frame.dtypes)), on_span=True)
+    _require_plain_spans(frame, key_map, side)
+    spans = _SpanColumns(frame, key_map, reading)
+    spans.require_valid_rows()
+    spans.require_normalised_docids()
+    return spans.as_table(side)
+
+
+def _require_plain_spans(frame: Any, key_map: KeyMap, side: int) -> None:
+    """Refuse columns that only the Python engine understands."""
+    if key_map.paths.keys() & {"fragments", "annotator", "span"}:
         raise UnsupportedError("fragments, annotators or a span column")
-    if side == 0 and "optional" in layout.paths:
+    if side == GOLD and "optional" in key_map.paths:
         raise UnsupportedError("optional gold")
-    for key, name in layout.rest:
+    for key, name in key_map.rest:
         if names_an_answer(key) or name == "answer" or name in USUAL_LISTS:
             raise UnsupportedError(f"the column {key!r}, which could change what the rows mean")
-    if layout.rest and (rows := frame.take(_SAMPLE)):
-        sample = columns_of([row.asDict() for row in rows])
-        for key, _ in layout.rest:
-            if any(in_spans(key, sample[key], layout.values(sample))):
-                raise UnsupportedError(f"the column {key!r}, which could hold annotations")
-    if len(kinds) < len(frame.columns):
-        raise InputError("two columns have one name.", "Rename one.")
-    # Under plain names, no column can be mistaken for another, whether or not Spark tells cases apart.
-    position = {key: f"column{index}" for index, key in enumerate(frame.columns)}
-    frame, given, kind_of = frame.toDF(*position.values()), {}, {}
-    for name in COLUMNS:
-        key = layout.column(name)
-        if key is None and (name in layout.paths or name in ("docid", "start", "end")):
-            raise InputError(
-                f"no single column holds the {name}.", f"Name it with field={{'{name}': COLUMN}}."
-            )
-        exact = name not in _IDS or kinds.get(key) not in ("float", "double")
-        if key and not (exact and kinds[key].partition("(")[0] in _NUMERIC):
-            raise InputError(
-                f"the column {key!r} is of type {kinds[key]}.",
-                "Store ids as strings, and offsets as integers.",
-            )
-        given[name] = frame[position[key]] if key else f.lit(None)
-        kind_of[name] = kinds[key].partition("(")[0] if key else "void"
+    rows = frame.take(_SAMPLE) if key_map.rest else []
+    if not rows:
+        return
+    sample = columns_of([row.asDict() for row in rows])
+    for key, _ in key_map.rest:
+        if any(in_spans(key, sample[key], key_map.values(sample))):
+            raise UnsupportedError(f"the column {key!r}, which could hold annotations")
 
-    def text(name: str) -> Any:
+
+def _key_of(field: str, key_map: KeyMap) -> str | None:
+    """The column that holds a field, or None for an optional field that the frame does not have."""
+    key: str | None = key_map.column(field)
+    if key is None and (field in key_map.paths or field in ("docid", "start", "end")):
+        remedy = f"Name it with {Argument('field', {field: 'COLUMN'})}."
+        raise InputError(f"no single column holds the {field}.", remedy)
+    return key
+
+
+def _base_type(field: str, key: str, spark_type: str) -> str:
+    """A column's type without its precision, if the field can be read from it."""
+    base = spark_type.partition("(")[0]
+    is_rounded_id = field in _IDS and base in ("float", "double")
+    if is_rounded_id or base not in _READABLE:
+        raise InputError(f"the column {key!r} is of type {spark_type}.", _USUAL_TYPES)
+    return base
+
+
+class _SpanColumns:
+    """The fields of one frame, as Spark expressions."""
+
+    def __init__(self, frame: Any, key_map: KeyMap, reading: Reading) -> None:
+        self._f = require("pyspark.sql.functions", "Scoring Spark DataFrames")
+        self._reading = reading
+        self._inclusive = reading.is_inclusive(False)
+        spark_types = dict(frame.dtypes)
+        if len(spark_types) < len(frame.columns):
+            raise InputError("two columns have one name.", "Rename one.")
+        # Under plain names, no column can be mistaken for another, whether or not Spark tells cases apart.
+        plain_names = {key: f"column{index}" for index, key in enumerate(frame.columns)}
+        self._frame = frame.toDF(*plain_names.values())
+        self._given = dict.fromkeys(COLUMNS, self._f.lit(None))
+        self._types = dict.fromkeys(COLUMNS, "void")
+        for field in COLUMNS:
+            if key := _key_of(field, key_map):
+                self._types[field] = _base_type(field, key, spark_types[key])
+                self._given[field] = self._frame[plain_names[key]]
+        self._start = self._whole("start") + reading.shift
+        self._end = self._whole("end") + reading.shift + int(self._inclusive)
+        self._score = self._given["score"].try_cast("double")
+
+    def _text(self, field: str) -> Any:
         """A decimal id is the integer that it equals. One that equals none is refused."""
-        whole = given[name].try_cast("decimal(38, 0)") if kind_of[name] == "decimal" else given[name]
-        return whole.cast("string")
+        column = self._given[field]
+        if field in _IDS and self._types[field] == "decimal":
+            column = column.try_cast("decimal(38, 0)")
+        return column.cast("string")
 
-    def trimmed(name: str) -> Any:
-        stripped = f.regexp_replace(
-            text(name) if name in _IDS else given[name].cast("string"), f"^{_SPACE}+|{_SPACE}+$", ""
-        )
-        return f.when(stripped != "", stripped)
+    def _trimmed(self, field: str) -> Any:
+        """Null where nothing but white space is given."""
+        stripped = self._f.regexp_replace(self._text(field), f"^{_SPACE}+|{_SPACE}+$", "")
+        return self._f.when(stripped != "", stripped)
 
-    def is_exact(name: str, pattern: str = _WHOLE) -> Any:
-        """Spark's casts accept more than Python does, such as `1d`, and round what does not fit."""
-        if kind_of[name] == "string" and name not in _IDS:
-            return trimmed(name).isNull() | trimmed(name).rlike(pattern)
-        if kind_of[name] == "decimal" and name != "score":
-            return given[name].isNull() | given[name].cast("string").rlike(r"^-?[0-9]+(?:\.0*)?$|^0E-[0-9]+$")
-        return f.lit(True)
-
-    def whole(name: str) -> Any:
-        number = given[name].try_cast("double")
+    def _whole(self, field: str) -> Any:
+        """Null where the value is no whole number."""
+        f = self._f
+        number = self._given[field].try_cast("double")
         return f.when((number == f.rint(number)) & (f.abs(number) < MAX_OFFSET), number.try_cast("bigint"))
 
-    shift, inclusive = reading.shift, reading.is_inclusive(False)
-    start, end = whole("start") + shift, whole("end") + shift + int(inclusive)
-    score = given["score"].try_cast("double")
-    valid = (
-        ~trimmed("docid").rlike(f"^{ROUNDED_ID}$")
-        & ~f.coalesce(trimmed("entity_id"), f.lit("")).rlike(f"^{ROUNDED_ID}$")
-        & reduce(and_, (is_exact(name) for name in COLUMNS if name != "score"), is_exact("score", _NUMBER))
-        & (start >= 0)
-        & (start < end)
-        & (trimmed("score").isNull() | (f.abs(score) < float("inf")))
-        & (trimmed("votes").isNull() | whole("votes").isNotNull())
-    )
-    for row in (
-        frame.where(~f.coalesce(valid, f.lit(False))).select(*(c.alias(n) for n, c in given.items())).take(1)
-    ):
-        _, errors = valid_spans(columns_of([row.asDict()]), reading, inclusive=inclusive)
-        for error in errors.values():
-            raise InputError(f"{error.cause} The row is {row.asDict()}.", error.remedy)
-        raise InputError(
-            f"the row {row.asDict()} cannot be read.", "Store ids as strings, and offsets as integers."
-        )
-    accented = (
-        frame.select(trimmed("docid").alias("docid"))
-        .where(f.col("docid").rlike(r"[^\x00-\u02ff]"))
-        .distinct()
-    )
-    for [docid] in accented.toLocalIterator():
-        if not unicodedata.is_normalized("NFC", docid):
-            raise UnsupportedError(f"the docid {docid!a}, which is not NFC-normalised")
-    columns = (trimmed("docid"), start, end, text("type"), trimmed("entity_id"), score, whole("votes"))
-    return frame.select(
-        f.lit(side).alias("side"), *(c.alias(n) for c, n in zip(columns, COLUMNS.values(), strict=True))
-    )
+    def _casts_exactly(self, field: str) -> Any:
+        """Spark's casts accept more than Python does, such as `1d`, and round what does not fit."""
+        if self._types[field] == "string" and field not in _IDS:
+            text = self._trimmed(field)
+            return text.isNull() | text.rlike(_NUMBER if field == "score" else _WHOLE)
+        if self._types[field] == "decimal" and field != "score":
+            column = self._given[field]
+            return column.isNull() | column.cast("string").rlike(r"^-?[0-9]+(?:\.0*)?$|^0E-[0-9]+$")
+        return self._f.lit(True)
+
+    def _is_valid(self) -> Any:
+        f = self._f
+        conditions = [
+            ~self._trimmed("docid").rlike(f"^{ROUNDED_ID}$"),
+            ~f.coalesce(self._trimmed("entity_id"), f.lit("")).rlike(f"^{ROUNDED_ID}$"),
+            *map(self._casts_exactly, COLUMNS),
+            self._start >= 0,
+            self._start < self._end,
+            self._trimmed("score").isNull() | (f.abs(self._score) < float("inf")),
+            self._trimmed("votes").isNull() | self._whole("votes").isNotNull(),
+        ]
+        return f.coalesce(reduce(and_, conditions), f.lit(False))
+
+    def require_valid_rows(self) -> None:
+        """Refuse the first invalid row, in the words of the Python reader if that refuses it too."""
+        fields = [column.alias(field) for field, column in self._given.items()]
+        invalid = self._frame.where(~self._is_valid()).select(*fields).take(1)
+        if not invalid:
+            return
+        row = invalid[0].asDict()
+        _, errors = valid_spans(columns_of([row]), self._reading, inclusive=self._inclusive)
+        if errors:
+            error = next(iter(errors.values()))
+            raise InputError(f"{error.cause} The row is {row}.", error.remedy)
+        raise InputError(f"the row {row} cannot be read.", _USUAL_TYPES)
+
+    def require_normalised_docids(self) -> None:
+        """Python compares docids in NFC, and Spark has no function for that."""
+        docids = self._frame.select(self._trimmed("docid").alias("docid"))
+        accented = docids.where(self._f.col("docid").rlike(r"[^\x00-\u02ff]")).distinct()
+        for [docid] in accented.toLocalIterator():
+            if not unicodedata.is_normalized("NFC", docid):
+                raise UnsupportedError(f"the docid {docid!a}, which is not NFC-normalised")
+
+    def as_table(self, side: int) -> Any:
+        values = {
+            "docid": self._trimmed("docid"),
+            "start": self._start,
+            "end": self._end,
+            "type": self._text("type"),
+            "entity_id": self._trimmed("entity_id"),
+            "score": self._score,
+            "votes": self._whole("votes"),
+        }
+        columns = [values[field].alias(column) for field, column in COLUMNS.items()]
+        return self._frame.select(self._f.lit(side).alias("side"), *columns)
 
 
 @contextmanager

@@ -4,16 +4,17 @@ The table has the column `side`, which is 0 for gold and 1 for the run, and thos
 Users' values only ever reach a query as bound parameters.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from itertools import starmap
 from typing import Any, NamedTuple, Protocol
 
 from nereval.inputs.accounting import unused_options
 from nereval.measures.alignment import Measure
-from nereval.measures.table import MEASURES
+from nereval.measures.exact import EXACT
+from nereval.measures.table import MEASURES, measure_of
 from nereval.model.annotations import Annotations
-from nereval.model.arguments import flag_of
+from nereval.model.arguments import Argument
 from nereval.model.counts import Counts, total
 from nereval.model.notice import MAX_PLACES, Notice
 from nereval.model.problems import InputError
@@ -21,6 +22,7 @@ from nereval.model.result import Input
 from nereval.model.span import IDENTITY
 from nereval.model.span_table import SpanTable
 from nereval.model.values import to_type
+from nereval.options.settings import Settings
 from nereval.prepare import filters
 from nereval.prepare.float_ids import DECIMAL_CODE, WHOLE_NUMBER
 from nereval.prepare.ids import MISSING_VALUES, WIKIDATA_PATTERN
@@ -36,13 +38,17 @@ COLUMNS = {
     "votes": "votes",
 }
 """Each field's column. `end` is a reserved word in SQL."""
-_EXPRESSIBLE = frozenset(
+GOLD, PRED = 0, 1
+"""The values of the column `side`."""
+_SUPPORTED_OPTIONS = frozenset(
     (
+        *("measures", "zero_division"),
         *("input_format", "gold_format", "pred_format", "field", "gold_field", "pred_field"),
         *("gold_end", "pred_end", "pred_shift", "map_type", "only_type", "ignore_type"),
         *("nil", "no_default_nil", "strip_id_prefix", "map_ids", "min_score", "min_votes"),
     )
 )
+"""The keywords of `score` that the SQL engines take. Any other is refused."""
 _OVER = {"all": "TRUE", "linked": "entity_id IS NOT NULL", "nil": "entity_id IS NULL"}
 _MISSING_VALUES = ", ".join(f"'{value}'" for value in MISSING_VALUES)
 _EXTENT = "docid, start_at, end_at"
@@ -52,22 +58,24 @@ class UnsupportedError(InputError):
     """Something that only the Python engine can do."""
 
     def __init__(self, what: str, file: str | None = None) -> None:
-        super().__init__(
-            f"this engine cannot handle {what}.", "Use files or lists with --engine python.", file
-        )
+        remedy = f"Use files or lists with {Argument('engine', 'python')}."
+        super().__init__(f"this engine cannot handle {what}.", remedy, file)
 
 
-def require_expressible(context: Context, measures: dict[str, Measure], extras: dict[str, Any]) -> None:
-    """Refuse what cannot be said in SQL, before anything is read."""
-    for name in [
-        *(context.settings.given().keys() - _EXPRESSIBLE),
-        *(n for n, value in extras.items() if value),
-    ]:
-        raise UnsupportedError(flag_of(name))
-    if isinstance(context.settings.min_score, dict):
-        raise UnsupportedError("a --min-score for each type")
-    for name, measure in measures.items():
-        if not (measure.matching.in_sql and measure.over in _OVER and measure in MEASURES.values()):
+def supports(measure: Measure) -> bool:
+    """Whether a measure is one of the named set measures that `Scorer.counts` can say in SQL."""
+    return measure.matching == EXACT and measure.over in _OVER and measure in MEASURES.values()
+
+
+def require_supported(settings: Settings, keywords: Iterable[str], measures: Iterable[str]) -> None:
+    """Refuse what cannot be said in SQL, before anything is read. `keywords` are the command's own."""
+    for keyword in (*settings.given(), *keywords):
+        if keyword not in _SUPPORTED_OPTIONS:
+            raise UnsupportedError(str(Argument(keyword)))
+    if isinstance(settings.min_score, dict):
+        raise UnsupportedError(f"a {Argument('min_score')} for each type")
+    for name in measures:
+        if not supports(measure_of(name)):
             raise UnsupportedError(f"the measure {name}")
 
 
@@ -80,6 +88,7 @@ class Backend(Protocol):
     matches: str
     """The function that searches for a regular expression."""
     first_group: str
+    """How a replacement refers to a pattern's first group."""
 
     def rows(self, sql: str, parameters: dict[str, Any]) -> list[tuple[Any, ...]]: ...
 
@@ -107,9 +116,12 @@ class Scorer:
     """Generates and runs the queries."""
 
     def __init__(self, backend: Backend, context: Context, names: tuple[str, str]) -> None:
-        self._backend, self._context, self._names = backend, context, names
+        self._backend = backend
+        self._context = context
+        self._names = names
         self._parameters: dict[str, Any] = {}
         self._distinct = False
+        """A measure has shown that no row is repeated."""
         self._type_sizes: dict[str | None, Counts] | None = None
         counted = (
             "count(*), count(entity_id), count(score), count(votes),"
@@ -118,13 +130,19 @@ class Scorer:
         )
         rows = backend.rows(f"SELECT side, type, {counted} FROM {backend.table} GROUP BY side, type", {})
         self._profile = list(starmap(_TypeProfile, rows))
-        has = [partial(self._has, side) for side in (0, 1)]
-        self.fields = [frozenset(filter(own, ("type", "entity_id"))) if own("docid") else None for own in has]
+        self.fields = [self._optional_fields(GOLD), self._optional_fields(PRED)]
+        has = [partial(self._has, GOLD), partial(self._has, PRED)]
         filters.require_thresholds(context.settings, list(zip(names, ("gold", "pred"), has, strict=True)))
-        if has[0]("float_ids") or has[1]("float_ids"):
+        if self._has(GOLD, "float_ids") or self._has(PRED, "float_ids"):
             self._refuse_float_ids()
         self._ids = self._ids_with_prefixes()
         self._spans = self._spans_clause()
+
+    def _optional_fields(self, side: int) -> frozenset[str] | None:
+        """Which of `type` and `entity_id` a side has; None if it has no spans."""
+        if not self._has(side, "docid"):
+            return None
+        return frozenset(field for field in ("type", "entity_id") if self._has(side, field))
 
     def _refuse_float_ids(self) -> None:
         """What to make of ids that meet only with or without `.0` is for Python to decide."""
@@ -144,7 +162,8 @@ class Scorer:
 
     def _ids_with_prefixes(self) -> list[str]:
         """An id for each prefix that any has."""
-        table, marker, ids = self._backend.table, self._backend.marker, []
+        table, marker = self._backend.table, self._backend.marker
+        ids = []
         for prefix in self._context.ids.prefixes:
             query = (
                 f"SELECT entity_id FROM {table} WHERE substr(entity_id, 1, "
@@ -153,76 +172,86 @@ class Scorer:
             ids += [found for [found] in self._backend.rows(query, {"prefix": prefix})]
         several = f"SELECT 1 FROM {table} WHERE entity_id LIKE '%:%|%:%' LIMIT 1"
         if self._context.ids.prefixes and self._backend.rows(several, {}):
-            raise UnsupportedError("--strip-id-prefix on ids from several databases")
+            raise UnsupportedError(f"{Argument('strip_id_prefix')} on ids from several databases")
         return ids
 
     def described(self, sides: Sequence[Annotations]) -> list[Input]:
         """How each side was read."""
-        documents = dict(
-            self._backend.rows(
-                f"SELECT side, count(DISTINCT docid) FROM {self._backend.table} GROUP BY side", {}
-            )
-        )
-        sizes = [sum(row.docid for row in self._profile if row.side == side) for side in (0, 1)]
-        return [
-            Input.of(role, given, "char").model_copy(
-                update={"documents": documents.get(side, 0), "spans": sizes[side]}
-            )
-            for side, (role, given) in enumerate(zip(("gold", "pred"), sides, strict=True))
-        ]
+        query = f"SELECT side, count(DISTINCT docid) FROM {self._backend.table} GROUP BY side"
+        documents = dict(self._backend.rows(query, {}))
+        inputs = []
+        for side, role in ((GOLD, "gold"), (PRED, "pred")):
+            spans = sum(row.docid for row in self._profile if row.side == side)
+            sizes = {"documents": documents.get(side, 0), "spans": spans}
+            inputs.append(Input.of(role, sides[side], "char").model_copy(update=sizes))
+        return inputs
 
     def _has(self, side: int, field: str) -> bool:
         values = (getattr(row, field) for row in self._profile if row.side == side)
         return any(map(to_type, values) if field == "type" else values)
 
-    def _bind(self, value: Any) -> str:
+    def _bind(self, value: object) -> str:
         name = f"p{len(self._parameters)}"
         self._parameters[name] = value
         return self._backend.marker + name
 
-    def _among(self, column: str, values: Any) -> str:
+    def _among(self, column: str, values: Collection[str]) -> str:
         return f"{column} IN ({', '.join(map(self._bind, sorted(values)))})" if values else "FALSE"
 
     def _spans_clause(self) -> str:
         """The table after the type, id and threshold options, as the relation `spans`."""
-        settings, rules, backend = self._context.settings, self._context.ids, self._backend
-        fates = {row.type: filters.scored_type(to_type(row.type), settings, "only") for row in self._profile}
-        renamed = "".join(
-            f"WHEN type = {self._bind(old)} THEN {'NULL' if new is None else self._bind(new)} "
-            for old, (kept, new) in fates.items()
-            if kept and old != new
-        )
-        dropped = {old or "" for old, (kept, _) in fates.items() if not kept}
-        conditions = ["NOT " + self._among("coalesce(type, '')", dropped)]
-        for side, role in enumerate(("gold", "pred")):
-            for name, least in filters.thresholds(settings, role).items():
-                conditions.append(f"(side <> {side} OR {name} IS NULL OR {name} >= {self._bind(least)})")
-        stripped = "".join(
-            f"WHEN length(entity_id) > {len(prefix)} AND substr(entity_id, 1, "
-            f"{len(prefix)}) = {self._bind(prefix)} "
-            f"THEN substr(entity_id, {len(prefix) + 1}) "
-            for prefix in rules.prefixes
-        )
-        bare = f"CASE {stripped}ELSE entity_id END" if stripped else "entity_id"
-        bare = (
-            f"regexp_replace({bare}, {self._bind(f'^(?:{WIKIDATA_PATTERN})$')}, "
-            f"{self._bind(backend.first_group)})"
-        )
-        is_nil = [
-            f"{backend.matches}(id, {self._bind(f'^(?:{pattern})$')})" for pattern in rules.nil_patterns
-        ]
-        is_nil.append(self._among("id", rules.nil_ids))
-        redirected = "SELECT * FROM bare"
-        if rules.redirects:
-            joined = f"bare LEFT JOIN {backend.pairs(rules.redirects)} ON id = old_id"
-            redirected = f"SELECT side, {_EXTENT}, type, coalesce(new_id, id) AS id FROM {joined}"
-        kind = f"CASE {renamed}ELSE type END" if renamed else "type"
+        kind, is_scored_type = self._scored_type()
+        conditions = " AND ".join([is_scored_type, *self._thresholds()])
         return (
-            f"WITH bare AS (SELECT side, {_EXTENT}, {kind} AS type, {bare} AS id"
-            f" FROM {backend.table} WHERE {' AND '.join(conditions)}), redirected AS ({redirected}),"
+            f"WITH bare AS (SELECT side, {_EXTENT}, {kind} AS type, {self._bare_id()} AS id"
+            f" FROM {self._backend.table} WHERE {conditions}), redirected AS ({self._redirected()}),"
             f" spans AS (SELECT side, {_EXTENT}, type,"
-            f" CASE WHEN {' OR '.join(is_nil)} THEN NULL ELSE id END AS entity_id FROM redirected) "
+            f" CASE WHEN {self._is_nil()} THEN NULL ELSE id END AS entity_id FROM redirected) "
         )
+
+    def _scored_type(self) -> tuple[str, str]:
+        """The expression for a span's type after renaming, and the condition that its type is scored."""
+        renamed, dropped = "", set()
+        for old in dict.fromkeys(row.type for row in self._profile):
+            kept, new = filters.scored_type(to_type(old), self._context.settings, "only")
+            if not kept:
+                dropped.add(old or "")
+            elif old != new:
+                renamed += f"WHEN type = {self._bind(old)} THEN {'NULL' if new is None else self._bind(new)} "
+        kind = f"CASE {renamed}ELSE type END" if renamed else "type"
+        return kind, "NOT " + self._among("coalesce(type, '')", dropped)
+
+    def _thresholds(self) -> list[str]:
+        return [
+            f"(side <> {side} OR {name} IS NULL OR {name} >= {self._bind(least)})"
+            for side, role in ((GOLD, "gold"), (PRED, "pred"))
+            for name, least in filters.thresholds(self._context.settings, role).items()
+        ]
+
+    def _bare_id(self) -> str:
+        """The expression for an id without the user's prefixes and without Wikidata's."""
+        cases = "".join(
+            f"WHEN length(entity_id) > {len(prefix)}"
+            f" AND substr(entity_id, 1, {len(prefix)}) = {self._bind(prefix)}"
+            f" THEN substr(entity_id, {len(prefix) + 1}) "
+            for prefix in self._context.ids.prefixes
+        )
+        stripped = f"CASE {cases}ELSE entity_id END" if cases else "entity_id"
+        wikidata = self._bind(f"^(?:{WIKIDATA_PATTERN})$")
+        return f"regexp_replace({stripped}, {wikidata}, {self._bind(self._backend.first_group)})"
+
+    def _redirected(self) -> str:
+        redirects = self._context.ids.redirects
+        if not redirects:
+            return "SELECT * FROM bare"
+        joined = f"bare LEFT JOIN {self._backend.pairs(redirects)} ON id = old_id"
+        return f"SELECT side, {_EXTENT}, type, coalesce(new_id, id) AS id FROM {joined}"
+
+    def _is_nil(self) -> str:
+        rules = self._context.ids
+        patterns = [self._bind(f"^(?:{pattern})$") for pattern in rules.nil_patterns]
+        conditions = [f"{self._backend.matches}(id, {pattern})" for pattern in patterns]
+        return " OR ".join([*conditions, self._among("id", rules.nil_ids)])
 
     def _rows(self, query: str) -> list[tuple[Any, ...]]:
         return self._backend.rows(self._spans + query, self._parameters)
@@ -230,7 +259,8 @@ class Scorer:
     def counts(self, measure: Measure) -> dict[str | None, Counts]:
         """The counts by type, or under None.
 
-        A group of the measure's key with both sides in it is correct.
+        A group of the measure's key with both sides in it is correct. `sides` is 1 for a group that only
+        gold has, 2 for one that only the run has, and 3 for both.
         """
         keys = ", ".join(COLUMNS[name] for name in measure.fields)
         rows = self._rows(
@@ -242,9 +272,12 @@ class Scorer:
         counts = {kind: Counts(*(int(value or 0) for value in sizes)) for kind, *sizes in rows}
         if measure.over == "all":
             # As many items as rows means that no row is repeated, which saves a pass over the data.
-            [[size]], micro = self._rows("SELECT count(*) FROM spans"), total(counts.values())
-            self._distinct |= micro.gold + micro.predicted == size
-            self._type_sizes = counts if measure.typed else self._type_sizes
+            [[size]] = self._rows("SELECT count(*) FROM spans")
+            micro = total(counts.values())
+            if micro.gold + micro.predicted == size:
+                self._distinct = True
+            if measure.typed:
+                self._type_sizes = counts
         return counts
 
     def linking(self) -> tuple[Counts, int]:
@@ -257,45 +290,50 @@ class Scorer:
 
     def notices(self) -> list[Notice]:
         """The notices about duplicates and types. Call it after the measures, which can spare it passes."""
-        notices = []
+        notices = [*self._duplicate_notices(), *self._type_notices(), *self._missing_value_notices()]
+        return notices + unused_options(
+            self._context.settings, {"only": {to_type(row.type) for row in self._profile}}, self._ids
+        )
+
+    def _duplicate_notices(self) -> list[Notice]:
+        if self._distinct:
+            return []
         repeated = (
             f"(SELECT side, {_EXTENT}, count(*) AS copies FROM spans"
             f" GROUP BY side, {_EXTENT}, type, entity_id HAVING count(*) > 1) AS repeated"
         )
-        extra = (
-            ()
-            if self._distinct
-            else self._rows(f"SELECT side, sum(copies - 1) FROM {repeated} GROUP BY side")
-        )
-        for side, size in sorted(extra):
+        notices = []
+        for side, size in sorted(self._rows(f"SELECT side, sum(copies - 1) FROM {repeated} GROUP BY side")):
             places = self._rows(
                 f"SELECT DISTINCT {_EXTENT} FROM {repeated} WHERE side = {int(side)} ORDER BY "
                 f"{_EXTENT} LIMIT {MAX_PLACES}"
             )
             notices += filters.duplicates_notice(self._names[side], int(size), places)
-        known = self._type_sizes
-        if known is None or not all(counts.gold for counts in known.values()):
-            sizes = (
-                "SELECT type, count_if(side = 1), "
-                "count_if(side = 0) FROM (SELECT DISTINCT * FROM spans) AS items"
-            )
-            known = {kind: Counts(0, run, gold) for kind, run, gold in self._rows(f"{sizes} GROUP BY type")}
-        gold_types = [kind for kind, counts in known.items() if counts.gold]
-        run_types = {kind: int(counts.predicted) for kind, counts in known.items() if counts.predicted}
-        notices += filters.type_notices(gold_types, run_types, self._names[1], self._context.settings)
-        if any(row.odd_ids for row in self._profile) and all(self._has(side, "entity_id") for side in (0, 1)):
-            odd = f"SELECT DISTINCT * FROM spans WHERE entity_id IN ({_MISSING_VALUES})"
+        return notices
+
+    def _type_notices(self) -> list[Notice]:
+        sizes = self._type_sizes
+        if sizes is None or not all(counts.gold for counts in sizes.values()):
             rows = self._rows(
-                f"SELECT side, entity_id, count(*) FROM ({odd}) AS odd GROUP BY side, entity_id"
+                f"SELECT type, count_if(side = {PRED}), count_if(side = {GOLD})"
+                " FROM (SELECT DISTINCT * FROM spans) AS items GROUP BY type"
             )
-            sides = [
-                (name, {found: n for own, found, n in rows if own == side})
-                for side, name in enumerate(self._names)
-            ]
-            notices += filters.missing_value_notices(sides)
-        return notices + unused_options(
-            self._context.settings, {"only": {to_type(row.type) for row in self._profile}}, self._ids
-        )
+            sizes = {kind: Counts(0, run, gold) for kind, run, gold in rows}
+        gold_types = [kind for kind, counts in sizes.items() if counts.gold]
+        run_types = {kind: int(counts.predicted) for kind, counts in sizes.items() if counts.predicted}
+        return filters.type_notices(gold_types, run_types, self._names[PRED], self._context.settings)
+
+    def _missing_value_notices(self) -> list[Notice]:
+        both_have_ids = self._has(GOLD, "entity_id") and self._has(PRED, "entity_id")
+        if not (both_have_ids and any(row.odd_ids for row in self._profile)):
+            return []
+        odd = f"SELECT DISTINCT * FROM spans WHERE entity_id IN ({_MISSING_VALUES})"
+        rows = self._rows(f"SELECT side, entity_id, count(*) FROM ({odd}) AS odd GROUP BY side, entity_id")
+        sides = [
+            (name, {entity_id: size for own_side, entity_id, size in rows if own_side == side})
+            for side, name in enumerate(self._names)
+        ]
+        return filters.missing_value_notices(sides)
 
     def share_a_document(self) -> bool:
         """Whether any document has spans on both sides."""
@@ -308,5 +346,6 @@ class Scorer:
         rows = self._rows(
             f"SELECT DISTINCT * FROM spans WHERE docid <= {last} ORDER BY docid, start_at LIMIT {most}"
         )
-        both = SpanTable(dict(zip(("side", *IDENTITY), map(list, zip(*rows, strict=True)), strict=False)))
-        return [both.where(found == side for found in both["side"]) for side in (0, 1)]
+        columns = map(list, zip(*rows, strict=True))
+        both = SpanTable(dict(zip(("side", *IDENTITY), columns, strict=False)))
+        return [both.where(found == side for found in both["side"]) for side in (GOLD, PRED)]

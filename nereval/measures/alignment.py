@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from operator import not_
 from typing import Literal, NamedTuple, TypeVar
 
+from nereval.model.arguments import Argument
 from nereval.model.columns import Columns, coalesce, rows_where, take
 from nereval.model.counts import Counts, counts_of
 from nereval.model.problems import InputError
@@ -31,6 +32,11 @@ class Conditions:
     corpora: AlignedCorpora = field(default_factory=lambda: AlignedCorpora([], {}, "char", []))
     """For the texts, and the unit of the offsets."""
 
+    @property
+    def regions(self) -> Mapping[str, tuple[int, int]]:
+        """The annotated part of each document that was annotated only in part."""
+        return self.corpora.gold.regions if self.corpora.sides else {}
+
     @classmethod
     def of(cls, corpora: AlignedCorpora, settings: Settings) -> "Conditions":
         return cls(settings.min_iou, settings.normalize, corpora)
@@ -43,7 +49,6 @@ class Matching:
     align: "Callable[[Measure, SpanTable, SpanTable, Conditions], Alignment]"
     by_equality: bool = False
     """Items match only if they are equal, so a threshold never changes a pairing."""
-    in_sql: bool = False
     needs: Literal["offsets", "code points", "text", "strings"] = "offsets"
     """Code points may come through a text. Strings may be stated, or come from a text."""
     not_additive: str = ""
@@ -91,9 +96,9 @@ class Measure:
     @property
     def not_additive(self) -> str:
         """Why the counts of documents do not add up to the whole, if they do not."""
-        return self.matching.not_additive or (
-            "" if "docid" in self.fields else "counts each item once in the corpus"
-        )
+        if self.matching.not_additive:
+            return self.matching.not_additive
+        return "" if "docid" in self.fields else "counts each item once in the corpus"
 
     @property
     def attributes(self) -> list[str]:
@@ -103,13 +108,13 @@ class Measure:
     @property
     def needs(self) -> frozenset[str]:
         """The optional fields without which the measure means nothing."""
-        linked = () if self.over in ("all", "first") else ("entity_id",)
-        return frozenset({"type", "entity_id"}.intersection(self.fields).union(linked))
+        compared = frozenset(self.fields) & {"type", "entity_id"}
+        return compared if self.over in ("all", "first") else compared | {"entity_id"}
 
     def require_additive(self, name: str, purpose: str) -> None:
         if not self.additive:
             cause = f"{name} {self.not_additive}, so it does not add up over documents for {purpose}."
-            raise InputError(cause, "Use -m ner.")
+            raise InputError(cause, f"Use {Argument('measures', 'ner')}.")
 
     def is_over(self, spans: SpanTable) -> Iterable[object]:
         """For each span, whether the measure scores it."""
@@ -123,10 +128,11 @@ class Measure:
 
     def select(self, spans: SpanTable) -> SpanTable:
         """The spans that the measure scores, with a column for each of its fields."""
-        spans = spans if self.over == "all" else spans.where(self.is_over(spans))
-        columns: Columns = (
-            {CLUSTER: coalesce(spans.entity_id, spans[WRITTEN_ID])} if CLUSTER in self.fields else {}
-        )
+        if self.over != "all":
+            spans = spans.where(self.is_over(spans))
+        columns: Columns = {}
+        if CLUSTER in self.fields:
+            columns[CLUSTER] = coalesce(spans.entity_id, spans[WRITTEN_ID])
         for name in self.attributes:
             columns[f"{ATTRIBUTES}.{name}"] = [own and own.get(name) for own in spans[ATTRIBUTES]]
         return spans.replace(**columns) if columns else spans
@@ -194,6 +200,22 @@ class Alignment:
     left_out: SpanTable = field(default_factory=SpanTable)
     """The predictions that are neither right nor wrong."""
 
+    @classmethod
+    def of_pairs(
+        cls,
+        measure: Measure,
+        gold: SpanTable,
+        pred: SpanTable,
+        gold_rows: list[int],
+        pred_rows: list[int],
+        *,
+        missed: list[int],
+        spurious: list[int],
+    ) -> "Alignment":
+        """The alignment in which every pair earns full credit."""
+        credit = [1] * len(gold_rows)
+        return cls(measure, gold, pred, gold_rows, pred_rows, credit, credit, missed, spurious)
+
     @property
     def counts(self) -> Counts:
         """The micro counts."""
@@ -202,24 +224,25 @@ class Alignment:
         if self.tallies:
             truth, run = self.tallies
             return counts_of(_sum(run.credit), _sum(run.size), _sum(truth.size), _sum(truth.credit))
-        predicted, gold = len(self.pred_rows) + len(self.spurious), len(self.gold_rows) + len(self.missed)
+        predicted = len(self.pred_rows) + len(self.spurious)
+        gold = len(self.gold_rows) + len(self.missed)
         return counts_of(sum(self.pred_credit), predicted, gold, sum(self.gold_credit))
 
     def by(self, gold_groups: Sequence[Group], pred_groups: Sequence[Group]) -> dict[Group, Counts]:
         """Counts that add up to the total, given each row's group. A pair belongs to its gold item's."""
         if self.tallies:
-            (found, support), (right, size) = self.tallies[0].by(gold_groups), self.tallies[1].by(pred_groups)
+            gold_tally, pred_tally = self.tallies
+            found, support = gold_tally.by(gold_groups)
+            right, size = pred_tally.by(pred_groups)
             return {
-                g: counts_of(right[g], size[g], support[g], found[g])
-                for g in [*support, *size]
-                if size[g] or support[g]
+                group: counts_of(right[group], size[group], support[group], found[group])
+                for group in [*support, *size]
+                if size[group] or support[group]
             }
         paired = take(gold_groups, self.gold_rows)
         pairs = Counter(paired)
-        predicted, gold = (
-            pairs + Counter(take(pred_groups, self.spurious)),
-            pairs + Counter(take(gold_groups, self.missed)),
-        )
+        predicted = pairs + Counter(take(pred_groups, self.spurious))
+        gold = pairs + Counter(take(gold_groups, self.missed))
 
         def sums(credits: Sequence[float]) -> Mapping[Group, float]:
             if credits.count(1) == len(credits):
@@ -230,7 +253,10 @@ class Alignment:
             return found
 
         correct, recalled = sums(self.pred_credit), sums(self.gold_credit)
-        return {g: counts_of(correct[g], predicted[g], gold[g], recalled[g]) for g in gold | predicted}
+        return {
+            group: counts_of(correct[group], predicted[group], gold[group], recalled[group])
+            for group in gold | predicted
+        }
 
     def by_type(self) -> dict[str | None, Counts]:
         """The per-type counts; none for a measure without types."""

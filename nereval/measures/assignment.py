@@ -36,14 +36,19 @@ def best_assignment(weights: Mapping[tuple[Hashable, Hashable], float]) -> list[
         np.array([columns[column] for _, column in weights], int),
         np.fromiter(weights.values(), float, len(weights)),
     )
-    chosen, nodes = [], len(rows) + len(columns)
-    while len(cells.number) and (dominant := _dominant(cells, nodes)).any():
+    nodes = len(rows) + len(columns)
+    chosen = []
+    while len(cells.number):
+        dominant = _dominant(cells, nodes)
+        if not dominant.any():
+            break
         chosen += cells.number[dominant].tolist()
         is_taken = np.zeros(nodes, bool)
         is_taken[cells.row[dominant]] = is_taken[cells.column[dominant]] = True
-        before, cells = len(cells.number), cells.where(~is_taken[cells.row] & ~is_taken[cells.column])
+        before = len(cells.number)
+        cells = cells.where(~is_taken[cells.row] & ~is_taken[cells.column])
         if len(cells.number) > 0.99 * before:
-            break
+            break  # further rounds would cost more than they save
     for component in _components(cells, nodes):
         chosen += component.number[_solve(component)].tolist()
     return chosen
@@ -58,17 +63,20 @@ def _dominant(cells: _Cells, nodes: int) -> Any:
     is_best, others = np.ones(len(order), bool), np.zeros(len(order))
     for ends in (cells.row, cells.column):
         leads = np.zeros(len(order), bool)
-        leads[order[np.unique(ends[order], return_index=True)[1]]] = True
+        _, heaviest = np.unique(ends[order], return_index=True)
+        leads[order[heaviest]] = True
         second = np.zeros(nodes)
         np.maximum.at(second, ends[~leads], cells.weight[~leads])
-        is_best, others = is_best & leads, others + second[ends]
+        is_best &= leads
+        others += second[ends]
     return is_best & (cells.weight >= others)
 
 
 def _components(cells: _Cells, nodes: int) -> Iterator[_Cells]:
     if len(cells.number):
         graph = coo_matrix((cells.weight, (cells.row, cells.column)), shape=(nodes, nodes))
-        labels = connected_components(graph, directed=False)[1][cells.row]
+        _, node_labels = connected_components(graph, directed=False)
+        labels = node_labels[cells.row]
         order = np.argsort(labels, kind="stable")
         yield from map(cells.where, np.split(order, np.flatnonzero(np.diff(labels[order])) + 1))
 

@@ -17,25 +17,34 @@ def _tally(
     Outside of its row's region, it counts only if the other side has it.
     """
     rows = list(spans.unlocated)
-    credit, size = [0] * len(rows), [len((spans.text[row] or "").strip()) for row in rows]
+    credit = [0] * len(rows)
+    size = [len((spans.text[row] or "").strip()) for row in rows]
     reached = 0
     for start, end, row in pieces:
         if end > reached:
-            start, reached = max(start, reached), end
+            start = max(start, reached)
+            reached = end
+            shared = other.shared(start, end)
             rows.append(row)
-            credit.append(other.shared(start, end))
-            low, high = (min(max(bound, start), end) for bound in regions.get(row, (start, end)))
-            outside = credit[-1] - other.shared(low, high) if row in regions else 0
-            size.append(high - low + outside)
+            credit.append(shared)
+            if row in regions:
+                low, high = (min(max(bound, start), end) for bound in regions[row])
+                shared_outside = shared - other.shared(low, high)
+                size.append(high - low + shared_outside)
+            else:
+                size.append(end - start)
     return Tally(rows, credit, size)
 
 
 def _regions(pred: SpanTable, origins: Sequence[int], conditions: Conditions) -> dict[int, tuple[int, int]]:
     """The annotated region of each row's document, on the line."""
-    regions = conditions.corpora.gold.regions if conditions.corpora.sides else {}
-    rows = [row for row, docid in enumerate(pred.docid) if docid in regions] if regions else []
+    regions = conditions.regions
+    if not regions:
+        return {}
+    rows = [row for row, docid in enumerate(pred.docid) if docid in regions]
     own = pred.take(rows)
-    starts, ends = ([regions[docid][side] for docid in own.docid] for side in (0, 1))
+    extents = [regions[docid] for docid in own.docid]
+    starts, ends = [start for start, _ in extents], [end for _, end in extents]
     placed = conditions.corpora.in_chars(own.replace(start=starts, end=ends, fragments=None))
     bounds = zip(rows, placed.start, placed.end, strict=True)
     return {row: (origins[row] + start, origins[row] + end) for row, start, end in bounds}

@@ -23,11 +23,20 @@ class Contingency(NamedTuple):
 
 
 def _pairs(sizes: Iterable[int]) -> int:
+    """How many pairs of keys there are within clusters of these sizes."""
     return sum(size * (size - 1) for size in sizes) // 2
 
 
+def _pairs_apart(sizes: Counter[Hashable]) -> int:
+    """How many pairs of keys are in different clusters."""
+    return _pairs([sizes.total()]) - _pairs(sizes.values())
+
+
 def _muc(table: Contingency) -> Counts:
-    return Counts(*(sizes.total() - len(sizes) for sizes in (table.shared, table.pred, table.gold)))
+    correct, predicted, gold = (
+        sizes.total() - len(sizes) for sizes in (table.shared, table.pred, table.gold)
+    )
+    return Counts(correct, predicted, gold)
 
 
 def _b_cubed(table: Contingency) -> Counts:
@@ -38,7 +47,7 @@ def _b_cubed(table: Contingency) -> Counts:
 
 
 def _pairwise(table: Contingency) -> Counts:
-    return Counts(*(_pairs(sizes.values()) for sizes in (table.shared, table.pred, table.gold)))
+    return Counts(_pairs(table.shared.values()), _pairs(table.pred.values()), _pairs(table.gold.values()))
 
 
 def _pairwise_negative(table: Contingency) -> Counts:
@@ -47,8 +56,9 @@ def _pairwise_negative(table: Contingency) -> Counts:
         rows[truth] += size
         columns[said] += size
     together = _pairs(rows.values()) + _pairs(columns.values()) - _pairs(table.shared.values())
-    apart = (_pairs([sizes.total()]) - _pairs(sizes.values()) for sizes in (table.pred, table.gold))
-    return Counts(_pairs([table.shared.total()]) - together, *apart)
+    return Counts(
+        _pairs([table.shared.total()]) - together, _pairs_apart(table.pred), _pairs_apart(table.gold)
+    )
 
 
 def _best_total(weights: Mapping[tuple[Hashable, Hashable], float]) -> float:
@@ -78,7 +88,8 @@ def _align(
     conditions: Conditions,
 ) -> Alignment:
     """A key is in one cluster of a side: that of its first span."""
-    found, truth, said = intersect(measure, gold, pred), clusters_of(gold), clusters_of(pred)
+    found = intersect(measure, gold, pred)
+    truth, said = clusters_of(gold), clusters_of(pred)
     table = Contingency(
         Counter(take(truth, [*found.gold_rows, *found.missed])),
         Counter(take(said, [*found.pred_rows, *found.spurious])),
@@ -87,9 +98,17 @@ def _align(
     return replace(found, total=count(table))
 
 
+_COUNTS = {
+    "muc": _muc,
+    "b_cubed": _b_cubed,
+    "pairwise": _pairwise,
+    "pairwise_negative": _pairwise_negative,
+    "mention_ceaf": _mention_ceaf,
+    "entity_ceaf": _entity_ceaf,
+}
 CLUSTERING = {
-    count.__name__.removeprefix("_"): Matching(
+    name: Matching(
         partial(_align, count), not_additive="has clusters that reach across documents", has_items=False
     )
-    for count in (_muc, _b_cubed, _pairwise, _pairwise_negative, _mention_ceaf, _entity_ceaf)
+    for name, count in _COUNTS.items()
 }

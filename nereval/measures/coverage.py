@@ -1,11 +1,10 @@
 """Redaction: a gold span is found if nothing of it but white space stays readable, whatever the types."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from nereval.measures.alignment import Alignment, Conditions, Matching, Measure, Tally
 from nereval.measures.intervals import Line, Union
-from nereval.model.columns import columns_of
+from nereval.model.columns import columns_of, take
 from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
 from nereval.model.values import Fragments
@@ -17,7 +16,8 @@ class _Cover:
     """The run's spans as one union, held against gold's spans in code points."""
 
     def __init__(self, gold: SpanTable, pred: SpanTable, conditions: Conditions) -> None:
-        self._gold, run = (conditions.corpora.in_chars(side) for side in (gold, pred))
+        self._gold = conditions.corpora.in_chars(gold)
+        run = conditions.corpora.in_chars(pred)
         self._texts = conditions.corpora.texts
         line = Line([self._gold, run])
         self._origins = line.origins(gold.docid)
@@ -45,7 +45,8 @@ class _Cover:
         """What is past the end of the text cannot be seen to be white space."""
         text, origin = self._texts.get(self._gold.docid[row], ""), self._origins[row]
         for first, last in self.union.gaps(start, end):
-            first, last, piece = first - origin, last - origin, text[first - origin : last - origin]
+            first, last = first - origin, last - origin
+            piece = text[first:last]
             if last > len(text):
                 yield first, last
             elif not piece.isspace():
@@ -58,31 +59,53 @@ class _Cover:
         )
 
 
+def _partners(pred: SpanTable, union: Union, touched: list[range]) -> tuple[SpanTable, list[int]]:
+    """The row of the prediction that stands for each range of the union's intervals.
+
+    Where a range has several predictions, the table gains a row that joins them.
+    """
+    rows = []
+    joined: list[dict[str, object]] = []
+    for intervals in touched:
+        first = union.first_rows[intervals[0]]
+        if first == union.last_rows[intervals[-1]]:
+            rows.append(first)
+        else:
+            rows.append(len(pred) + len(joined))
+            joined.append(_joined(pred, union, intervals))
+    return (SpanTable.concat([pred, SpanTable(columns_of(joined))]) if joined else pred), rows
+
+
+def _joined(pred: SpanTable, union: Union, intervals: range) -> dict[str, object]:
+    """One span with a fragment for each interval, or from the first to the last if there are many."""
+    starts = take(pred.start, take(union.first_rows, intervals))
+    ends = take(pred.end, take(union.last_rows, intervals))
+    if len(intervals) > _MOST_PIECES:
+        starts, ends = starts[:1], ends[-1:]
+    pieces = tuple(sorted(set(zip(starts, ends, strict=True))))
+    first = union.first_rows[intervals[0]]
+    return {
+        "docid": pred.docid[first],
+        "type": pred.type[first],
+        "start": min(starts),
+        "end": max(ends),
+        "fragments": pieces if len(pieces) > 1 else None,
+    }
+
+
 def _align(measure: Measure, gold: SpanTable, pred: SpanTable, conditions: Conditions) -> Alignment:
     """A gold span's partner is the prediction that touches it, or one with those that do as its fragments."""
     cover = _Cover(gold, pred, conditions)
-    (touched, leaking), touching = cover.partners(), cover.touching_predictions()
-    gold_items, pred_items = (list(side.index((*EXTENT, "type")).values()) for side in (gold, pred))
-    firsts, lasts = cover.union.first_rows, cover.union.last_rows
-    gold_rows, pred_rows, joined = [row for row in gold_items if row in touched], [], list[dict[str, Any]]()
-    for found in map(touched.__getitem__, gold_rows):
-        first = firsts[found[0]]
-        if first == lasts[found[-1]]:
-            pred_rows.append(first)
-            continue
-        groups = zip(found, found, strict=True) if len(found) <= _MOST_PIECES else [(found[0], found[-1])]
-        pieces = tuple(sorted({(pred.start[firsts[a]], pred.end[lasts[b]]) for a, b in groups}))
-        pred_rows.append(len(pred) + len(joined))
-        extent = {
-            "start": pieces[0][0],
-            "end": max(end for _, end in pieces),
-            "fragments": pieces if len(pieces) > 1 else None,
-        }
-        joined.append({"docid": pred.docid[first], "type": pred.type[first], **extent})
+    touched, leaking = cover.partners()
+    touching = cover.touching_predictions()
+    gold_items = list(gold.index((*EXTENT, "type")).values())
+    pred_items = list(pred.index((*EXTENT, "type")).values())
+    gold_rows = [row for row in gold_items if row in touched]
+    with_joined, pred_rows = _partners(pred, cover.union, [touched[row] for row in gold_rows])
     return Alignment(
         measure,
         gold,
-        SpanTable.concat([pred, SpanTable(columns_of(joined))]) if joined else pred,
+        with_joined,
         gold_rows,
         pred_rows,
         gold_credit=[int(row not in leaking) for row in gold_rows],

@@ -8,12 +8,15 @@ from nereval.model.span_table import SpanTable
 
 def overlapping_runs(spans: SpanTable) -> Iterator[range]:
     """A sorted table cut wherever no span reaches across. A string without offsets is a run of its own."""
-    first, document, reached = 0, None, 0
+    first = reached = 0
+    document = None
     for row, (docid, start, end) in enumerate(zip(spans.docid, spans.start, spans.end, strict=True)):
         if docid != document or start is None or start >= reached:
             if row:
                 yield range(first, row)
-            first, document, reached = row, docid, 0
+            first = row
+            document = docid
+            reached = 0
         if end is not None and end > reached:
             reached = end
     if spans:
@@ -29,12 +32,14 @@ def crossed_from_the_left(extents: Sequence[tuple[int, int]]) -> list[int]:
     [0, 0, 2, 0]
     """
     ends = sorted({end for _, end in extents})
-    tree, found = [0] * (len(ends) + 1), [0] * len(extents)
+    tree = [0] * (len(ends) + 1)
+    found = [0] * len(extents)
 
     def among_first(size: int) -> int:
         total = 0
         while size:
-            total, size = total + tree[size], size & (size - 1)
+            total += tree[size]
+            size &= size - 1
         return total
 
     for index in sorted(range(len(extents)), key=lambda index: (extents[index][0], -extents[index][1])):

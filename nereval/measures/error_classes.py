@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, repeat
 from operator import not_
-from typing import cast
+from typing import Literal, NamedTuple, cast, get_args
 
 from nereval.measures.alignment import Alignment, Measure
 from nereval.measures.exact import EXACT
@@ -16,15 +16,26 @@ from nereval.model.columns import coalesce, rows_where, take
 from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
 
-CLASSES = ("correct", "link", "type", "boundary", "type+boundary", "missed", "spurious")
+ClassName = Literal["correct", "link", "type", "boundary", "type+boundary", "missed", "spurious"]
+CLASSES: tuple[str, ...] = get_args(ClassName)
+
+
+class _Stage(NamedTuple):
+    """One round of pairing unmatched spans."""
+
+    kind: ClassName
+    same_offsets: bool
+    """Otherwise they only have to overlap."""
+    agreeing: tuple[str, ...]
+
+
 _STAGES = (
-    ("link", True, ("type",)),
-    ("type", True, ("entity_id",)),
-    ("type", True, ()),
-    ("boundary", False, ("type",)),
-    ("type+boundary", False, ()),
+    _Stage("link", same_offsets=True, agreeing=("type",)),
+    _Stage("type", same_offsets=True, agreeing=("entity_id",)),
+    _Stage("type", same_offsets=True, agreeing=()),
+    _Stage("boundary", same_offsets=False, agreeing=("type",)),
+    _Stage("type+boundary", same_offsets=False, agreeing=()),
 )
-"""How unmatched spans are paired, in order: the class, whether offsets are equal, and what else agrees."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,11 @@ class Items:
         keys = list(zip(self.spans.take(self.lead_rows).sort_keys(), self.kinds, strict=True))
         return self.take(sorted(range(len(keys)), key=keys.__getitem__))
 
+    @cached_property
+    def errors_in_order(self) -> "Items":
+        """The items that are not correct, by document and place."""
+        return self.where([kind != "correct" for kind in self.kinds]).in_order()
+
     def details(self) -> list[str | None]:
         """In what way each item's boundary or link is wrong."""
         return list(map(self._detail, self.kinds, self.gold_rows, self.pred_rows))
@@ -66,14 +82,12 @@ class Items:
             return None
         if kind == "link":
             ids = self.spans.entity_id
-            return "wrongly NIL" if not ids[pred] else "wrong entity" if ids[gold] else "wrongly linked"
-        return (
-            "too short"
-            if self._within(pred, gold)
-            else "too long"
-            if self._within(gold, pred)
-            else "crossing"
-        )
+            if not ids[pred]:
+                return "wrongly NIL"
+            return "wrong entity" if ids[gold] else "wrongly linked"
+        if self._within(pred, gold):
+            return "too short"
+        return "too long" if self._within(gold, pred) else "crossing"
 
     def _within(self, inner: int, outer: int) -> bool:
         around = self.spans.pieces(outer)
@@ -90,51 +104,78 @@ def classify(
     alignment: Alignment, gold: SpanTable, pred: SpanTable, min_iou: float = 0.0, *, scored_only: bool = True
 ) -> Items:
     """The alignment's pairs are the correct items. `gold` and `pred` also have the spans it is not over."""
-    measure, exact = alignment.measure, span_by_span(alignment.measure)
-    gold = gold.where(map(not_, gold.optional))
-    others = [side.where(map(not_, measure.is_over(side))) for side in (gold, pred)]
-    unscored = replace(exact, over="all").align(others[0], others[1])
-    tables = [alignment.gold, alignment.pred, *others]
+    measure = alignment.measure
+    other_gold = _not_over(measure, gold.where(map(not_, gold.optional)))
+    other_pred = _not_over(measure, pred)
+    others = replace(span_by_span(measure), over="all").align(other_gold, other_pred)
+
+    # The four tables become one, so a row of each is counted from that table's first.
+    tables = [alignment.gold, alignment.pred, other_gold, other_pred]
     _, pred_first, other_gold_first, other_pred_first, _ = accumulate(map(len, tables), initial=0)
     spans = SpanTable.concat(tables)
-    missed = spans.in_order([*alignment.missed, *(other_gold_first + row for row in unscored.missed)])
-    spurious = [
-        *(pred_first + row for row in alignment.spurious),
-        *(other_pred_first + row for row in unscored.spurious),
-    ]
-    spurious = spans.in_order(spurious)
+    missed = alignment.missed + _shifted(others.missed, other_gold_first)
+    spurious = _shifted(alignment.spurious, pred_first) + _shifted(others.spurious, other_pred_first)
+
+    wrong = _paired_by_fault(measure, spans, spans.in_order(missed), spans.in_order(spurious), min_iou)
+    unscored = len(others.gold_rows)
+    if scored_only and measure.over != "all":
+        scored = _with_a_row_before(wrong, other_gold_first)
+        unscored += len(wrong.kinds) - len(scored.kinds)
+        wrong = scored
+
     # Weights give part of the credit for a type, and other matchings for an overlap.
     partly = "type" if measure.matching.takes_weights else "boundary"
-    kinds = ["correct" if credit == 1 else partly for credit in alignment.gold_credit]
-    gold_rows: list[int | None] = list(alignment.gold_rows)
-    pred_rows: list[int | None] = [pred_first + row for row in alignment.pred_rows]
+    return Items(
+        spans,
+        kinds=["correct" if credit == 1 else partly for credit in alignment.gold_credit] + wrong.kinds,
+        gold_rows=[*alignment.gold_rows, *wrong.gold_rows],
+        pred_rows=[*_shifted(alignment.pred_rows, pred_first), *wrong.pred_rows],
+        unscored=unscored,
+    )
 
+
+def _not_over(measure: Measure, spans: SpanTable) -> SpanTable:
+    """The spans that a measure does not score."""
+    return spans.take([]) if measure.over == "all" else spans.where(map(not_, measure.is_over(spans)))
+
+
+def _shifted(rows: list[int], first: int) -> list[int]:
+    return [first + row for row in rows]
+
+
+def _with_a_row_before(items: Items, end: int) -> Items:
+    return items.where(
+        (gold is not None and gold < end) or (pred is not None and pred < end)
+        for gold, pred in zip(items.gold_rows, items.pred_rows, strict=True)
+    )
+
+
+def _paired_by_fault(
+    measure: Measure, spans: SpanTable, missed: list[int], spurious: list[int], min_iou: float
+) -> Items:
+    """Each stage pairs what the stages before it left. The rest stays missed or spurious."""
     labelled = _with_labels_of(measure, spans)
-    for kind, same_offsets, fields in _STAGES:
-        if same_offsets:
-            place = ("docid", STRING) if STRING in measure.fields else EXTENT
-            pairs = _alike(labelled, missed, spurious, (*place, *fields))
+    place = ("docid", STRING) if STRING in measure.fields else EXTENT
+    kinds: list[str] = []
+    gold_rows: list[int | None] = []
+    pred_rows: list[int | None] = []
+    for stage in _STAGES:
+        if stage.same_offsets:
+            pairs = _alike(labelled, missed, spurious, (*place, *stage.agreeing))
         else:
-            pairs = largest_matching(labelled, missed, labelled, spurious, ("docid", *fields), min_iou)
-        kinds += repeat(kind, len(pairs))
+            pairs = largest_matching(
+                labelled, missed, labelled, spurious, ("docid", *stage.agreeing), min_iou
+            )
+        kinds += repeat(stage.kind, len(pairs))
         gold_rows += pairs.keys()
         pred_rows += pairs.values()
         taken = set(pairs.values())
-        missed, spurious = (
-            [row for row in missed if row not in pairs],
-            [row for row in spurious if row not in taken],
-        )
+        missed = [row for row in missed if row not in pairs]
+        spurious = [row for row in spurious if row not in taken]
     kinds += ["missed"] * len(missed) + ["spurious"] * len(spurious)
     gold_rows += [*missed, *repeat(None, len(spurious))]
     pred_rows += [*repeat(None, len(missed)), *spurious]
-    items = Items(spans, kinds, gold_rows, pred_rows)
-    if scored_only and measure.over != "all":
-        scored = range(other_gold_first)
-        items = items.where(
-            (a is not None and a in scored) or (b is not None and b in scored)
-            for a, b in zip(gold_rows, pred_rows, strict=True)
-        )
-    return replace(items, unscored=len(unscored.gold_rows) + len(kinds) - len(items.kinds))
+    return Items(spans, kinds, gold_rows, pred_rows)
 
 
 def _with_labels_of(measure: Measure, spans: SpanTable) -> SpanTable:

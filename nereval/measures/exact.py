@@ -1,62 +1,70 @@
 """Reduce each side to a set, and intersect."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import compress, repeat
-from operator import not_
 
 from nereval.measures.alignment import Alignment, Conditions, Matching, Measure
-from nereval.model.columns import present, take
+from nereval.model.arguments import Argument
+from nereval.model.columns import take
 from nereval.model.problems import InputError, brief
 from nereval.model.span_table import SpanTable
 
 
-def intersect(
-    measure: Measure, gold: SpanTable, pred: SpanTable, conditions: Conditions | None = None
-) -> Alignment:
+def intersect(measure: Measure, gold: SpanTable, pred: SpanTable) -> Alignment:
     """The right items are those that both sides have. A set is a dict here, so that an item keeps its row."""
-    gold_only, pred_items = dict(gold.index(measure.fields)), pred.index(measure.fields)
-    partners = list(map(gold_only.pop, pred_items, repeat(None)))
-    shared = list(present(partners))
-    credit = [1] * sum(shared)
-    return Alignment(
-        measure,
-        gold,
-        pred,
-        gold_rows=[row for row in partners if row is not None],
-        pred_rows=list(compress(pred_items.values(), shared)),
-        gold_credit=credit,
-        pred_credit=credit,
-        missed=list(gold_only.values()),
-        spurious=list(compress(pred_items.values(), map(not_, shared))),
+    unmatched_gold = dict(gold.index(measure.fields))
+    gold_rows, pred_rows, spurious = [], [], []
+    for item, pred_row in pred.index(measure.fields).items():
+        gold_row = unmatched_gold.pop(item, None)
+        if gold_row is None:
+            spurious.append(pred_row)
+        else:
+            gold_rows.append(gold_row)
+            pred_rows.append(pred_row)
+    return Alignment.of_pairs(
+        measure, gold, pred, gold_rows, pred_rows, missed=list(unmatched_gold.values()), spurious=spurious
     )
 
 
-def _with_weights(measure: Measure, gold: SpanTable, pred: SpanTable, conditions: Conditions) -> Alignment:
-    """Under `--type-weights`, items pair without their types, and earn the weight of the two."""
+def _align(measure: Measure, gold: SpanTable, pred: SpanTable, conditions: Conditions) -> Alignment:
     weights = conditions.corpora.type_weights
-    if not (weights and measure.typed):
-        return intersect(measure, gold, pred)
+    if weights and measure.typed:
+        return _with_weights(measure, gold, pred, weights)
+    return intersect(measure, gold, pred)
+
+
+def _with_weights(
+    measure: Measure, gold: SpanTable, pred: SpanTable, weights: Mapping[tuple[str, str], float]
+) -> Alignment:
+    """Under `--type-weights`, items pair without their types, and earn the weight of the two."""
     untyped = replace(measure, fields=tuple(name for name in measure.fields if name != "type"))
-    for spans in (gold, pred):
-        if len(spans.index(untyped.fields)) < len(spans.index(measure.fields)):
-            rows = next(
-                rows for rows in spans.repeats(untyped.fields) if len(set(take(spans.type, rows))) > 1
-            )
-            cause = (
-                "--type-weights cannot pair an item that has two types, "
-                f"as one in document {brief(spans.docid[rows[0]])} has."
-            )
-            raise InputError(
-                cause, "Leave one of the types out with --ignore-type, or score without weights."
-            )
+    _require_one_type_each(gold, untyped)
+    _require_one_type_each(pred, untyped)
     found = intersect(untyped, gold, pred)
-    types = zip(take(gold.type, found.gold_rows), take(pred.type, found.pred_rows), strict=True)
-    credit = [weights.get((truth or "", said or ""), int(truth == said)) for truth, said in types]
-    gold_rows, pred_rows = (list(compress(rows, credit)) for rows in (found.gold_rows, found.pred_rows))
-    earned = list(filter(None, credit))
-    missed = [*found.missed, *compress(found.gold_rows, map(not_, credit))]
-    spurious = [*found.spurious, *compress(found.pred_rows, map(not_, credit))]
-    return Alignment(measure, gold, pred, gold_rows, pred_rows, earned, earned, missed, spurious)
+    gold_rows, pred_rows, credits = [], [], []
+    missed, spurious = list(found.missed), list(found.spurious)
+    gold_types, pred_types = gold.type, pred.type
+    for gold_row, pred_row in zip(found.gold_rows, found.pred_rows, strict=True):
+        gold_type, pred_type = gold_types[gold_row], pred_types[pred_row]
+        credit = weights.get((gold_type or "", pred_type or ""), int(gold_type == pred_type))
+        if credit:
+            gold_rows.append(gold_row)
+            pred_rows.append(pred_row)
+            credits.append(credit)
+        else:
+            missed.append(gold_row)
+            spurious.append(pred_row)
+    return Alignment(measure, gold, pred, gold_rows, pred_rows, credits, credits, missed, spurious)
 
 
-EXACT = Matching(_with_weights, by_equality=True, in_sql=True, takes_weights=True)
+def _require_one_type_each(spans: SpanTable, untyped: Measure) -> None:
+    for rows in spans.repeats(untyped.fields):
+        if len(set(take(spans.type, rows))) > 1:
+            raise InputError(
+                f"{Argument('type_weights')} cannot pair an item that has two types, "
+                f"as one in document {brief(spans.docid[rows[0]])} has.",
+                f"Leave one of the types out with {Argument('ignore_type')}, or score without weights.",
+            )
+
+
+EXACT = Matching(_align, by_equality=True, takes_weights=True)

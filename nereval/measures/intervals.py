@@ -52,12 +52,16 @@ class Union:
 
     @classmethod
     def of(cls, pieces: Iterable[Piece]) -> "Union":
-        starts, ends, first_rows, last_rows = list[int](), list[int](), list[int](), list[int]()
+        starts: list[int] = []
+        ends: list[int] = []
+        first_rows: list[int] = []
+        last_rows: list[int] = []
         reached = -1
         for start, end, row in pieces:
             if start >= reached:
                 starts.append(start)
-                ends.append(reached := end)
+                ends.append(end)
+                reached = end
                 first_rows.append(row)
                 last_rows.append(row)
             elif end > reached:

@@ -18,36 +18,32 @@ def align_with_optional(
 
     What is left is held against the optional spans, and then the regions.
     """
-    regions = conditions.corpora.gold.regions if conditions.corpora.sides else {}
-    if measure.matching.knows_optional or not (regions or gold.has("optional")):
+    if measure.matching.knows_optional or not (conditions.regions or gold.has("optional")):
         return measure.align(gold, pred, conditions)
     gold, pred = measure.select(gold), measure.select(pred)
     required, optional = gold.where(map(not_, gold.optional)), gold.where(gold.optional)
+    clipped = _crossing(pred, conditions.regions) if measure.matching.clips_to_region else set()
+    outside = _outside(pred, conditions.regions)
+
     # Clusters and surface forms have no spans to leave out, so those of an exact match are taken.
     matcher = replace(measure if measure.additive else span_by_span(measure), over="all")
     first = matcher.align(required, pred, conditions)
-    clipped = _crossing(pred, regions) if measure.matching.clips_to_region else set()
     if first.tallies:
-        outside = sorted(_outside(pred, regions) - clipped)
-        left_out = set(take(outside, _without_credit(matcher.align(gold, pred.take(outside), conditions))))
+        rows = sorted(outside - clipped)
+        left_out = set(take(rows, _without_credit(matcher.align(gold, pred.take(rows), conditions))))
     else:
-        rest = _rows_of(first.pred, first.spurious, matcher)
-        second = matcher.align(optional, pred.take(rest), conditions)
-        left_out = {
-            *take(rest, _rows_of(second.pred, second.pred_rows, matcher)),
-            *_outside(pred, regions).intersection(rest),
-        }
-    kept, whole = pred.where(row not in left_out for row in range(len(pred))), replace(measure, over="all")
-    found = replace(
-        whole.align(required, kept, conditions),
-        measure=measure,
-        left_out=pred.take(sorted(left_out | clipped)),
-    )
-    return (
-        _less_optional_credit(found, whole.align(gold, kept, conditions))
-        if found.tallies and optional
-        else found
-    )
+        unmatched = _rows_of(first.pred, first.spurious, matcher)
+        second = matcher.align(optional, pred.take(unmatched), conditions)
+        left_out = set(take(unmatched, _rows_of(second.pred, second.pred_rows, matcher)))
+        left_out |= outside.intersection(unmatched)
+
+    kept = pred.where(row not in left_out for row in range(len(pred)))
+    over_all = replace(measure, over="all")
+    found = over_all.align(required, kept, conditions)
+    found = replace(found, measure=measure, left_out=pred.take(sorted(left_out | clipped)))
+    if found.tallies and optional:
+        return _less_optional_credit(found, over_all.align(gold, kept, conditions))
+    return found
 
 
 def _outside(pred: SpanTable, regions: Mapping[str, tuple[int, int]]) -> set[int]:
@@ -83,7 +79,8 @@ def _less_optional_credit(required: Alignment, everything: Alignment) -> Alignme
     """Where the run is tallied on its own, what only optional gold would credit it with leaves its size."""
     if not (required.tallies and everything.tallies):
         return required
-    (truth, run), (_, with_optional) = required.tallies, everything.tallies
+    truth, run = required.tallies
+    _, with_optional = everything.tallies
     extra = list(map(sub, with_optional.credit, run.credit))
     sizes = list(map(sub, with_optional.size, extra))
     excused = set(compress(run.rows, extra))

@@ -27,7 +27,8 @@ _Pairs = Iterable[tuple[_Stretch, _Stretch]]
 
 
 def _grouped(spans: SpanTable, rows: Sequence[int], fields: Sequence[str]) -> dict[Key, list[_Stretch]]:
-    some, groups = spans.take(rows), defaultdict(list)
+    some = spans.take(rows)
+    groups = defaultdict(list)
     for key, (_, *place), row, end in zip(some.keys(fields), some.sort_keys(), rows, some.end, strict=True):
         if end is not None:
             groups[key].append(_Stretch(*place, row))  # type: ignore[call-arg]
@@ -43,16 +44,20 @@ def largest_matching(
     min_iou: float,
 ) -> dict[int, int]:
     """From gold rows to predicted ones: as many pairs as there can be that overlap and agree on `fields`."""
-    predicted, pairs = _grouped(pred, pred_rows, fields), dict[int, int]()
-    for key, golds in _grouped(gold, gold_rows, fields).items() if predicted else ():
-        if preds := predicted.get(key):
-            plain = not min_iou and not any(span.fragments for span in golds + preds)
-            found = (
-                _by_earliest_end(sorted(golds), sorted(preds))
-                if plain
-                else _by_graph(sorted(golds), sorted(preds), min_iou)
-            )
-            pairs.update((gold_span.row, pred_span.row) for gold_span, pred_span in found)
+    predicted = _grouped(pred, pred_rows, fields)
+    if not predicted:
+        return {}
+    pairs = {}
+    for key, golds in _grouped(gold, gold_rows, fields).items():
+        preds = predicted.get(key)
+        if not preds:
+            continue
+        if min_iou or any(span.fragments for span in golds + preds):
+            found = _by_graph(sorted(golds), sorted(preds), min_iou)
+        else:
+            found = _by_earliest_end(sorted(golds), sorted(preds))
+        for gold_span, pred_span in found:
+            pairs[gold_span.row] = pred_span.row
     return pairs
 
 
@@ -63,7 +68,8 @@ def _align(
     exact = intersect(measure, gold, pred)
     fields = [name for name in measure.fields if name not in ("start", "end")]
     pairs = largest_matching(gold, exact.missed, pred, exact.spurious, fields, conditions.min_iou)
-    credits, taken = [*exact.gold_credit, *[credit] * len(pairs)], set(pairs.values())
+    credits = [*exact.gold_credit, *[credit] * len(pairs)]
+    taken = set(pairs.values())
     return replace(
         exact,
         gold_rows=[*exact.gold_rows, *pairs.keys()],
@@ -91,6 +97,8 @@ def _by_earliest_end(gold: list[_Stretch], pred: list[_Stretch]) -> _Pairs:
     That partner overlaps no remaining span that the alternatives would not, so the choice costs nothing.
     """
     sides = gold, pred
+    # Side 0 is gold. For each side: a heap of the ends and indexes of the spans that have begun, the index
+    # of the next span to begin, and the spans that are paired or passed over.
     begun: tuple[list[tuple[int, int]], ...] = [], []
     following = [0, 0]
     done: set[tuple[int, int]] = set()
@@ -103,7 +111,7 @@ def _by_earliest_end(gold: list[_Stretch], pred: list[_Stretch]) -> _Pairs:
             heappush(begun[other], (sides[other][following[other]].end, following[other]))
             following[other] += 1
         while begun[other]:
-            partner = heappop(begun[other])[1]
+            _, partner = heappop(begun[other])
             if (other, partner) not in done:
                 done.add((other, partner))
                 yield (gold[index], pred[partner]) if side == 0 else (gold[partner], pred[index])
@@ -112,11 +120,16 @@ def _by_earliest_end(gold: list[_Stretch], pred: list[_Stretch]) -> _Pairs:
 
 def _iou(a: _Stretch, b: _Stretch) -> float:
     first, second = (span.fragments or ((span.start, span.end),) for span in (a, b))
-    shared = sum(max(0, min(e, f) - max(s, t)) for s, e in first for t, f in second)
+    shared = sum(
+        max(0, min(a_end, b_end) - max(a_start, b_start))
+        for a_start, a_end in first
+        for b_start, b_end in second
+    )
     return float(shared / (sum(end - start for start, end in (*first, *second)) - shared))
 
 
 def _edges(gold: list[_Stretch], pred: list[_Stretch], min_iou: float) -> Iterator[tuple[int, int]]:
+    """The indexes of each gold span and prediction that overlap enough."""
     sides = gold, pred
     active: list[list[int]] = [[], []]
     for start, side, index in sorted((span.start, s, i) for s in (0, 1) for i, span in enumerate(sides[s])):
@@ -130,6 +143,7 @@ def _edges(gold: list[_Stretch], pred: list[_Stretch], min_iou: float) -> Iterat
 
 
 def _by_graph(gold: list[_Stretch], pred: list[_Stretch], min_iou: float) -> _Pairs:
+    """A largest matching of the overlaps. The two usual shapes of graph are solved without loading SciPy."""
     edges = list(_edges(gold, pred, min_iou))
     rows, columns = [row for row, _ in edges], [column for _, column in edges]
     if len(set(rows)) == len(set(columns)) == len(edges):

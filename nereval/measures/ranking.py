@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from nereval.measures.alignment import Alignment
 from nereval.model.columns import group_rows, take
@@ -19,7 +20,8 @@ def sweep(alignment: Alignment) -> Iterator[tuple[float, Counts]]:
         for row in rows:
             scores[row] = best
     right, wrong = Counter(take(scores, alignment.pred_rows)), Counter(take(scores, alignment.spurious))
-    correct, predicted, gold = 0, 0, alignment.counts.gold
+    gold = alignment.counts.gold
+    correct = predicted = 0
     for threshold in sorted(right | wrong, reverse=True):
         correct += right[threshold]
         predicted += right[threshold] + wrong[threshold]
@@ -31,10 +33,12 @@ def gold_ranks(gold: SpanTable, pred: SpanTable) -> Iterator[float]:
     """The rank of each linked gold span's id among the candidates at its offsets; infinite if absent."""
     offered = group_rows(pred.keys(EXTENT))
     for *extent, entity_id in gold.where(gold.entity_id).index((*EXTENT, "entity_id")):
-        rows = sorted(
-            offered.get(tuple(extent), ()), key=lambda r: (-(pred.score[r] or 0), pred.entity_id[r] or "")
-        )
-        ranked = list(
-            dict.fromkeys(c for row in rows for c in pred.candidates[row] or (pred.entity_id[row],))
-        )
+        ranked = _candidates(pred, offered.get(tuple(extent), []))
         yield ranked.index(entity_id) + 1 if entity_id in ranked else math.inf
+
+
+def _candidates(pred: SpanTable, rows: list[int]) -> list[str | None]:
+    """The distinct ids that some rows offer, those of the best-scored row first."""
+    best_first = sorted(rows, key=lambda row: (-(pred.score[row] or 0), pred.entity_id[row] or ""))
+    offered = [pred.candidates[row] or (pred.entity_id[row],) for row in best_first]
+    return list(dict.fromkeys(chain.from_iterable(offered)))

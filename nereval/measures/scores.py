@@ -127,12 +127,11 @@ class MeasureReport(Model):
         weighted = average(scores, weighted=bool(rows), zero_division=zero_division)
         if measure.rows_by_own_type:
             # Each side's rate is averaged over its own types, and the F-scores follow from the two.
-            predicted, gold = (
-                [s.precision for s in scores if s.tp + s.fp],
-                [s.recall for s in scores if s.support],
-            )
-            means = counts_of(math.fsum(predicted), len(predicted), len(gold), math.fsum(gold))
-            macro, weighted = (average([counts.score(zero_division, beta)]) for counts in (means, micro))
+            precisions = [score.precision for score in scores if score.tp + score.fp]
+            recalls = [score.recall for score in scores if score.support]
+            means = counts_of(math.fsum(precisions), len(precisions), len(recalls), math.fsum(recalls))
+            macro = average([means.score(zero_division, beta)])
+            weighted = average([micro.score(zero_division, beta)])
         return cls(
             micro=micro.score(zero_division, beta), macro=macro, weighted=weighted, per_type=rows, **more
         )

@@ -9,6 +9,7 @@ from itertools import accumulate
 from nereval.measures.alignment import Alignment, Conditions, Matching, Measure, Tally
 from nereval.measures.exact import intersect
 from nereval.measures.intervals import Line, Piece, Union
+from nereval.model.arguments import Argument
 from nereval.model.problems import InputError
 from nereval.model.span_table import SpanTable
 
@@ -17,10 +18,12 @@ Cover = Callable[[list[Piece]], Callable[[int, int], int]]
 
 
 def _by_all(pieces: list[Piece]) -> Callable[[int, int], int]:
+    """What all the pieces cover together."""
     return Union.of(pieces).shared
 
 
 def _by_best(pieces: list[Piece]) -> Callable[[int, int], int]:
+    """The most that any one piece covers."""
     starts, ends = [start for start, _, _ in pieces], [end for _, end, _ in pieces]
     reached = list(accumulate(ends, max, initial=0))
 
@@ -47,9 +50,13 @@ def _align(
     covers: tuple[Cover, Cover], measure: Measure, gold: SpanTable, pred: SpanTable, conditions: Conditions
 ) -> Alignment:
     if gold.has("fragments") or pred.has("fragments"):
-        raise InputError("neleval's overlap measures do not take discontinuous spans.", "Use -m char.")
+        raise InputError(
+            "neleval's overlap measures do not take discontinuous spans.",
+            f"Use {Argument('measures', 'char')}.",
+        )
     truth, run = (conditions.corpora.in_chars(side) for side in (gold, pred))
-    line, fields = Line([truth, run]), [name for name in measure.fields if name not in ("start", "end")]
+    line = Line([truth, run])
+    fields = [name for name in measure.fields if name not in ("start", "end")]
     gold_pieces, pred_pieces = (line.pieces(side, line.origins(side.keys(fields))) for side in (truth, run))
     for_gold, for_pred = covers
     tallies = (

@@ -16,10 +16,8 @@ def _align(measure: Measure, gold: SpanTable, pred: SpanTable, conditions: Condi
         [row for form, row in side.index(measure.fields).items() if form not in found]
         for side in (gold, pred)
     )
-    credit = [1] * len(found)
-    return Alignment(
-        measure, gold, pred, gold_rows, [partner[row] for row in gold_rows], credit, credit, missed, spurious
-    )
+    pred_rows = [partner[row] for row in gold_rows]
+    return Alignment.of_pairs(measure, gold, pred, gold_rows, pred_rows, missed=missed, spurious=spurious)
 
 
 SURFACE = Matching(_align, needs="text", not_additive="counts each string once in the whole corpus")

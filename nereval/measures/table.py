@@ -179,34 +179,48 @@ def common_measures(runs: Collection[AlignedCorpora], names: Sequence[str]) -> d
     return measures
 
 
+def any_needs_ids(names: Iterable[str]) -> bool:
+    """Whether one of the measures is about linking."""
+    return any("entity_id" in measure_of(name).needs for name in names)
+
+
 def one_name(names: Names, what: str) -> list[str]:
     """The measure that was asked for, if any, where only one can be."""
-    if len(found := list(named(names))) > 1:
-        raise InputError(f"{what} under one measure at a time.", "Pass one -m.")
+    found = list(named(names))
+    if len(found) > 1:
+        raise InputError(f"{what} under one measure at a time.", f"Pass one {Argument('measures')}.")
     return found
 
 
 def require_needs(corpora: AlignedCorpora, name: str) -> None:
     """Refuse sides that lack the offsets or the texts that a measure needs."""
     measure = measure_of(name)
-    needs = measure.matching.needs
     if corpora.type_weights and measure.typed and not measure.matching.takes_weights:
         raise InputError(
-            f"--type-weights does not apply to the measure {name}.", "Use -m ner, or leave the weights out."
+            f"{Argument('type_weights')} does not apply to the measure {name}.",
+            f"Use {Argument('measures', 'ner')}, or leave the weights out.",
         )
     for key in measure.attributes:
         if not any(key in own for own in corpora.gold.spans[ATTRIBUTES] if own):
             raise InputError(
                 f"the measure {brief(name)}: no span of gold has the key {key}.", suggest(key, neleval.KEYS)
             )
+    needs = measure.matching.needs
     if needs != "strings":
         corpora.require_offsets()
-    if needs == "offsets" or (needs == "code points" and corpora.unit == "char"):
-        return
+    offsets_suffice = needs == "offsets" or (needs == "code points" and corpora.unit == "char")
+    if not offsets_suffice:
+        _require_texts(corpora, name, unless_stated=needs == "strings")
+
+
+def _require_texts(corpora: AlignedCorpora, name: str, *, unless_stated: bool) -> None:
+    """Refuse a span whose document has no text. With `unless_stated`, a span may state its own instead."""
     for side in corpora.sides:
         spans = side.spans.located()
-        spans = spans.where(map(not_, spans.text)) if needs == "strings" else spans
-        for docid in filterfalse(corpora.texts.__contains__, spans.docid):
+        if unless_stated:
+            spans = spans.where(map(not_, spans.text))
+        docid = next(filterfalse(corpora.texts.__contains__, spans.docid), None)
+        if docid is not None:
             cause = f"the measure {name} needs the text, and document {brief(docid)} has none."
             raise InputError(cause, no_text_remedy(), corpora.gold.source.name)
 
@@ -220,9 +234,9 @@ def align(run: AlignedCorpora, name: str, settings: Settings) -> Alignment:
 def notices_under(run: AlignedCorpora, names: Iterable[str], primary: Alignment) -> list[Notice]:
     """A run's notices that are true under some measures, with one for what the first of those left out."""
     measures = list(map(measure_of, names))
-    untrue = (
-        set() if any(measure.matching.needs != "strings" for measure in measures) else {"ambiguous-string"}
-    )
+    untrue = set()
+    if all(measure.matching.needs == "strings" for measure in measures):
+        untrue.add("ambiguous-string")
     if not any(measure.typed for measure in measures) and any(measure.has_rows for measure in measures):
         untrue.add("unknown-type")
     source, spans = run.pred.source, primary.left_out

@@ -79,6 +79,11 @@ def together(*arguments: Argument) -> str:
     return (" " if _in_shell.get() else ", ").join(map(str, arguments))
 
 
+def by_interface(*, shell: str, python: str) -> str:
+    """One of two wordings, for what only one of the interfaces has."""
+    return shell if _in_shell.get() else python
+
+
 def command_name(name: str) -> str:
     """A command as its user calls it: `nereval merge` in the shell, and `nereval.merge` in Python."""
     if _in_shell.get():

@@ -43,6 +43,7 @@ class Option:
     group: str = ""
     metavar: str = ""
     help: str = ""
+    """The command line puts the names in for `{formats}` and `{schemes}`."""
     _: KW_ONLY
     default: object = None
     repeatable: bool = False
@@ -53,10 +54,6 @@ class Option:
     needs_text: TextNeed | None = None
 
 
-_FORMATS = (
-    "jsonl, conll, conllu, csv, xlsx, parquet, tweetnerd, neleval, label-studio, brat, webanno, pubtator, "
-    "bioc, inline, gliner, dygie, cluener, spacy, openai-batch, langextract, elevant, hipe, aida or nif."
-)
 _READING = "Reading"
 _TAGS = "Tags"
 _OFFSETS = "Offsets"
@@ -65,7 +62,7 @@ _TYPES = "Types and thresholds"
 _IDS = "Entity ids"
 
 # The options that gold and runs each have a copy of.
-_FORMAT = Option(_READING, "NAME", f"{_FORMATS} Default: detected.")
+_FORMAT = Option(_READING, "NAME", "{formats}. Default: detected.")
 _ENCODING = Option(
     _READING, "NAME", "The text files' encoding, such as gb18030. Default: UTF-8.", parse=parsing.encoding
 )
@@ -77,9 +74,7 @@ _FIELD = Option(
     repeatable=True,
     parse=parsing.fields,
 )
-_SCHEME = Option(
-    _TAGS, "NAME", "IOB1, BIO, IOE1, IOE2, BIOES, BILOU, BMES or IO. Default: detected.", parse=to_scheme
-)
+_SCHEME = Option(_TAGS, "NAME", "{schemes}. Default: detected.", parse=to_scheme)
 _UNIT = Option(_OFFSETS, "UNIT", "char, utf16, byte or token. Default: as the input shows.")
 _END = Option(_OFFSETS, "KIND", "exclusive or inclusive. Default: the format's.")
 _MAP_TYPE = Option(

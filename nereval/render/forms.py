@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import orjson
 
 from nereval.files.delimited import csv_line
-from nereval.files.output import plain_name
 from nereval.model.display import Cell, Figure, Table, printable, shown
-from nereval.model.problems import InputError
 from nereval.model.result import Result
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
@@ -100,10 +98,8 @@ def _latex(table: Table) -> Iterator[str]:
         sides[-1] = r"p{0.55\linewidth}"
     yield from (f"% {printable(table.title)}", rf"\begin{{tabular}}{{{''.join(sides)}}}", r"\hline")
     if table.groups:
-        yield (
-            " & ".join(rf"\multicolumn{{{size}}}{{c}}{{{_latex_text(name)}}}" for name, size in table.runs())
-            + r" \\"
-        )
+        groups = [rf"\multicolumn{{{size}}}{{c}}{{{_latex_text(name)}}}" for name, size in table.runs()]
+        yield " & ".join(groups) + r" \\"
     yield from (line(table.columns), r"\hline")
     for index, row in enumerate(table.rows):
         if index and index == len(table.rows) - table.totals:
@@ -119,21 +115,3 @@ def as_latex(result: Result) -> str:
 
 
 FORMS = {"table": as_table, "json": as_json, "csv": as_csv, "markdown": as_markdown, "latex": as_latex}
-_BY_SUFFIX = {
-    ".txt": "table",
-    ".json": "json",
-    ".csv": "csv",
-    ".md": "markdown",
-    ".markdown": "markdown",
-    ".tex": "latex",
-}
-
-
-def form_of(path: str) -> str:
-    """The form that a file's extension stands for."""
-    form = _BY_SUFFIX.get(plain_name(path).suffix.lower())
-    if form is None:
-        raise InputError(
-            "the extension names no form.", f"End it in one of {', '.join(_BY_SUFFIX)}, or pass --as.", path
-        )
-    return form

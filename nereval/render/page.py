@@ -36,6 +36,14 @@ def _embedded(data: Any) -> Markup:
     return Markup(text.replace("&", "\\u0026").replace("<", "\\u003c").replace(">", "\\u003e"))
 
 
+def _axis(rates: list[float]) -> tuple[float, float]:
+    """The nearest multiples of 5% that lie outside some rates, within 0 and 1."""
+    steps = 20
+    low = math.ceil(steps * min(rates)) - 1
+    high = math.floor(steps * max(rates)) + 1
+    return max(0, low) / steps, min(steps, high) / steps
+
+
 def render(found: Exploration) -> str:
     """The page."""
     comparison = found.comparison
@@ -43,8 +51,7 @@ def render(found: Exploration) -> str:
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"percent": percent, "interval": interval, "shown": shown, "cells": score_cells}
-    low = max(0, math.ceil(20 * min(run.interval[0] for run in comparison.runs)) - 1) / 20
-    high = min(20, math.floor(20 * max(run.interval[1] for run in comparison.runs)) + 1) / 20
+    low, high = _axis([bound for run in comparison.runs for bound in run.interval])
     data = {
         "runs": [run.name for run in comparison.runs],
         "pairs": [

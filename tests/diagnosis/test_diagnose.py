@@ -157,18 +157,18 @@ def message(gold, run, **options):
 
 def test_the_fault_may_be_golds():
     spans = [(n, 7, 10 + n, "X") for n in range(8)]
-    assert "--gold-end inclusive it would be 100.00" in message(
+    assert 'gold_end="inclusive" it would be 100.00' in message(
         [(d, a, b - 1, k) for d, a, b, k in spans], spans
     )
 
 
 def test_characters_taken_for_tokens():
     gold = [{"tokens": ["We", "met", "Ada"], "tags": ["O", "O", "B-X"]}] * 8
-    assert "--pred-offsets char it would be 100.00" in message(gold, [(n, 7, 10, "X") for n in range(8)])
+    assert 'pred_offsets="char" it would be 100.00' in message(gold, [(n, 7, 10, "X") for n in range(8)])
 
 
 def test_tags_that_are_one_token_late():
-    assert "--pred-shift -1 it would be 100.00" in message([["B-X", "O", "O"]] * 8, [["O", "B-X", "O"]] * 8)
+    assert "pred_shift=-1 it would be 100.00" in message([["B-X", "O", "O"]] * 8, [["O", "B-X", "O"]] * 8)
 
 
 def test_a_large_run_is_diagnosed_on_a_sample():

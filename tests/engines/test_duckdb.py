@@ -8,17 +8,11 @@ from hypothesis import strategies as st
 
 import nereval
 from nereval import InputError
-from nereval.engines import choice
+from nereval.engines import choice, sql
 from nereval.measures.table import MEASURES
 from tests.helpers import FIXTURES, counts, notices
 
-SET_MEASURES = list(
-    {
-        measure: name
-        for name, measure in MEASURES.items()
-        if measure.matching.in_sql and measure.over != "stated"
-    }.values()
-)
+SET_MEASURES = list({measure: name for name, measure in MEASURES.items() if sql.supports(measure)}.values())
 pick = st.sampled_from
 records = st.fixed_dictionaries(
     {
@@ -193,7 +187,7 @@ def test_diagnosis(write):
 )
 def test_it_refuses_what_it_cannot_do_and_auto_falls_back(monkeypatch, gold, options):
     files = FIXTURES / gold, FIXTURES / "baseline.jsonl"
-    with pytest.raises(InputError, match="--engine python"):
+    with pytest.raises(InputError, match='engine="python"'):
         nereval.score(*files, engine="duckdb", **options)
     monkeypatch.setattr(choice, "LARGE", 0)
     assert nereval.score(*files, **options) == nereval.score(*files, engine="python", **options)

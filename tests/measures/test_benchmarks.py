@@ -47,7 +47,7 @@ def test_an_excused_type_is_no_row_of_the_macro_average():
 
 
 def test_merging_adjacent_spans_is_refused():
-    with pytest.raises(InputError, match="--merge-adjacent could join"):
+    with pytest.raises(InputError, match="`merge_adjacent` could join"):
         nereval.score(GOLD, RUN, merge_adjacent=True)
 
 
@@ -72,7 +72,7 @@ def test_a_region_that_is_a_name_is_metadata():
 def test_every_command_keeps_them_or_says_so(write, tmp_path):
     nereval.convert(GOLD, tmp_path / "g.jsonl")
     assert counts(nereval.score(nereval.read(tmp_path / "g.jsonl"), RUN)) == (1, 1, 0)
-    with pytest.raises(InputError, match="--drop optional --drop region"):
+    with pytest.raises(InputError, match=r'drop=\["optional", "region"]'):
         nereval.convert(GOLD, to="conll")
     nereval.convert(GOLD, tmp_path / "g.csv", drop="region")
     assert [span.optional for span in nereval.read(tmp_path / "g.csv")] == [None, True]
@@ -208,7 +208,7 @@ def test_elevant_refusals(write):
     edited = nereval.read(gold)
     with pytest.raises(InputError, match="no longer the labels"):
         nereval.score(replace(edited, spans=edited.spans[:1]), [])
-    with pytest.raises(InputError, match="--drop alternatives"):
+    with pytest.raises(InputError, match=r'drop=\["alternatives"]'):
         nereval.convert(gold, to="jsonl")
 
 

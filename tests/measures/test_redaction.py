@@ -102,7 +102,7 @@ def test_a_gate_says_by_how_much_it_failed(cli):
     "condition", ["recall", "recall>0.5", "recal>=0.5", "f1>=95", "coverd:f1>=0.5", "fbeta>=0.5"]
 )
 def test_a_malformed_gate_is_refused_before_any_file_is_read(condition):
-    with pytest.raises(InputError, match="--require"):
+    with pytest.raises(InputError, match="`require`"):
         nereval.score("absent", "absent", require=condition)
 
 

@@ -27,6 +27,13 @@ nereval.Corpus(nubmered=True)  # refused
 from nereval.options.settings import Settings
 Settings.of({}).merge_adjacent
 Settings.of({}).merge_adjacnet  # refused
+nereval.score("g", "p", engine="duckdb")
+nereval.score("g", "p", engine="duck")  # refused
+nereval.errors("g", "p", classes=["missed", "type+boundary"])
+nereval.errors("g", "p", classes="mised")  # refused
+nereval.convert("g", to="label-studio", drop=["score"])
+nereval.convert("g", to="connl")  # refused
+nereval.convert("g", to="conll", drop="scores")  # refused
 """
 
 

@@ -1,9 +1,13 @@
 import json
+from typing import get_args
 
 import pytest
 
 import nereval
 from nereval import InputError, Span
+from nereval.tasks.convert.compute import Droppable, WrittenFormat
+from nereval.writing.encode import WRITERS
+from nereval.writing.losses import DROPPABLE
 from tests.helpers import FIXTURES, counts, extents, notices
 
 RICH = [
@@ -115,3 +119,8 @@ def test_what_stays_behind_is_named():
     result = nereval.convert(FIXTURES / "gold.jsonl", to="csv")
     assert notices(result) == {"skipped-record": 1}
     assert "texts, metadata, documents without spans" in result.notices[0].message
+
+
+def test_type_checkers_know_every_format_and_thing_to_drop():
+    assert set(get_args(WrittenFormat)) == set(WRITERS)
+    assert set(get_args(Droppable)) == set(DROPPABLE)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from nereval import tags
 from nereval.files.output import refuse_overwrite, write_files
@@ -19,15 +19,22 @@ from nereval.tasks.convert.result import Converted
 from nereval.writing.encode import WRITERS, encode, format_for
 from nereval.writing.losses import DROPPABLE
 
+# For type checkers, which cannot read the tables. A test holds each to its table.
+WrittenFormat = Literal["jsonl", "conll", "csv", "neleval", "tweetnerd", "label-studio", "brat"]
+Droppable = Literal[
+    "type", "entity_id", "score", "votes", "candidates", "annotator", "optional", "region", "alternatives",
+    "skipped", "strings",
+]  # fmt: skip
+
 
 @entry_point
 def convert(
     source: Any,
     target: str | os.PathLike[str] | None = None,
     *,
-    to: str | None = None,
+    to: WrittenFormat | None = None,
     to_scheme: str | None = None,
-    drop: str | Iterable[str] | None = None,
+    drop: Droppable | Iterable[Droppable] | None = None,
     **options: Unpack[Options],
 ) -> Converted:
     """Convert an input, and write it to `target` if there is one.
@@ -37,22 +44,25 @@ def convert(
     >>> print(convert([{"text": "Ada sang", "spans": [[0, 3, "PER"]]}], to="conll").content.split())
     ['Ada', 'B-PER', 'sang', 'O']
     """
-    to = format_for(target, to)
-    writer, scheme = choice("format to write", to, WRITERS), tags.to_scheme(to_scheme) or "BIO"
-    dropped = {name for name in many(drop) if choice("thing to drop", name, DROPPABLE)}
+    format_name = format_for(target, to)
+    writer = choice("format to write", format_name, WRITERS)
+    scheme = tags.to_scheme(to_scheme) or "BIO"
+    drops = many(drop)
+    for name in drops:
+        choice("thing to drop", name, DROPPABLE)
+    dropped = set(drops)
     refuse_overwrite([None if writer.is_folder else target], [source, *map(options.get, FILE_OPTIONS)])
     context = open_context(options, source)
     as_read, whole = read_single(source, context)
-    content, given, unit = encode(
-        whole.noting(unused_in(context.settings, [whole])), context, to, scheme, dropped
-    )
+    noted = whole.noting(unused_in(context.settings, [whole]))
+    content, given, unit = encode(noted, context, format_name, scheme, dropped)
     if target is not None:
         write_files({target: content})
     return Converted(
-        signature=str(Signature.of(context, [digest_of(as_read)], to=to, drop=sorted(dropped))),
+        signature=str(Signature.of(context, [digest_of(as_read)], to=format_name, drop=sorted(dropped))),
         notices=[*context.notices, *given.notices],
         inputs=context.with_texts([Input.of("input", whole, unit)]),
-        format=to,
+        format=format_name,
         documents=len(given.docids),
         spans=len(given.spans.located()),
         content=content if isinstance(content, str) else "",

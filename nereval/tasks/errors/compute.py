@@ -1,6 +1,7 @@
 """Why a run is wrong: each error's class, and what each class costs."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Unpack
 
 from nereval.diagnosis.breakdown import MEANINGS, break_down
@@ -9,7 +10,7 @@ from nereval.diagnosis.excerpts import Excerpts
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import read_pair
 from nereval.measures.alignment import Alignment
-from nereval.measures.error_classes import Items
+from nereval.measures.error_classes import ClassName, Items
 from nereval.measures.scores import Replies
 from nereval.measures.table import align, common_measures, notices_under, one_name
 from nereval.model.columns import group_rows, rows_where, take
@@ -27,7 +28,7 @@ def errors(
     pred: Any = None,
     *,
     measures: str | Iterable[str] | None = None,
-    classes: str | Iterable[str] | None = None,
+    classes: ClassName | Iterable[ClassName] | None = None,
     types: str | Iterable[str] | None = None,
     docids: Any = None,
     examples: int = 10,
@@ -43,31 +44,18 @@ def errors(
     ('boundary', 'too short', 1.0)
     """
     names = one_name(measures, "errors are classed")
-    kinds = {kind for kind in many(classes) if choice("class", kind, MEANINGS)}
-    wanted_types, wanted_ids = set(map(to_type, many(types))), set(map(to_docid, many(docids)))
+    wanted = _Filter.of(classes, types, docids)
     context = open_context(options, gold, pred)
     reference, run = read_pair(gold, pred, context)
-    [name], settings = common_measures([run], names), context.settings
-    breakdown, items = break_down(run, name, alignment := align(run, name, settings), settings)
-    spans = items.spans
-    if kinds:
-        items = items.where(kind in kinds for kind in items.kinds)
-    if wanted_ids:
-        items = items.where(spans.docid[row] in wanted_ids for row in items.lead_rows)
-    if wanted_types:
-        rows = set(rows_where(kind in wanted_types for kind in spans.type))
-        items = items.where(
-            not rows.isdisjoint(pair) for pair in zip(items.gold_rows, items.pred_rows, strict=True)
-        )
-    wrong = len(items.kinds) - items.kinds.count("correct")
-    if summary_only and wrong:
-        items = items.where(kind != "correct" for kind in items.kinds)
-    items = items.in_order()
-    listed = len(items.kinds)
+    [name] = common_measures([run], names)
+    alignment = align(run, name, context.settings)
+    breakdown, items = break_down(run, name, alignment, context.settings)
+    items = wanted.narrow(items)
+    omitted = 0
     if summary_only:
-        items = items.take(
-            sorted(item for found in group_rows(items.kinds).values() for item in found[:examples])
-        )
+        items, omitted = _first_of_each_class(items, examples)
+    else:
+        items = items.in_order()
     return Errors(
         **reference.heading([run], measures=name),
         notices=[
@@ -76,18 +64,54 @@ def errors(
         ],
         items=_listed(run, items, alignment),
         replies=Replies.of(run),
-        omitted=listed - len(items.kinds),
+        omitted=omitted,
         examples=examples,
         **dict(breakdown),
     )
 
 
+@dataclass(frozen=True, slots=True)
+class _Filter:
+    """Which items to list. An empty set allows any."""
+
+    kinds: set[str]
+    types: set[str | None]
+    docids: set[str]
+
+    @classmethod
+    def of(cls, classes: object, types: object, docids: object) -> "_Filter":
+        kinds = many(classes)
+        for kind in kinds:
+            choice("class", kind, MEANINGS)
+        return cls(set(kinds), set(map(to_type, many(types))), set(map(to_docid, many(docids))))
+
+    def narrow(self, items: Items) -> Items:
+        spans = items.spans
+        if self.kinds:
+            items = items.where(kind in self.kinds for kind in items.kinds)
+        if self.docids:
+            items = items.where(spans.docid[row] in self.docids for row in items.lead_rows)
+        if self.types:
+            rows = set(rows_where(kind in self.types for kind in spans.type))
+            pairs = zip(items.gold_rows, items.pred_rows, strict=True)
+            items = items.where(gold in rows or pred in rows for gold, pred in pairs)
+        return items
+
+
+def _first_of_each_class(items: Items, most: int) -> tuple[Items, int]:
+    """Examples of the errors, or of the correct items if there are none; and how many more there are."""
+    pool = items.errors_in_order if items.errors_in_order.kinds else items.in_order()
+    first = sorted(item for of_class in group_rows(pool.kinds).values() for item in of_class[:most])
+    return pool.take(first), len(pool.kinds) - len(first)
+
+
 def _listed(run: AlignedCorpora, items: Items, alignment: Alignment) -> list[ErrorItem]:
-    excerpts, docids = Excerpts(run, items.spans), take(items.spans.docid, items.lead_rows)
-    shown = map(excerpts.around, zip(items.gold_rows, items.pred_rows, strict=True))
-    columns = zip(items.kinds, items.details(), docids, shown, items.gold_rows, strict=True)
+    excerpts = Excerpts(run, items.spans)
+    docids = take(items.spans.docid, items.lead_rows)
+    columns = zip(items.kinds, items.details(), docids, items.gold_rows, items.pred_rows, strict=True)
     found = []
-    for kind, detail, docid, (around, (gold, pred)), row in columns:
+    for kind, detail, docid, row, pred_row in columns:
+        around, (gold, pred) = excerpts.around((row, pred_row))
         leaks = None
         if alignment.uncovered and row is not None and gold and gold.in_context:
             leaks = excerpts.within(gold, row, alignment.uncovered(row))

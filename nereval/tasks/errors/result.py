@@ -11,6 +11,7 @@ from nereval.diagnosis.excerpts import Shown, marked
 from nereval.measures.error_classes import CLASSES
 from nereval.measures.scores import Replies
 from nereval.measures.table import measure_of
+from nereval.model.arguments import Argument, by_interface
 from nereval.model.display import Cell, Table
 from nereval.model.result import Result
 from nereval.model.runtime import default_missing_fields
@@ -46,6 +47,14 @@ class Errors(Breakdown, Result):
     """How many items `summary_only` left out of those that examples are drawn from."""
 
     def tables(self) -> list[Table]:
+        tables = self.summary()
+        if self.replies:
+            tables[0].notes += self.replies.notes()
+        if self.examples:
+            tables.append(self._examples_table())
+        return tables
+
+    def _examples_table(self) -> Table:
         wrong = [item for item in self.items if item.kind != "correct"] or self.items
         # Take the classes in turn, so that the first examples show each of them.
         by_class = ([item for item in wrong if item.kind == kind][: self.examples] for kind in CLASSES)
@@ -54,17 +63,10 @@ class Errors(Breakdown, Result):
             [", ".join(filter(None, (item.kind, item.detail))), item.docid, self._both(item)]
             for item in sorted(first, key=lambda item: CLASSES.index(item.kind))
         ]
-        note = "--examples N shows more, --class, --type and --docid narrow them, and -o FILE.csv holds all."
-        examples = Table(
-            f"Examples: {len(rows):,} of {len(wrong) + self.omitted:,}",
-            ("Class", "Document", "Context"),
-            rows,
-            notes=[note] if len(rows) < len(wrong) + self.omitted else [],
-            prose=True,
-        )
-        summary = self.summary()
-        summary[0].notes += self.replies.notes() if self.replies else []
-        return [*summary, examples] if self.examples else summary
+        total = len(wrong) + self.omitted
+        notes = [_how_to_see_more()] if len(rows) < total else []
+        title = f"Examples: {len(rows):,} of {total:,}"
+        return Table(title, ("Class", "Document", "Context"), rows, notes=notes, prose=True)
 
     def _both(self, item: ErrorItem) -> str:
         nil = "NIL" if "entity_id" in measure_of(self.measure).needs else None
@@ -79,25 +81,21 @@ class Errors(Breakdown, Result):
 
     def records(self) -> Table:
         parts = ("start", "end", "type", "entity_id", "text")
-        rows: list[list[Cell]] = [
-            [
-                item.kind,
-                item.detail,
-                item.docid,
-                *(getattr(side, part, None) for side in (item.gold, item.pred) for part in parts),
-                item.context,
-            ]
-            for item in self.items
-        ]
-        columns = (
-            "class",
-            "detail",
-            "docid",
-            *(f"{side}_{part}" for side in ("gold", "pred") for part in parts),
-            "context",
-        )
+        rows: list[list[Cell]] = []
+        for item in self.items:
+            sides = [getattr(side, part, None) for side in (item.gold, item.pred) for part in parts]
+            rows.append([item.kind, item.detail, item.docid, *sides, item.context])
+        side_columns = [f"{side}_{part}" for side in ("gold", "pred") for part in parts]
+        columns = ("class", "detail", "docid", *side_columns, "context")
         if all(item.uncovered is None for item in self.items):
             return Table("", columns, rows)
         for row, item in zip(rows, self.items, strict=True):
             row.append(" ".join((item.context or "")[start:end] for start, end in item.uncovered or ()))
         return Table("", (*columns, "uncovered"), rows)
+
+
+def _how_to_see_more() -> str:
+    more = by_interface(shell=str(Argument("examples", "N")), python=str(Argument("examples")))
+    filters = f"{Argument('classes')}, {Argument('types')} and {Argument('docids')}"
+    everything = by_interface(shell="-o FILE.csv", python="`to_pandas()`")
+    return f"{more} shows more, {filters} narrow them, and {everything} holds all."

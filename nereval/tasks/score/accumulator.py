@@ -1,7 +1,7 @@
 """Scores that build up over batches and workers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, Unpack
 
 from nereval.formats.load import load
@@ -9,15 +9,22 @@ from nereval.inputs.accounting import unused_throughout
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.signature import Signature
-from nereval.measures.scores import MeasureReport
 from nereval.measures.table import Contents, align, choose, named, notices_under
-from nereval.model.counts import Counts, total
+from nereval.model.counts import Counts
 from nereval.model.notice import Notice, reported, summed
 from nereval.model.problems import InputError
+from nereval.model.result import Heading
 from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.prepare.filters import type_notices
+from nereval.tasks.score.building import MeasureCounts, build_report
+from nereval.tasks.score.request import Request
 from nereval.tasks.score.result import Report
+
+_Row = tuple[str, str | None]
+"""A measure's name, and a type."""
+_KNOWN_AT_THE_END = ("unknown-type", "unused-option")
+"""Whether gold has a type, and whether an option changed anything, no single batch can say."""
 
 
 class Accumulator:
@@ -38,42 +45,36 @@ class Accumulator:
             measure.require_additive(name, "batches")
         self._context = open_context(options)
         settings = self._context.settings
-        if settings.repair != "conlleval" and not (
-            settings.scheme or (settings.gold_scheme and settings.pred_scheme)
-        ):
+        has_schemes = settings.scheme or (settings.gold_scheme and settings.pred_scheme)
+        if settings.repair != "conlleval" and not has_schemes:
             raise InputError(
                 "a batch is too small to detect the scheme from.",
                 'With repair, also pass scheme="BIO" or another.',
             )
-        self._zero_division = zero_division
+        self._request = Request(measures=list(self._measures), zero_division=zero_division)
         self.reset()
 
     def reset(self) -> None:
         """Forget all batches."""
-        self._counts: defaultdict[tuple[str, str | None], Counts] = defaultdict(Counts)
+        self._counts: defaultdict[_Row, Counts] = defaultdict(Counts)
         self._fields: list[frozenset[str] | None] = [None, None]
         self._notices: list[Notice] = []
         self._unused: list[Notice] | None = None
 
     def _add(
         self,
-        counts: Iterable[tuple[Any, Counts]],
+        counts: Mapping[_Row, Counts],
         fields: Iterable[frozenset[str] | None],
         notices: Iterable[Notice],
         unused: Sequence[Notice] | None,
     ) -> None:
-        for key, count in list(counts):
-            self._counts[key] += count
-        self._fields = [b if a is None else a | (b or a) for a, b in zip(self._fields, fields, strict=True)]
-        parts = [part for part in (self._unused, unused) if part is not None]
-        self._unused = list(unused_throughout(parts)) if parts else None
-        # Whether gold has a type, and whether an option changed anything, is only known at the end.
-        self._notices = summed(
-            [
-                *self._notices,
-                *(found for found in notices if found.code not in ("unknown-type", "unused-option")),
-            ]
-        )
+        for row, count in list(counts.items()):
+            self._counts[row] += count
+        self._fields = list(map(_in_either, self._fields, fields))
+        if parts := [part for part in (self._unused, unused) if part is not None]:
+            self._unused = list(unused_throughout(parts))
+        settled = [found for found in notices if found.code not in _KNOWN_AT_THE_END]
+        self._notices = summed([*self._notices, *settled])
 
     @entry_point
     def update(self, gold: Any, pred: Any) -> None:
@@ -81,13 +82,15 @@ class Accumulator:
         settings = self._context.settings
         reference = Gold.of(load(gold, settings.reading("gold"), "gold"), self._context)
         run = reference.read_runs({"prediction": pred})["prediction"]
-        counts, notices = [], None
+        counts: dict[_Row, Counts] = {}
+        notices: list[Notice] = []
         for name, measure in self._measures.items():
             alignment = align(run, name, settings)
-            notices = notices_under(run, self._measures, alignment) if notices is None else notices
-            rows = alignment.by_type() if measure.has_rows else {None: alignment.counts}
-            counts += [((name, kind), found) for kind, found in rows.items()]
-        self._add(counts, (side.fields for side in run.sides), reported(notices or ()), run.notices)
+            if name == self._request.measures[0]:
+                notices = notices_under(run, self._measures, alignment)
+            by_type = alignment.by_type() if measure.has_rows else {None: alignment.counts}
+            counts |= {(name, kind): found for kind, found in by_type.items()}
+        self._add(counts, [side.fields for side in run.sides], reported(notices), run.notices)
 
     def merge(self, *others: "Accumulator") -> Self:
         """Add the batches of other accumulators, such as those of other workers."""
@@ -96,22 +99,35 @@ class Accumulator:
                 raise InputError(
                     "these accumulators have different settings.", "Create them with the same arguments."
                 )
-            self._add(other._counts.items(), other._fields, other._notices, other._unused)
+            self._add(other._counts, other._fields, other._notices, other._unused)
         return self
 
     def _signature(self) -> str:
-        own = {"measures": list(self._measures), "zero_division": self._zero_division or None}
-        return str(Signature.of(self._context, ["batches"], **own))
+        signed = self._request.for_signature(self._request.measures)
+        return str(Signature.of(self._context, ["batches"], **signed))
 
     def compute(self) -> Report:
         """The report over all batches so far."""
-        choose(self._measures, list(map(Contents, ("<gold>", "<prediction>"), self._fields)))
-        results, notices = {}, [*self._notices, *(self._unused or ())]
+        gold_fields, pred_fields = self._fields
+        # This refuses a measure that needs a field which no batch had.
+        choose(self._measures, [Contents("<gold>", gold_fields), Contents("<prediction>", pred_fields)])
+        counts = {}
+        notices = [*self._notices, *(self._unused or ())]
         for name, measure in self._measures.items():
-            rows = {kind: counts for (own, kind), counts in self._counts.items() if own == name}
-            results[name] = MeasureReport.of(measure, total(rows.values()), rows, self._zero_division)
+            by_type = {kind: found for (own, kind), found in self._counts.items() if own == name}
+            counts[name] = MeasureCounts.summing(by_type)
             if measure.typed and measure.over == "all":
-                run = {kind: int(counts.predicted) for kind, counts in rows.items() if counts.predicted}
-                gold = [kind for kind, counts in rows.items() if counts.gold]
-                notices += type_notices(gold, run, "<prediction>", self._context.settings)
-        return Report(signature=self._signature(), notices=notices, measures=results)
+                notices += self._type_notices(by_type)
+        return build_report(self._request, Heading(signature=self._signature(), inputs=[]), counts, notices)
+
+    def _type_notices(self, by_type: Mapping[str | None, Counts]) -> list[Notice]:
+        gold = [kind for kind, counts in by_type.items() if counts.gold]
+        run = {kind: int(counts.predicted) for kind, counts in by_type.items() if counts.predicted}
+        return type_notices(gold, run, "<prediction>", self._context.settings)
+
+
+def _in_either(one: frozenset[str] | None, other: frozenset[str] | None) -> frozenset[str] | None:
+    """The fields of two batches together. None stands for a batch without spans."""
+    if one is None:
+        return other
+    return one if other is None else one | other

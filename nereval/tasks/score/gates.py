@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nereval.measures.scores import MeasureReport
 from nereval.measures.table import is_measure
+from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief, suggest
 from nereval.model.result import Model
 from nereval.model.values import to_type
@@ -32,6 +33,8 @@ class Gate(Model):
 
 
 class Condition(NamedTuple):
+    """One condition of `--require`, taken apart."""
+
     written: str
     measure: str | None
     type: str | None
@@ -41,31 +44,46 @@ class Condition(NamedTuple):
     @classmethod
     def parse(cls, written: str, beta: float | None) -> "Condition":
         """A type that holds a colon needs its measure before it."""
-        if not (parts := _FORM(str(written))):
-            raise InputError(f"--require {brief(written)} is not a condition.", _EXAMPLE)
-        rate, least, subject = parts["rate"].lower(), float(parts["least"]), parts["subject"] or ""
+        shown = _shown(written)
+        parts = _FORM(str(written))
+        if not parts:
+            raise InputError(f"{shown} is not a condition.", _EXAMPLE)
+        rate, least = parts["rate"].lower(), float(parts["least"])
         if rate not in _RATES:
-            raise InputError(f"--require {brief(written)}: there is no rate {rate!r}.", suggest(rate, _RATES))
-        if least > 1 or (rate == "fbeta" and beta is None):
-            remedy = "Give a fraction of 1, such as 0.85." if least > 1 else "Pass --beta too."
-            raise InputError(f"--require {brief(written)} can never hold.", remedy)
-        prefix = written[: parts.start("rate")].strip()
-        names = [prefix[: colon.start()] for colon in re.finditer(":", prefix)]
-        measure = next((name for name in reversed(names) if is_measure(name)), None)
-        if names and measure is None:
-            raise InputError(f"--require {brief(written)}: there is no measure {brief(names[0])}.", _EXAMPLE)
-        return cls(
-            written.strip(), measure, to_type(subject[len(measure) + 1 if measure else 0 :]), rate, least
-        )
+            raise InputError(f"{shown}: there is no rate {rate!r}.", suggest(rate, _RATES))
+        if least > 1:
+            raise InputError(f"{shown} can never hold.", "Give a fraction of 1, such as 0.85.")
+        if rate == "fbeta" and beta is None:
+            raise InputError(f"{shown} can never hold.", f"Pass {Argument('beta')} too.")
+        measure = _measure_in(written[: parts.start("rate")].strip(), shown)
+        subject = parts["subject"] or ""
+        kind = subject[len(measure) + 1 :] if measure else subject
+        return cls(written.strip(), measure, to_type(kind), rate, least)
 
     def judge(self, results: Mapping[str, MeasureReport]) -> Gate:
         """Without a measure of its own, the condition is on the primary one."""
         name = self.measure or next(iter(results))
         rows = {**results[name].averages(), **results[name].per_type}
-        if (row := self.type or "micro") not in rows:
-            cause = f"--require {brief(self.written)}: neither side has the type {brief(row)} under {name}."
+        row = self.type or "micro"
+        if row not in rows:
+            cause = f"{_shown(self.written)}: neither side has the type {brief(row)} under {name}."
             raise InputError(cause, suggest(row, rows))
         value = getattr(rows[row], self.rate)
         return Gate(
             condition=self.written, value=value, least=self.least, passed=value >= self.least - _ROUNDING
         )
+
+
+def _shown(written: str) -> str:
+    return f"{Argument('require')} {brief(written)}"
+
+
+def _measure_in(prefix: str, shown: str) -> str | None:
+    """The longest measure's name that ends at a colon. neleval's names have colons of their own."""
+    names = [prefix[: colon.start()] for colon in re.finditer(":", prefix)]
+    for name in reversed(names):
+        if is_measure(name):
+            return name
+    if names:
+        raise InputError(f"{shown}: there is no measure {brief(names[0])}.", _EXAMPLE)
+    return None

@@ -1,8 +1,11 @@
 """The result of `score`."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from nereval.measures.scores import MeasureReport, Replies, Sweep
+from nereval.measures.scores import MeasureReport, PerDocument, Point, Recall, Replies, Sweep
+from nereval.model.arguments import Argument
 from nereval.model.counts import Counts, Rates, Score, ratio
 from nereval.model.display import (
     RATE_COLUMNS,
@@ -13,7 +16,6 @@ from nereval.model.display import (
     Table,
     percent,
     score_cells,
-    score_values,
 )
 from nereval.model.flat import Number, numbers_in
 from nereval.model.result import Model, Result
@@ -101,159 +103,143 @@ class Report(Result):
     def _score_table(
         self, title: str, heading: str, rows: Iterable[tuple[str, Score | Rates]], totals: int = 0
     ) -> Table:
-        columns, cells = [heading, *SCORE_COLUMNS], list[list[Cell]]()
+        columns = [heading, *SCORE_COLUMNS]
         after_f1 = 1 + len(RATE_COLUMNS)
+        if self.beta is not None:
+            columns.insert(after_f1, f"F{self.beta:g}")
+        body = []
         for name, score in rows:
-            cells.append([name, *score_cells(score)])
-            cells[-1][after_f1:after_f1] = [] if self.beta is None else [percent(score.fbeta)]
-        columns[after_f1:after_f1] = [] if self.beta is None else [f"F{self.beta:g}"]
-        return Table(title, columns, cells, totals)
+            cells = [name, *score_cells(score)]
+            if self.beta is not None:
+                cells.insert(after_f1, percent(score.fbeta))
+            body.append(cells)
+        return Table(title, columns, body, totals)
 
     def tables(self) -> list[Table]:
-        tables = [
-            self._score_table(name, "Type", [*result.per_type.items(), *result.averages().items()], 3)
-            for name, result in self.measures.items()
-            if result.per_type
-        ]
-        if len(self.measures) > 1 or not tables:
-            tables.append(
-                self._score_table(
-                    "Micro averages", "Measure", ((n, m.micro) for n, m in self.measures.items())
-                )
-            )
-        tables[0].notes += self.replies.notes() if self.replies else []
-        by_document: list[list[Cell]] = [
-            [
-                name,
-                *map(percent, (own.precision, own.recall, own.f1)),
-                own.documents,
-                own.perfect,
-                own.with_miss,
-            ]
-            for name, result in self.measures.items()
-            if (own := result.per_document)
-        ]
-        if by_document:
-            columns = ("Measure", *RATE_COLUMNS, "Documents", "Perfect", "With a miss")
-            tables.append(Table("Means over documents", columns, by_document))
+        tables = self._main_tables()
+        if self.replies:
+            tables[0].notes += self.replies.notes()
+        if means := {name: own.per_document for name, own in self.measures.items() if own.per_document}:
+            tables.append(_per_document_table(means))
         if self.linking:
-            found = self.linking.mention
-            rows: list[list[Cell]] = [
-                [
-                    "Finding: mention F1",
-                    score_cells(found)[2],
-                    f"{found.tp:,} of {found.support:,} gold mentions found",
-                ],
-                [
-                    "Linking: accuracy",
-                    percent(self.linking.accuracy if found.tp else None),
-                    f"{self.linking.correct:,} of those {found.tp:,} have the right id or NIL",
-                ],
-            ]
-            tables.append(Table("Finding and linking", ("Step", "Score", "Counts"), rows))
+            tables.append(_linking_table(self.linking))
         if self.candidates:
-            rows = [[Figure(str(k)), percent(rate)] for k, rate in self.candidates.recall_at.items()]
-            tables.append(
-                Table(
-                    f"Candidates for {self.candidates.support:,} linked gold spans",
-                    ("K", "Recall at K"),
-                    rows,
-                )
-            )
+            tables.append(_candidates_table(self.candidates))
         for name, result in self.measures.items():
-            tables += [
-                self._score_table(f"{name} by {field}", field, rows.items())
-                for field, rows in result.by.items()
-            ]
-            if result.seen and result.unseen:
-                parts = {"seen in training": result.seen, "unseen": result.unseen}.items()
-                rows = [
-                    [part, percent(r.recall if r.support else None), r.found, r.support] for part, r in parts
-                ]
-                tables.append(
-                    Table(f"{name} by mention string", ("String", "Recall", "Found", "Support"), rows)
-                )
-            if result.sweep:
-                tables.append(_sweep_table(name, result.sweep, self.beta))
+            tables += self._detail_tables(name, result)
         return tables
 
-    def records(self) -> Table:
-        rows: list[list[Cell]] = []
-        betas: dict[tuple[Cell, ...], float | None] = {}
+    def _main_tables(self) -> list[Table]:
+        """A table for each measure with types, and one of all measures unless that would repeat it."""
+        tables = []
         for name, result in self.measures.items():
-            groups: dict[str, Mapping[str, Score | Rates]] = {
-                "type": result.per_type,
-                "average": result.averages(),
-            }
-            groups |= {f"by {field}": scores for field, scores in result.by.items()}
-            rows += [
-                [name, group, row, *score_values(s)]
-                for group, scores in groups.items()
-                for row, s in scores.items()
-            ]
-            betas |= {(name, g, row): s.fbeta for g, scores in groups.items() for row, s in scores.items()}
-            betas |= {
-                (name, "threshold", p.threshold): p.fbeta
-                for p in (result.sweep.points if result.sweep else ())
-            }
-            if own := result.per_document:
-                rows.append([name, "average", "per document", own.precision, own.recall, own.f1, *[None] * 4])
-            for point in result.sweep.points if result.sweep else ():
-                rows.append(
-                    [name, "threshold", point.threshold, *(getattr(point, key, None) for key in SCORE_KEYS)]
-                )
-            for part, found in (("seen", result.seen), ("unseen", result.unseen)):
-                if found:
-                    rows.append(
-                        [
-                            name,
-                            "string",
-                            part,
-                            None,
-                            found.recall,
-                            None,
-                            found.found,
-                            None,
-                            None,
-                            found.support,
-                        ]
-                    )
-        if ranked := self.candidates:
-            rows += [
-                ["candidates", "recall at", k, None, rate, *[None] * 4, ranked.support]
-                for k, rate in ranked.recall_at.items()
-            ]
-        if self.beta is None:
-            return Table("", ("measure", "group", "name", *SCORE_KEYS), rows)
-        for row in rows:
-            row.append(betas.get(tuple(row[:3])))
-        return Table("", ("measure", "group", "name", *SCORE_KEYS, "fbeta"), rows)
+            if result.per_type:
+                averages = result.averages()
+                rows = [*result.per_type.items(), *averages.items()]
+                tables.append(self._score_table(name, "Type", rows, totals=len(averages)))
+        if len(self.measures) > 1 or not tables:
+            micro = [(name, result.micro) for name, result in self.measures.items()]
+            tables.append(self._score_table("Micro averages", "Measure", micro))
+        return tables
+
+    def _detail_tables(self, name: str, result: MeasureReport) -> Iterator[Table]:
+        for field, slices in result.by.items():
+            yield self._score_table(f"{name} by {field}", field, slices.items())
+        if result.seen and result.unseen:
+            yield _training_table(name, result.seen, result.unseen)
+        if result.sweep:
+            yield _sweep_table(name, result.sweep, self.beta)
+
+    def records(self) -> Table:
+        records = [record for name, result in self.measures.items() for record in _records(name, result)]
+        if self.candidates:
+            support = self.candidates.support
+            for k, rate in self.candidates.recall_at.items():
+                records.append(_Record("candidates", "recall at", k, {"recall": rate, "support": support}))
+        keys = SCORE_KEYS if self.beta is None else (*SCORE_KEYS, "fbeta")
+        rows: list[list[Cell]] = [
+            [record.measure, record.group, record.name, *map(record.values.get, keys)] for record in records
+        ]
+        return Table("", ("measure", "group", "name", *keys), rows)
+
+
+class _Record(NamedTuple):
+    """A row of the CSV. A column that `values` lacks is empty."""
+
+    measure: str
+    group: str
+    name: Cell
+    values: Mapping[str, Cell]
+
+
+def _values(score: Score | Rates | Point | PerDocument) -> dict[str, Cell]:
+    return {key: getattr(score, key, None) for key in (*SCORE_KEYS, "fbeta")}
+
+
+def _records(name: str, result: MeasureReport) -> Iterator[_Record]:
+    groups: dict[str, Mapping[str, Score | Rates]] = {"type": result.per_type, "average": result.averages()}
+    groups |= {f"by {field}": slices for field, slices in result.by.items()}
+    for group, scores in groups.items():
+        for row, score in scores.items():
+            yield _Record(name, group, row, _values(score))
+    if result.per_document:
+        yield _Record(name, "average", "per document", _values(result.per_document))
+    if result.sweep:
+        for point in result.sweep.points:
+            yield _Record(name, "threshold", point.threshold, _values(point))
+    for part, own in (("seen", result.seen), ("unseen", result.unseen)):
+        if own:
+            yield _Record(
+                name, "string", part, {"recall": own.recall, "tp": own.found, "support": own.support}
+            )
+
+
+def _per_document_table(means: Mapping[str, PerDocument]) -> Table:
+    rows: list[list[Cell]] = []
+    for name, own in means.items():
+        rates = map(percent, (own.precision, own.recall, own.f1))
+        rows.append([name, *rates, own.documents, own.perfect, own.with_miss])
+    columns = ("Measure", *RATE_COLUMNS, "Documents", "Perfect", "With a miss")
+    return Table("Means over documents", columns, rows)
+
+
+def _linking_table(linking: Linking) -> Table:
+    mention = linking.mention
+    _, _, f1, *_ = score_cells(mention)
+    accuracy = percent(linking.accuracy if mention.tp else None)
+    found = f"{mention.tp:,} of {mention.support:,} gold mentions found"
+    linked = f"{linking.correct:,} of those {mention.tp:,} have the right id or NIL"
+    rows: list[list[Cell]] = [["Finding: mention F1", f1, found], ["Linking: accuracy", accuracy, linked]]
+    return Table("Finding and linking", ("Step", "Score", "Counts"), rows)
+
+
+def _candidates_table(candidates: Candidates) -> Table:
+    rows: list[list[Cell]] = [[Figure(str(k)), percent(rate)] for k, rate in candidates.recall_at.items()]
+    return Table(f"Candidates for {candidates.support:,} linked gold spans", ("K", "Recall at K"), rows)
+
+
+def _training_table(name: str, seen: Recall, unseen: Recall) -> Table:
+    rows: list[list[Cell]] = [
+        [part, percent(own.recall if own.support else None), own.found, own.support]
+        for part, own in (("seen in training", seen), ("unseen", unseen))
+    ]
+    return Table(f"{name} by mention string", ("String", "Recall", "Found", "Support"), rows)
 
 
 def _sweep_table(name: str, sweep: Sweep, beta: float | None) -> Table:
-    best = f"F{beta or 1:g}"
-    step = -(-len(sweep.points) // _SHOWN_POINTS)
-    points = {point.threshold: point for point in (*sweep.points[::step], sweep.points[-1], sweep.best)}
-    rows: list[list[Cell]] = [
-        [
-            Figure(f"{t:.6g}"),
-            percent(p.precision),
-            percent(p.recall),
-            percent(p.fbeta or p.f1, bold=p == sweep.best),
-            p.tp,
-            p.fp,
-            p.fn,
-        ]
-        for t, p in sorted(points.items(), reverse=True)
-    ]
+    """Evenly spaced thresholds, with the lowest and the best."""
+    step = math.ceil(len(sweep.points) / _SHOWN_POINTS)
+    shown = {point.threshold: point for point in (*sweep.points[::step], sweep.points[-1], sweep.best)}
+    rows: list[list[Cell]] = []
+    for threshold, point in sorted(shown.items(), reverse=True):
+        f_score = percent(point.fbeta or point.f1, bold=point == sweep.best)
+        rates = percent(point.precision), percent(point.recall), f_score
+        rows.append([Figure(f"{threshold:.6g}"), *rates, point.tp, point.fp, point.fn])
+    f_name = f"F{beta or 1:g}"
     note = (
         f"{len(rows)} of {len(sweep.points):,} thresholds. "
-        f"The best {best} is at --min-score {sweep.best.threshold!r}. "
+        f"The best {f_name} is at {Argument('min_score', sweep.best.threshold)}. "
         "Choose a threshold on development data: one tuned on the test set overstates the score."
     )
-    return Table(
-        f"{name} by threshold",
-        ("Threshold", "Precision", "Recall", best, "TP", "FP", "FN"),
-        rows,
-        notes=[note],
-    )
+    columns = ("Threshold", "Precision", "Recall", f_name, "TP", "FP", "FN")
+    return Table(f"{name} by threshold", columns, rows, notes=[note])

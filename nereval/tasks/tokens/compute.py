@@ -1,14 +1,15 @@
 """Score token by token, through `nereval.labels`."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from itertools import groupby
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from nereval import labels
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import read_pair
 from nereval.measures.table import choose, fields_of
 from nereval.model.annotations import Annotations
+from nereval.model.arguments import Argument, command_name
 from nereval.model.confusion import MOST_COLUMNS
 from nereval.model.problems import InputError, brief
 from nereval.model.runtime import entry_point
@@ -36,22 +37,12 @@ def score_tokens(
     context = open_context(options, gold, pred, plain_labels=True)
     reference, run = read_pair(gold, pred, context)
     if any(side.source.tagging.scheme == PLAIN for side in run.sides):
-        true, said = map(
-            _plain_labels, (run.gold.source, run.pred.source), [context.settings] * 2, ("gold", "pred")
-        )
+        true = _plain_labels(run.gold.source, context.settings, "gold")
+        said = _plain_labels(run.pred.source, context.settings, "pred")
     else:
-        run.require_offsets()
-        if run.gold.is_partial or run.type_weights:
-            cause = "tokens cannot score optional gold, annotated regions or type weights."
-            raise InputError(
-                cause, "Use nereval score; -m char is the nearest to tokens.", run.gold.source.name
-            )
-        choose("ner" if "type" in (run.gold.fields or ()) else "mention", fields_of(run.sides))
+        _require_projectable(run)
         true, said = _projected(run, tags, context.settings)
     report = labels.report(true, said, ignore=[OUTSIDE], zero_division=zero_division)
-    matrix = labels.confusion_matrix(true, said)
-    order = sorted(matrix, key=lambda label: label == OUTSIDE)
-    dense = len(order) <= 5 * MOST_COLUMNS
     return TokenReport(
         **reference.heading(
             [run], measures="tags" if tags else "tokens", zero_division=zero_division or None
@@ -62,43 +53,74 @@ def score_tokens(
         macro=report.macro,
         weighted=report.weighted,
         per_type=report.per_type,
-        confusion={
-            row: {column: matrix[row][column] for column in (order if dense else matrix[row])}
-            for row in order
-        },
+        confusion=_confusion(true, said),
     )
 
 
-def _plain_labels(given: Annotations, settings: Settings, role: str) -> list[str]:
+def _require_projectable(run: AlignedCorpora) -> None:
+    """Refuse spans that labels on tokens cannot stand for."""
+    run.require_offsets()
+    if run.gold.is_partial or run.type_weights:
+        raise InputError(
+            "tokens cannot score optional gold, annotated regions or type weights.",
+            f"Use {command_name('score')}; {Argument('measures', 'char')} is the nearest to tokens.",
+            run.gold.source.name,
+        )
+    # This refuses a run without types where gold has them.
+    choose("ner" if "type" in (run.gold.fields or ()) else "mention", fields_of(run.sides))
+
+
+def _confusion(true: list[str], said: list[str]) -> dict[str, dict[str, int]]:
+    """The matrix with `O` last. Among very many labels, a row has only the columns that it was given."""
+    matrix = labels.confusion_matrix(true, said)
+    order = sorted(matrix, key=lambda label: label == OUTSIDE)
+    if len(order) > 5 * MOST_COLUMNS:
+        return {row: dict(matrix[row]) for row in order}
+    return {row: {column: matrix[row][column] for column in order} for row in order}
+
+
+def _plain_labels(given: Annotations, settings: Settings, role: Literal["gold", "pred"]) -> list[str]:
     written = [label for document in given.documents for label in document.tags or () if label is not None]
     if not written:
         raise InputError(
             "the other side is one label a line, and this is not.", "Write one label a line.", given.name
         )
-    fates = {label: scored_type(to_type(label), settings, role) for label in set(written)}
-    return list(
-        map({label: (kept and kind) or OUTSIDE for label, (kept, kind) in fates.items()}.__getitem__, written)
-    )
+    scored = {}
+    for label in set(written):
+        kept, kind = scored_type(to_type(label), settings, role)
+        scored[label] = kind if kept and kind else OUTSIDE
+    return [scored[label] for label in written]
 
 
-def _projected(run: AlignedCorpora, tags: bool, settings: Settings) -> Iterator[list[str]]:
+def _projected(run: AlignedCorpora, tags: bool, settings: Settings) -> list[list[str]]:
+    """The label of every token, for gold and for the run."""
     tokens = Tokens(run, run.docids)
-    ranges, marked = tokens.ranges(), {*run.gold.spans.docid, *run.pred.spans.docid}
+    ranges = tokens.ranges()
+    marked = {*run.gold.spans.docid, *run.pred.spans.docid}
     for docid in run.docids:
         if docid in marked and docid not in ranges:
             cause = f"scoring tokens needs the tokens or the text, and document {brief(docid)} has neither."
             raise InputError(cause, no_text_remedy(), run.gold.source.name)
+    if tags:
+        return [_tags(side, run, tokens, ranges, settings) for side in run.sides]
+    typed = run.gold.fields is None or "type" in run.gold.fields
+    return [tokens.labels(side.spans, typed=typed) for side in run.sides]
+
+
+def _tags(
+    side: Side, run: AlignedCorpora, tokens: Tokens, ranges: Mapping[str, slice], settings: Settings
+) -> list[str]:
+    """One side's tags in gold's scheme: as they were written where that can be, and else from its spans."""
     scheme = run.gold.source.tagging.scheme
-    scheme = scheme if scheme and scheme in SCHEMES else "BIO"
-    for side in run.sides:
-        if not tags:
-            yield tokens.labels(side.spans, typed=run.gold.fields is None or "type" in run.gold.fields)
-            continue
-        owners, written, column = tokens.owners(side.spans), _written(side, run, scheme, settings), []
-        for docid, cut in ranges.items():
-            own = written.get(docid, [])
-            column += own if len(own) == cut.stop - cut.start else _encoded(owners[cut], side.spans, scheme)
-        yield column
+    if scheme is None or scheme not in SCHEMES:
+        scheme = "BIO"
+    owners = tokens.owners(side.spans)
+    written = _written(side, run, scheme, settings)
+    column = []
+    for docid, cut in ranges.items():
+        own = written.get(docid, [])
+        column += own if len(own) == cut.stop - cut.start else _encoded(owners[cut], side.spans, scheme)
+    return column
 
 
 def _written(side: Side, run: AlignedCorpora, scheme: str, settings: Settings) -> dict[str, list[str]]:
@@ -112,7 +134,8 @@ def _written(side: Side, run: AlignedCorpora, scheme: str, settings: Settings) -
 
 
 def _encoded(owners: list[int | None], spans: SpanTable, scheme: str) -> list[str]:
-    entities, start = [], 0
+    entities = []
+    start = 0
     for row, run in groupby(owners):
         end = start + len(list(run))
         if row is not None:
