@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from nereval.files.delimited import delimiter_of
 from nereval.files.source import Source
@@ -12,7 +11,7 @@ from nereval.model.values import to_type
 _REMEDY = "Write gold's type, the predicted type and a weight from 0 to 1, with tabs between them."
 
 
-def rows_of(source: Source) -> Iterator[tuple[int | None, Sequence[Any]]]:
+def rows_of(source: Source) -> Iterator[tuple[int | None, Sequence[object]]]:
     """Each line's cells."""
     for number, line in source.lines():
         cells = next(csv.reader([line[:10_000]], delimiter=delimiter_of(line), skipinitialspace=True))
@@ -20,13 +19,14 @@ def rows_of(source: Source) -> Iterator[tuple[int | None, Sequence[Any]]]:
             yield number, filled
 
 
-def weights_of(rows: Iterable[tuple[int | None, Sequence[Any]]]) -> dict[tuple[str, str], float]:
-    """A pair that comes twice takes its larger weight."""
+def weights_of(rows: Iterable[tuple[int | None, Sequence[object]]]) -> dict[tuple[str, str], float]:
+    """The weight of each pair of types. A pair that comes twice takes its larger weight."""
     weights: dict[tuple[str, str], float] = {}
     for line, cells in rows:
         try:
             gold, pred, written = cells
-            pair, weight = (to_type(gold) or "", to_type(pred) or ""), float(str(written).replace(",", "."))
+            pair = (to_type(gold) or "", to_type(pred) or "")
+            weight = float(str(written).replace(",", "."))
         except ValueError:
             raise InputError(f"{brief(cells)} is not two types and a weight.", _REMEDY, line=line) from None
         if not 0 <= weight <= 1:

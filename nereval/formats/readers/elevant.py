@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from nereval.files import json_stream
-from nereval.files.source import Source
+from nereval.files.source import Parsed, Source
 from nereval.formats.shared.format import Batch, Format
 from nereval.model.columns import columns_of
 from nereval.model.document import Label
@@ -13,8 +13,9 @@ from nereval.model.problems import InputError, brief, listed
 from nereval.model.values import many, to_optional_id, to_whole
 from nereval.options.settings import Reading
 
-_GOLD, _RUN = "labels", "entity_mentions"
-_NUMERIC = ("QUANTITY", "DATETIME")
+_GOLD = "labels"
+_RUN = "entity_mentions"
+_NUMERIC = frozenset(("QUANTITY", "DATETIME"))
 _DEEPEST = 50
 
 
@@ -22,7 +23,7 @@ def sniff(source: Source, reading: Reading) -> bool:
     return any(map(_is_article, json_stream.first_records(source)[:50]))
 
 
-def _is_article(record: Any) -> bool:
+def _is_article(record: object) -> bool:
     if not isinstance(record, dict) or not record.keys() >= {"id", "text"}:
         return False
     mentions = record.get(_RUN)
@@ -34,71 +35,86 @@ def _is_article(record: Any) -> bool:
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
     batches = list(json_stream.records(source))
-    is_run = any(
-        isinstance(record, dict) and _RUN in record for parsed in batches for record in parsed.records
-    )
-    key = named if (named := reading.fields.get("spans")) in (_GOLD, _RUN) else None
-    if key is None and reading.role == "pred" and not is_run:
-        cause = f"no document has {_RUN}, and a run's {_GOLD} are only a copy of gold."
-        raise InputError(
-            cause,
-            f"Name the linker's output. To score the labels themselves, pass --pred-field spans={_GOLD}.",
-        )
-    yield Batch(fields_found={"spans"} if key else set())
-    key = key or (_RUN if is_run and reading.role != "gold" else _GOLD)
+    named = reading.fields.get("spans")
+    if named in (_GOLD, _RUN):
+        key = named
+        yield Batch(fields_found={"spans"})
+    else:
+        key = _usual_key(batches, reading)
     for parsed in batches:
-        batch, documents, spans = Batch.of(parsed), list[dict[str, Any]](), list[dict[str, Any]]()
-        for line, record in zip(parsed.lines, parsed.records, strict=True):
-            try:
-                document, own = _article(record, key)
-            except InputError as error:
-                batch.errors.append(error.at(None, line))
-                continue
-            spans += (span | {"line": line, "owner": len(documents)} for span in own)
-            documents.append(document | {"line": line})
-        batch.documents, batch.spans = columns_of(documents), columns_of(spans)
-        batch.fields, batch.unread = (
-            {"docid": "id", "spans": key},
-            {"hyperlinks", "candidates" if key == _RUN else "type"},
-        )
-        yield batch
+        yield _read_articles(parsed, key)
 
 
-def _extent(value: Any) -> tuple[int, int]:
+def _usual_key(batches: Sequence[Parsed], reading: Reading) -> str:
+    """A run's file has gold's labels too, so the input's role decides what is read."""
+    records = (record for parsed in batches for record in parsed.records)
+    is_run = any(isinstance(record, dict) and _RUN in record for record in records)
+    if reading.role == "pred" and not is_run:
+        cause = f"no document has {_RUN}, and a run's {_GOLD} are only a copy of gold."
+        labels = reading.field_argument("spans", _GOLD)
+        raise InputError(cause, f"Name the linker's output. To score the labels themselves, pass {labels}.")
+    return _RUN if is_run and reading.role != "gold" else _GOLD
+
+
+def _read_articles(parsed: Parsed, key: str) -> Batch:
+    batch = Batch.of(parsed)
+    documents: list[dict[str, Any]] = []
+    spans: list[dict[str, Any]] = []
+    for line, record in zip(parsed.lines, parsed.records, strict=True):
+        try:
+            document, own_spans = _article(record, key)
+        except InputError as error:
+            batch.errors.append(error.at(None, line))
+            continue
+        spans += [span | {"line": line, "owner": len(documents)} for span in own_spans]
+        documents.append(document | {"line": line})
+    batch.documents = columns_of(documents)
+    batch.spans = columns_of(spans)
+    batch.fields = {"docid": "id", "spans": key}
+    batch.unread = {"hyperlinks", "candidates" if key == _RUN else "type"}
+    return batch
+
+
+def _extent(value: object) -> tuple[int, int]:
     if not isinstance(value, list) or len(value) != 2:
         raise InputError(f"{brief(value)} is not a span.", "Write [start, end].")
-    return to_whole(value[0], "start"), to_whole(value[1], "end")
+    start, end = value
+    return to_whole(start, "start"), to_whole(end, "end")
 
 
 def _article(record: Any, key: str) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    items = (record.get(key) or []) if isinstance(record, dict) else None
-    if (
-        not isinstance(items, list)
-        or not all(isinstance(item, dict) for item in items)
-        or not isinstance(record.get("text"), str)
-    ):
-        raise InputError(
-            f"{brief(record)} is not one of ELEVANT's documents.", f"Give it an id, a text and {key}."
-        )
+    """A record's document, and its spans."""
+    if not _has_text_and_items(record, key):
+        cause = f"{brief(record)} is not one of ELEVANT's documents."
+        raise InputError(cause, f"Give it an id, a text and {key}.")
+    items = record.get(key) or []
     meta = {name: record[name] for name in ("title", "url") if isinstance(record.get(name), str)}
     document = {"docid": record.get("id"), "text": record["text"], "meta": meta, "labels": ()}
     if key == _RUN:
-        places = (dict(zip(("start", "end"), _extent(item.get("span")), strict=True)) for item in items)
-        return document, [
-            place | {"entity_id": item.get("id")} for place, item in zip(places, items, strict=True)
-        ]
+        return document, list(map(_span_of_mention, items))
     labels = _labels(items)
     region = record.get("evaluation_span")
-    spans = [
-        {
-            "start": one.start,
-            "end": one.end,
-            "entity_id": one.entity_id,
-            "optional": one.optional or one.parent is not None,
-        }
-        for one in labels
-    ]
-    return document | {"labels": labels, "region": None if region is None else _extent(region)}, spans
+    document["labels"] = labels
+    document["region"] = None if region is None else _extent(region)
+    return document, list(map(_span_of_label, labels))
+
+
+def _has_text_and_items(record: object, key: str) -> bool:
+    if not isinstance(record, dict) or not isinstance(record.get("text"), str):
+        return False
+    items = record.get(key) or []
+    return isinstance(items, list) and all(isinstance(item, dict) for item in items)
+
+
+def _span_of_mention(mention: dict[str, Any]) -> dict[str, Any]:
+    start, end = _extent(mention.get("span"))
+    return {"start": start, "end": end, "entity_id": mention.get("id")}
+
+
+def _span_of_label(label: Label) -> dict[str, Any]:
+    """A label that has a parent is an alternative to it, so a run need not find it."""
+    optional = label.optional or label.parent is not None
+    return {"start": label.start, "end": label.end, "entity_id": label.entity_id, "optional": optional}
 
 
 def _labels(items: Sequence[dict[str, Any]]) -> list[Label]:
@@ -107,28 +123,31 @@ def _labels(items: Sequence[dict[str, Any]]) -> list[Label]:
     is_tree = any(item.get("parent") is not None or item.get("children") for item in items)
     if is_tree and len(places) < len(items):
         raise InputError("two labels have one id.", "Give each label of a document its own.")
-
-    def place_of(number: Any, what: str, of: int) -> int:
-        if type(number) is not int or number not in places:
-            cause = f"label {of} has the {what} {brief(number)}, and there is no such label."
-            raise InputError(cause, "Add that label, or remove the reference.")
-        return places[number]
-
-    labels = []
-    for number, item in zip(numbers, items, strict=True):
-        is_numeric = not set(_NUMERIC).isdisjoint(str(item.get("type")).split("|"))
-        labels.append(
-            Label(
-                *_extent(item.get("span")),
-                None if is_numeric else to_optional_id(item.get("entity_id")),
-                optional=bool(item.get("optional") or item.get("desc") or is_numeric),
-                numeric=is_numeric,
-                parent=None if item.get("parent") is None else place_of(item["parent"], "parent", number),
-                children=tuple(place_of(child, "child", number) for child in many(item.get("children"))),
-            )
-        )
+    labels = [_label(item, number, places) for item, number in zip(items, numbers, strict=True)]
     _require_no_cycle(labels, numbers)
     return labels
+
+
+def _label(item: dict[str, Any], number: int, places: dict[int, int]) -> Label:
+    """`places` has the place of each of the document's labels, by its number in the file."""
+
+    def place_of(other: object, relation: str) -> int:
+        if type(other) is not int or other not in places:
+            cause = f"label {number} has the {relation} {brief(other)}, and there is no such label."
+            raise InputError(cause, "Add that label, or remove the reference.")
+        return places[other]
+
+    start, end = _extent(item.get("span"))
+    is_numeric = not _NUMERIC.isdisjoint(str(item.get("type")).split("|"))
+    return Label(
+        start,
+        end,
+        entity_id=None if is_numeric else to_optional_id(item.get("entity_id")),
+        optional=bool(item.get("optional") or item.get("desc") or is_numeric),
+        numeric=is_numeric,
+        parent=None if item.get("parent") is None else place_of(item["parent"], "parent"),
+        children=tuple(place_of(child, "child") for child in many(item.get("children"))),
+    )
 
 
 def _require_no_cycle(labels: Sequence[Label], numbers: Sequence[int]) -> None:
@@ -139,11 +158,10 @@ def _require_no_cycle(labels: Sequence[Label], numbers: Sequence[int]) -> None:
     depths: dict[int, int] = {}
     try:
         for place in TopologicalSorter(below).static_order():
-            depths[place] = 1 + max(map(depths.__getitem__, below[place]), default=0)
+            depths[place] = 1 + max((depths[child] for child in below[place]), default=0)
     except CycleError as error:
-        cause = (
-            f"the labels {listed(numbers[place] for place in error.args[1][1:])} are their own descendants."
-        )
+        _, cycle = error.args  # It starts with the label that it ends with.
+        cause = f"the labels {listed(numbers[place] for place in cycle[1:])} are their own descendants."
         raise InputError(cause, "Correct their parents and children.") from None
     if max(depths.values(), default=0) > _DEEPEST:
         raise InputError(f"the labels are nested more than {_DEEPEST} deep.", "Correct their children.")

@@ -8,8 +8,8 @@ from nereval.files import delimited, json_stream
 from nereval.files.source import Source
 from nereval.formats.shared.contents import holds_links
 from nereval.formats.shared.format import Batch, Format
-from nereval.formats.shared.marks import unmark
-from nereval.formats.shared.vocabulary import TYPE_ATTRIBUTES, normal
+from nereval.formats.shared.marks import Marked, unmark
+from nereval.formats.shared.vocabulary import TEXT_TABLE_COLUMNS, TYPE_ATTRIBUTES, normal
 from nereval.model.columns import Columns, coalesce, columns_of, present
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief
@@ -20,35 +20,47 @@ _AROUND_DOCUMENTS = re.compile(r"\s*(?:</?(?:DOC|TEXT|TXT|p|s)\b[^<>]*>|<(DOC\w+
 """The lines that MUC's and OntoNotes' files have between their sentences."""
 _HAS_A_TAG = re.compile(r"[\s,;](?:O|[BIESLU]-\S+)\s*$|\t(?:O|[BI]-\S+)\t").search
 """A token of a tag file may hold marks too."""
-_COLUMN_NAMES = frozenset(("id", "docid", "text", "sentence", "input", "output", "response", "prediction"))
+_OTHER_LANGUAGE = re.compile(r"<[?!]|<html|version:|nlu:|## intent:", re.IGNORECASE).match
+"""How an XML document, a web page or one of Rasa's training files opens."""
 
 
 def sniff(source: Source, reading: Reading) -> bool:
-    if json_stream.is_json(source) or re.match(
-        r"<[?!]|<html|version:|nlu:|## intent:", source.opening, re.IGNORECASE
-    ):
+    if json_stream.is_json(source) or _OTHER_LANGUAGE(source.opening):
         return False
     lines = [unmark(line) for _, line in source.sample if not _AROUND_DOCUMENTS(line)]
-    marked = [line for line in lines if line.spans]
-    # In XML of another kind, each element fills its line, and others stay open across lines.
-    has_prose = any(
-        len(line.text.strip()) > max(end - start for start, end, _ in line.spans) for line in marked
-    )
-    if not marked or (not has_prose and any(line.unpaired for line in lines)):
+    if not any(line.spans for line in lines) or _are_other_xml(lines):
         return False
-    if 2 * sum(bool(_HAS_A_TAG(line.text)) for line in lines) > len(lines):
+    if 2 * sum(1 for line in lines if _HAS_A_TAG(line.text)) > len(lines):
         return False
+    return bool(lines[0].spans) or not _opens_with_header(source)
+
+
+def _are_other_xml(lines: list[Marked]) -> bool:
+    """In XML of another kind, each element fills its line, and others stay open across lines."""
+    has_prose = any(_has_unmarked_text(line) for line in lines if line.spans)
+    return not has_prose and any(line.unpaired for line in lines)
+
+
+def _has_unmarked_text(line: Marked) -> bool:
+    longest_span = max(end - start for start, end, _ in line.spans)
+    return len(line.text.strip()) > longest_span
+
+
+def _opens_with_header(source: Source) -> bool:
     header = delimited.find_header(
-        source, lambda names: not _COLUMN_NAMES.isdisjoint(map(normal, names)), spaces=False
+        source, lambda names: not TEXT_TABLE_COLUMNS.isdisjoint(map(normal, names)), spaces=False
     )
-    return header is None or header.line != source.sample[0][0] or bool(lines[0].spans)
+    first_line, _ = source.sample[0]
+    return header is not None and header.line == first_line
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
     closed: set[str] = set()
     unpaired: list[tuple[int, str]] = []
     for numbers, lines in source.filled_batches():
-        batch, documents, spans = Batch(), list[dict[str, Any]](), []
+        batch = Batch()
+        documents: list[dict[str, Any]] = []
+        spans = []
         attributes: list[dict[str, str]] = []
         for number, line in zip(numbers, lines, strict=True):
             if _AROUND_DOCUMENTS(line):
@@ -61,7 +73,8 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
             spans += [place | {"start": start, "end": end, "type": kind} for start, end, kind in found.spans]
             attributes += found.attributes
             documents.append({"line": number, "text": found.text})
-        batch.documents, batch.spans = columns_of(documents), columns_of(spans)
+        batch.documents = columns_of(documents)
+        batch.spans = columns_of(spans)
         _read_attributes(columns_of(attributes), reading, batch)
         yield batch
     yield _unpaired(unpaired, closed)
@@ -71,32 +84,39 @@ def _read_attributes(attributes: Columns, reading: Reading, batch: Batch) -> Non
     """`--field` may name one as the type or the id. Any other could be either."""
     has_types = not attributes.keys().isdisjoint(TYPE_ATTRIBUTES)
     for name in ("type", "entity_id"):
-        if (key := reading.fields.get(name, "").lower()) in attributes:
+        key = reading.fields.get(name, "").lower()
+        if key in attributes:
             own = attributes.pop(key)
             batch.spans[name] = coalesce(own, batch.spans.get(name) or own)
             batch.fields[name] = key
             batch.fields_found.add(name)
     for key in sorted(attributes.keys() - {*TYPE_ATTRIBUTES, "id"}):
         batch.unread.add(key)
-        field = "entity_id" if holds_links(key, attributes[key]) else None if has_types else "type"
-        if field and field not in batch.fields_found:
+        field = "entity_id" if holds_links(key, attributes[key]) else "type"
+        is_settled = field in batch.fields_found or (field == "type" and has_types)
+        if not is_settled:
             batch.suspects.append(Unread(key, field, sum(present(attributes[key]))))
 
 
 def _unpaired(marks: list[tuple[int, str]], closed: set[str]) -> Batch:
     """A tag that closes nowhere in the file is a word, such as `<URL>`. Any other lacks its partner."""
-    batch, places = Batch(), []
+    batch = Batch()
+    places = []
     for number, mark in marks:
-        if not mark.startswith("<") or mark.strip("</>").split()[0] in closed:
+        is_word = mark.startswith("<") and _tag_name(mark) not in closed
+        if not is_word:
             cause = f"the mark {brief(mark)} has no partner on its line."
-            batch.errors.append(
-                InputError(cause, "Close each mark, and keep a document on one line.", line=number)
-            )
+            remedy = "Close each mark, and keep a document on one line."
+            batch.errors.append(InputError(cause, remedy, line=number))
         else:
             places.append(f"line {number}: {brief(mark)}")
     message = "Tags that are never closed mark nothing, and were read as text."
     batch.notices += notice("skipped-record", None, message, places, len(places))
     return batch
+
+
+def _tag_name(tag: str) -> str:
+    return tag.strip("</>").split()[0]
 
 
 FORMAT = Format("inline", sniff, read, unit="char")

@@ -1,8 +1,9 @@
 """neleval's table: docid, start, inclusive end, then (id, score, type) triples."""
 
+import math
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -12,8 +13,9 @@ from nereval.files.source import Source
 from nereval.formats.shared.contents import is_number
 from nereval.formats.shared.format import Batch, Format, Writer, by_lines
 from nereval.model.annotations import Annotations
+from nereval.model.arguments import Argument
 from nereval.model.columns import columns_of
-from nereval.model.notice import notice
+from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span import EXTENT
 from nereval.model.span_table import ATTRIBUTES
@@ -22,6 +24,16 @@ from nereval.options.settings import Reading
 from nereval.tags import is_tag
 
 _SCORE = re.compile(r"\s*(?:[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?)?\s*").fullmatch
+_FULL_WIDTH = 6
+"""The cells of a row with one whole triple."""
+_CELLS_NEEDED = {"entity_id": 1, "score": 2, "votes": 2, "type": 3, "candidates": 3}
+"""How many cells of a triple must be written to hold each field."""
+
+
+class _Triple(NamedTuple):
+    entity_id: str
+    score: float | None
+    type: str
 
 
 def _cells(line: str) -> list[str]:
@@ -29,43 +41,58 @@ def _cells(line: str) -> list[str]:
 
 
 def sniff(source: Source, reading: Reading) -> bool:
-    if json_stream.is_json(source) or not source.sample:
+    if json_stream.is_json(source) or not source.sample or reading.fields.get("start", "").isdecimal():
         return False
     rows = [_cells(line) for _, line in source.sample]
-    first = rows[0]
-    shaped = len(first) >= 3 and all(map(is_number, first[1:3])) and all(map(_SCORE, first[4::3]))
-    has_tags = len(first) > 3 and any(all(is_tag(row[index]) for row in rows) for index in (0, -1))
-    return shaped and not has_tags and not reading.fields.get("start", "").isdecimal()
+    if len(rows[0]) < len(EXTENT):
+        return False
+    _docid, start, end, *triples = rows[0]
+    scores = triples[1::3]
+    if not (is_number(start) and is_number(end) and all(map(_SCORE, scores))):
+        return False
+    return not (triples and _have_a_tag_column(rows))
+
+
+def _have_a_tag_column(rows: list[list[str]]) -> bool:
+    return all(is_tag(cells[0]) for cells in rows) or all(is_tag(cells[-1]) for cells in rows)
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    tabs = most = 0
-    fourths = {cells[3] if len(cells := _cells(line)) == 4 else "" for _, line in source.sample}
-    if (
-        fourths - {"NIL"}
-        and all(re.fullmatch(r"[A-Z_]{3,}", cell) for cell in fourths)
-        and not reading.format
-    ):
-        flags = reading.argument("field", {name: str(n) for n, name in enumerate((*EXTENT, "type"), 1)})
-        message = (
-            "The fourth column was read as neleval's id, after an inclusive end. If it is a type, "
-            f"pass {flags}."
-        )
-        yield Batch(notices=notice("likely-id-mismatch", None, message))
+    if not reading.format and _could_have_types_for_ids(source):
+        yield Batch(notices=_notice_of_types_for_ids(reading))
+    width = 0
+    widest = 0
     for numbers, lines in source.filled_batches():
         spans, errors = [], []
         for number, line in zip(numbers, lines, strict=True):
-            cells, tabs, most = _cells(line), line.count("\t"), max(most, tabs)
+            width = line.count("\t") + 1
+            widest = max(widest, width)
             try:
-                if len(cells) < 3 or (len(cells) > 6 and len(cells) % 3 == 1):
-                    raise _incomplete(len(cells))
-                spans.append(dict(zip(EXTENT, cells, strict=False), line=number) | _best(cells[3:]))
+                spans.append(_span(_cells(line), number))
             except InputError as error:
                 errors.append(error.at(None, number))
         yield Batch(spans=columns_of(spans), errors=errors)
     # A short row is valid, but as the last after longer ones it is what a cut leaves.
-    if 2 <= tabs < min(most, 5):
-        yield Batch(errors=[_incomplete(tabs + 1).at(None, number)])
+    if len(EXTENT) <= width < min(widest, _FULL_WIDTH):
+        yield Batch(errors=[_incomplete(width).at(None, number)])
+
+
+def _could_have_types_for_ids(source: Source) -> bool:
+    """Whether the first rows have four cells, and the last is a word in capitals, such as `PER`."""
+    rows = [_cells(line) for _, line in source.sample]
+    if any(len(cells) != 4 for cells in rows):
+        return False
+    ids = {cells[-1] for cells in rows} - {"NIL"}
+    return bool(ids) and all(re.fullmatch(r"[A-Z_]{3,}", cell) for cell in ids)
+
+
+def _notice_of_types_for_ids(reading: Reading) -> list[Notice]:
+    columns = {name: str(number) for number, name in enumerate((*EXTENT, "type"), 1)}
+    message = (
+        "The fourth column was read as neleval's id, after an inclusive end. "
+        f"If it is a type, pass {reading.argument('field', columns)}."
+    )
+    return notice("likely-id-mismatch", None, message)
 
 
 def _incomplete(columns: int) -> InputError:
@@ -73,18 +100,36 @@ def _incomplete(columns: int) -> InputError:
     return InputError(f"the row has {columns} columns.", remedy)
 
 
-def _best(cells: list[str]) -> dict[str, Any]:
-    cells = cells + [""] * (-len(cells) % 3)
-    triples = [(cells[i], to_score(cells[i + 1]), cells[i + 2]) for i in range(0, len(cells), 3)]
-    if not triples:
-        return {}
-    triples.sort(key=lambda triple: float("inf") if triple[1] is None else -triple[1])
-    best = dict(zip(("entity_id", "score", "type"), triples[0], strict=True))
-    best |= _type_in(best["type"])
-    return best | ({"candidates": [triple[0] for triple in triples]} if len(triples) > 1 else {})
+def _span(cells: list[str], line: int) -> dict[str, Any]:
+    """A row's span has the id, score and type of its best triple."""
+    last_lacks_score = len(cells) > _FULL_WIDTH and len(cells) % 3 == 1
+    if len(cells) < len(EXTENT) or last_lacks_score:
+        raise _incomplete(len(cells))
+    docid, start, end, *rest = cells
+    span: dict[str, Any] = {"docid": docid, "start": start, "end": end, "line": line}
+    if not rest:
+        return span
+    ranked = _triples(rest)
+    if len(ranked) > 1:
+        ranked.sort(key=lambda triple: math.inf if triple.score is None else -triple.score)
+        span["candidates"] = [triple.entity_id for triple in ranked]
+    best = ranked[0]
+    span.update(entity_id=best.entity_id, score=best.score, type=best.type)
+    span.update(_type_in(best.type))
+    return span
 
 
-def _type_in(cell: Any) -> dict[str, Any]:
+def _triples(cells: list[str]) -> list[_Triple]:
+    """The last one may lack its score and its type."""
+    padded = [*cells, "", ""]
+    triples = []
+    for first in range(0, len(cells), 3):
+        entity_id, score, kind = padded[first : first + 3]
+        triples.append(_Triple(entity_id, to_score(score), kind))
+    return triples
+
+
+def _type_in(cell: str) -> dict[str, Any]:
     """A type cell may be a JSON object of attributes, of which `type` is one."""
     if not cell.startswith("{"):
         return {}
@@ -101,26 +146,29 @@ def _type_in(cell: Any) -> dict[str, Any]:
 
 
 def lines(given: Annotations) -> Iterator[str]:
-    needs = {"entity_id": 1, "score": 2, "votes": 2, "type": 3, "candidates": 3}
-    width = max((count for name, count in needs.items() if given.spans.has(name)), default=0)
+    needed = max((count for name, count in _CELLS_NEEDED.items() if given.spans.has(name)), default=0)
     for span in given.spans.records():
-        ranked = span.get("candidates", (span.get("entity_id"),))
-        if ranked[0] != span.get("entity_id"):
+        cells = _cells_of_triples(span)
+        if needed < 3:
+            cells = cells[:needed]
+        yield tab_line(span["docid"], span["start"], span["end"] - 1, *cells)
+
+
+def _cells_of_triples(span: dict[str, Any]) -> list[object]:
+    ranked = span.get("candidates", (span.get("entity_id"),))
+    if ranked[0] != span.get("entity_id"):
+        cause = "neleval's id is its first candidate, and here they differ."
+        raise InputError(cause, f"Pass {Argument('drop', 'candidates')}.")
+    score = span.get("score", span.get("votes", 1.0))
+    cells: list[object] = []
+    for entity in ranked:
+        if entity and re.match(r"NIL(?![0-9]*$|[_-].)", entity):
             raise InputError(
-                "neleval's id is its first candidate, and here they differ.", "Pass --drop candidates."
+                f"neleval would read the id {brief(entity)} as NIL.", "Convert to jsonl instead."
             )
-        score = span.get("score", span.get("votes", 1.0))
-        cells: list[object] = []
-        for entity in ranked:
-            if entity and re.match(r"NIL(?![0-9]*$|[_-].)", entity):
-                raise InputError(
-                    f"neleval would read the id {brief(entity)} as NIL.", "Convert to jsonl instead."
-                )
-            # Ties keep their order, so the other candidates need no scores of their own.
-            cells += [entity or "NIL", score, span.get("type")]
-        yield tab_line(
-            span["docid"], span["start"], span["end"] - 1, *(cells if width == 3 else cells[:width])
-        )
+        # Ties keep their order, so the other candidates need no scores of their own.
+        cells += [entity or "NIL", score, span.get("type")]
+    return cells
 
 
 _HOLDS = frozenset(("type", "entity_id", "score", "candidates", "votes as score"))

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from nereval.files.source import Source
 from nereval.formats.shared.format import Batch, Format
+from nereval.model.arguments import Argument
 from nereval.model.columns import columns_of
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief, listed, require
@@ -24,41 +25,51 @@ def sniff(source: Source, reading: Reading) -> bool:
     return bool(is_turtle) and any("nif" in line for line in lines)
 
 
-def _resources(source: Source) -> dict[str, Resource]:
+def _graph(source: Source) -> Iterable[tuple[object, object, object]]:
+    """The file's triples."""
     import logging
 
     rdflib = require("rdflib", "Reading NIF")
     # Without a handler, Python prints rdflib's warnings about odd IRIs.
-    if not (logger := logging.getLogger("rdflib")).handlers:
+    logger = logging.getLogger("rdflib")
+    if not logger.handlers:
         logger.addHandler(logging.NullHandler())
     text = source.text()
     if "\n" not in text:  # rdflib does not take \r alone for the end of a line
         text = text.replace("\r", "\n")
     try:
-        graph = rdflib.Graph(store="SimpleMemory").parse(data=text, format="turtle", publicID="nif:")
+        graph: Iterable[tuple[object, object, object]] = rdflib.Graph(store="SimpleMemory").parse(
+            data=text, format="turtle", publicID="nif:"
+        )
     except MemoryError:
         raise
     except Exception as error:  # rdflib lets through whatever its parser raises
         cause = f"this is not valid Turtle ({getattr(error, '_why', None) or brief(str(error))})."
-        line = getattr(error, "lines", None)
-        line = text.rstrip().count("\n") if line is None else line
-        raise InputError(
-            cause, "Correct it, and check that the file is not cut off.", line=line + 1
-        ) from None
+        lines_before = getattr(error, "lines", None)
+        if lines_before is None:
+            lines_before = text.rstrip().count("\n")
+        remedy = "Correct it, and check that the file is not cut off."
+        raise InputError(cause, remedy, line=lines_before + 1) from None
+    return graph
+
+
+def _resources(source: Source) -> dict[str, Resource]:
+    """Each subject's properties, in the natural order of the IRIs."""
     resources: defaultdict[str, Resource] = defaultdict(lambda: defaultdict(list))
-    for subject, predicate, value in graph:
-        resources[str(subject)][_local_name(predicate)].append(
-            str(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        )
-    return dict(sorted(resources.items(), key=lambda pair: natural(pair[0])))
+    for subject, predicate, value in _graph(source):
+        # rdflib leaves a character that was escaped as a surrogate pair in its two halves.
+        text = str(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        resources[str(subject)][_local_name(predicate)].append(text)
+    return {iri: resources[iri] for iri in sorted(resources, key=natural)}
 
 
-def _local_name(iri: Any) -> str:
+def _local_name(iri: object) -> str:
     return re.split(r"[#/]", str(iri))[-1]
 
 
 def _only(iri: str, resource: Resource, name: str) -> str:
-    if len(values := resource[name]) != 1:
+    values = resource[name]
+    if len(values) != 1:
         raise InputError(f"<{iri}> has {len(values)} values of nif:{name}.", "Give it one.")
     return values[0]
 
@@ -66,35 +77,53 @@ def _only(iri: str, resource: Resource, name: str) -> str:
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
     resources = _resources(source)
     texts = {iri: _only(iri, own, "isString") for iri, own in resources.items() if own["isString"]}
-    if not texts and not any(own["referenceContext"] for own in resources.values()):
-        raise InputError("unknown format: this is Turtle without a nif:Context.", "Name a NIF file.")
-    contexts = {*texts, *(iri for own in resources.values() for iri in own["referenceContext"])}
-    docids = {iri: iri.partition("#")[0] for iri in contexts}
-    if len({docids[iri] for iri in texts}) < len(texts):
-        docids = {iri: iri for iri in contexts}
-    batch, spans, left_out, several = Batch(unordered=True), [], [], []
+    docids = _docids(resources, texts)
+    batch = Batch(unordered=True)
+    spans, left_out, with_several_ids = [], [], []
     for iri, own in resources.items():
-        is_entity = own["taIdentRef"] or own["taClassRef"]
-        if not own["referenceContext"] and not (is_entity and own["beginIndex"]):
-            left_out += [f"<{iri}>"] * bool(is_entity)
-        elif is_entity or (iri not in texts and _STRUCTURE.isdisjoint(map(_local_name, own["type"]))):
+        if _is_span(own, is_context=iri in texts):
             spans.append(_span(iri, own) | {"docid": docids[_only(iri, own, "referenceContext")]})
-            several += [f"<{iri}>: {listed(sorted(own['taIdentRef']))}"] * (len(own["taIdentRef"]) > 1)
-        else:
+            if len(own["taIdentRef"]) > 1:
+                with_several_ids.append(f"<{iri}>: {listed(sorted(own['taIdentRef']))}")
+        elif _is_entity(own):
+            left_out.append(f"<{iri}>")
+        elif own["referenceContext"]:
             batch.unread.add("sentences and words")
     message = "Annotations without offsets were left out."
     batch.notices += notice("skipped-record", None, message, left_out, len(left_out))
-    message = (
-        "Spans have several ids, which count as one id. --strip-id-prefix picks that of one knowledge base."
-    )
-    batch.notices += notice(
-        "likely-id-mismatch", None, message, several, len(several) * (not reading.id_prefixes)
-    )
-    batch.documents = columns_of(
-        [{"line": None, "docid": docids[iri], "text": text} for iri, text in texts.items()]
-    )
+    if not reading.id_prefixes:
+        message = (
+            "Spans have several ids, which count as one id. "
+            f"{Argument('strip_id_prefix')} picks that of one knowledge base."
+        )
+        batch.notices += notice("likely-id-mismatch", None, message, with_several_ids, len(with_several_ids))
+    documents = [{"line": None, "docid": docids[iri], "text": text} for iri, text in texts.items()]
+    batch.documents = columns_of(documents)
     batch.spans = columns_of(spans)
     yield batch
+
+
+def _docids(resources: dict[str, Resource], texts: dict[str, str]) -> dict[str, str]:
+    """Each context's id: its IRI without the fragment, unless two texts would then share one."""
+    contexts = {*texts, *(iri for own in resources.values() for iri in own["referenceContext"])}
+    if not contexts:
+        raise InputError("unknown format: this is Turtle without a nif:Context.", "Name a NIF file.")
+    shortened = {iri: iri.partition("#")[0] for iri in contexts}
+    if len({shortened[iri] for iri in texts}) < len(texts):
+        return {iri: iri for iri in contexts}
+    return shortened
+
+
+def _is_entity(own: Resource) -> bool:
+    return bool(own["taIdentRef"] or own["taClassRef"])
+
+
+def _is_span(own: Resource, *, is_context: bool) -> bool:
+    """Whether a resource is a mention in a text. It needs no id, unless it is a sentence or the like."""
+    if _is_entity(own):
+        return bool(own["referenceContext"] or own["beginIndex"])
+    is_structure = is_context or not _STRUCTURE.isdisjoint(map(_local_name, own["type"]))
+    return bool(own["referenceContext"]) and not is_structure
 
 
 def _span(iri: str, own: Resource) -> dict[str, Any]:

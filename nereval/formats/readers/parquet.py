@@ -45,14 +45,11 @@ def _rows(source: Source) -> Iterator[Parsed]:
             file.writelines(source.blocks())
         try:
             table = connection.read_parquet(literal_path(copy), hive_partitioning=False)
-            # Timestamps with a zone would need a library of their own, and metadata is only ever a label.
-            names = ['"' + name.replace('"', '""') + '"' for name in table.columns]
-            casts = [
-                f"{n}::VARCHAR AS {n}" if "TIME" in str(t) else n
-                for n, t in zip(names, table.types, strict=True)
-            ]
-            query = f"SELECT {', '.join(casts)} FROM read_parquet($path, hive_partitioning = false)"
-            columns, cursor, row = table.columns, connection.execute(query, {"path": literal_path(copy)}), 1
+            columns = table.columns
+            selected = ", ".join(map(_selected, columns, table.types))
+            query = f"SELECT {selected} FROM read_parquet($path, hive_partitioning = false)"
+            cursor = connection.execute(query, {"path": literal_path(copy)})
+            row = 1
             while rows := cursor.fetchmany(BATCH):
                 records = [dict(zip(columns, values, strict=True)) for values in rows]
                 yield Parsed(range(row, row + len(rows)), records)
@@ -62,6 +59,12 @@ def _rows(source: Source) -> Iterator[Parsed]:
             raise InputError(
                 f"this Parquet file is cut off or damaged ({cause}).", "Write it again."
             ) from None
+
+
+def _selected(column: str, column_type: object) -> str:
+    """A column in SQL. Times become text, since those with a zone would need a library of their own."""
+    name = '"' + column.replace('"', '""') + '"'
+    return f"{name}::VARCHAR AS {name}" if "TIME" in str(column_type) else name
 
 
 FORMAT = Format("parquet", sniff, read)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from nereval.files import json_stream
@@ -13,7 +12,9 @@ from nereval.model.columns import columns_of
 from nereval.model.problems import InputError
 from nereval.options.settings import Reading
 
-_PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL).match
+_PASSAGE = re.compile(r"(?P<docid>[^|\t]+)\|(?P<part>[ta])\|(?P<text>.*)", re.DOTALL).match
+_MENTION_COLUMNS = ("docid", "start", "end", "text", "type", "entity_id")
+_CONFIDENCE = re.compile(r"-?[0-9]*\.?[0-9]+(?:[eE]-?[0-9]+)?").fullmatch
 
 
 def sniff(source: Source, reading: Reading) -> bool:
@@ -24,46 +25,57 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     batch = Batch()
     documents: list[dict[str, Any]] = []
     spans: list[dict[str, Any]] = []
-    titled = None
+    open_title = None  # The id of the document whose abstract may come next.
     for number, line in source.lines():
         passage = _PASSAGE(line)
-        docid, part, text = (passage[1].strip(), passage[2], passage[3]) if passage else (None, None, None)
-        if part == "a" and docid == titled:
-            documents[-1]["text"] += f" {text}"
+        if passage and passage["part"] == "t":
+            open_title = passage["docid"].strip()
+            documents.append({"line": number, "docid": open_title, "text": passage["text"]})
             continue
-        titled = docid if part == "t" else None
+        if passage and passage["docid"].strip() == open_title:
+            documents[-1]["text"] += " " + passage["text"]
+            continue
+        open_title = None
+        cells = [cell.strip() for cell in line.split("\t")]
         try:
-            if part == "t":
-                documents.append({"line": number, "docid": docid, "text": text})
-            elif part == "a":
+            if passage:
                 raise InputError("the abstract has no title before it.", "Put ID|t|title on the line above.")
-            elif span := _annotation([cell.strip() for cell in line.split("\t")], batch.unread):
-                spans.append(span | {"line": number})
-            else:
+            if _is_relation(cells):
                 batch.skipped.append(("Relation rows were left out.", number))
+            else:
+                spans.append(_mention(cells, batch.unread) | {"line": number})
         except InputError as error:
             batch.errors.append(error.at(None, number))
             if len(batch.errors) >= reading.most_errors:
                 break
-    yield replace(batch, documents=columns_of(documents), spans=columns_of(spans))
+    batch.documents = columns_of(documents)
+    batch.spans = columns_of(spans)
+    yield batch
 
 
-def _annotation(cells: list[str], unread: set[str]) -> dict[str, Any] | None:
-    """A mention's fields, or None for a relation."""
-    if len(cells) >= 4 and not is_number(cells[1]) and not (is_number(cells[2]) and len(cells) > 5):
-        return None
-    if len(cells) < 5:
+def _is_relation(cells: list[str]) -> bool:
+    """A relation has its type where a mention has its start. A longer row with an end is a broken mention."""
+    if len(cells) < 4:
+        return False
+    _docid, start, end, *_ = cells
+    is_mention = is_number(start) or (is_number(end) and len(cells) >= len(_MENTION_COLUMNS))
+    return not is_mention
+
+
+def _mention(cells: list[str], unread: set[str]) -> dict[str, Any]:
+    if len(cells) < len(_MENTION_COLUMNS) - 1:
         raise InputError(
             f"the row has {len(cells)} columns.",
             "A mention has docid, start, end, text, type and id. Check that the file is not cut off.",
         )
-    raw = dict(zip(("docid", "start", "end", "text", "type", "entity_id"), cells, strict=False))
+    mention = dict(zip(_MENTION_COLUMNS, cells, strict=False))
     # The seventh column is a confidence in some runs, and a composite mention's parts in gold.
-    if len(cells) > 6 and re.fullmatch(r"-?[0-9]*\.?[0-9]+(?:[eE]-?[0-9]+)?", cells[6]):
-        raw["score"] = cells[6]
-    elif len(cells) > 6 and cells[6]:
+    seventh = cells[6] if len(cells) > 6 else ""
+    if _CONFIDENCE(seventh):
+        mention["score"] = seventh
+    elif seventh:
         unread.add("the parts of composite mentions")
-    return raw
+    return mention
 
 
 FORMAT = Format("pubtator", sniff, read, unit="char", nil_pattern="-1|-", composite_ids=True)

@@ -38,10 +38,12 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
 
 def _require_bounded(data: bytes) -> None:
     """spaCy unpacks the whole file at once, so its size is measured first."""
-    unpacker, left = zlib.decompressobj(), archive.unpacked_limit(len(data))
+    unpacker = zlib.decompressobj()
+    left = archive.unpacked_limit(len(data))
     try:
         for start in range(0, len(data), _PIECE):
-            if (left := left - len(unpacker.decompress(data[start : start + _PIECE]))) < 0:
+            left -= len(unpacker.decompress(data[start : start + _PIECE]))
+            if left < 0:
                 raise archive.too_compressed()
     except zlib.error as error:
         raise archive.damaged(error) from None

@@ -4,9 +4,9 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import IO, Any
 
 from nereval.files import archive
 from nereval.files.source import CHUNK, Replay, Source
@@ -28,22 +28,33 @@ def sniff(source: Source, reading: Reading) -> bool:
 def as_csv(source: Source, reading: Reading, batch: Batch | None = None) -> str:
     """The sheet's cells. `batch` takes the notices."""
     data = b"".join(source.blocks())
-    return _as_csv(data, _inspect(data), reading, batch or Batch())
+    has_formulas = _inspect(data)
+    table = _table(data, reading, batch or Batch(), has_formulas=has_formulas)
+    width = max((number for row in table for number, cell in enumerate(row, 1) if cell), default=0)
+    if width * len(table) > archive.unpacked_limit(len(data)):
+        raise archive.too_compressed()
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in table:
+        padded = row + [""] * (width - len(row))
+        writer.writerow(padded[:width] if any(row) else ())
+    return text.getvalue()
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
     from nereval.formats.readers import conll, csv_table, tweetnerd
 
-    text = as_csv(source, reading, batch := Batch())
+    batch = Batch()
+    text = as_csv(source, reading, batch)
     inner = replace(reading, encoding=None)
     with Source(Replay(source.name, text.encode(errors="replace"))) as sheet:
-        found = next(
-            (f for f in (tweetnerd.FORMAT, csv_table.FORMAT, conll.FORMAT) if f.sniff(sheet, inner)), None
-        )
+        formats = (tweetnerd.FORMAT, csv_table.FORMAT, conll.FORMAT)
+        found = next((one for one in formats if one.sniff(sheet, inner)), None)
         try:
             if found is None:
                 raise unknown_format(sheet, reading)
-            batch.units += [(found.unit, 1)] if found.unit else []
+            if found.unit:
+                batch.units.append((found.unit, 1))
             yield batch
             yield from found.read(sheet, inner)
         except InputError as error:
@@ -65,14 +76,8 @@ def _inspect(data: bytes) -> bool:
         try:
             for info in parts.infolist():
                 with parts.open(info) as part:
-                    before = b""
-                    while info.filename.endswith((".xml", ".rels")) and (block := part.read(CHUNK)):
-                        # Zero bytes are taken out so that UTF-16 hides nothing.
-                        before = before[-16:] + block.replace(b"\0", b"")
-                        if b"<!DOCTYPE" in before:
-                            cause = f"{brief(info.filename)} could declare XML entities."
-                            raise InputError(cause, "Open the workbook and save it again.")
-                        has_formulas = has_formulas or bool(re.search(rb"<(?:\w+:)?f[ >]", before))
+                    if info.filename.endswith((".xml", ".rels")):
+                        has_formulas |= _inspect_xml(part, info.filename)
         except InputError:
             raise
         except archive.read_errors() as error:
@@ -80,9 +85,27 @@ def _inspect(data: bytes) -> bool:
     return has_formulas
 
 
-def _as_csv(data: bytes, has_formulas: bool, reading: Reading, batch: Batch) -> str:
+def _inspect_xml(part: IO[bytes], name: str) -> bool:
+    """Refuse a part that could declare entities. Returns whether it has a formula."""
+    has_formulas = False
+    window = b""
+    while block := part.read(CHUNK):
+        # The window overlaps the block before. Zero bytes are taken out so that UTF-16 hides nothing.
+        window = window[-16:] + block.replace(b"\0", b"")
+        if b"<!DOCTYPE" in window:
+            cause = f"{brief(name)} could declare XML entities."
+            raise InputError(cause, "Open the workbook and save it again.")
+        if not has_formulas and re.search(rb"<(?:\w+:)?f[ >]", window):
+            has_formulas = True
+    return has_formulas
+
+
+def _table(data: bytes, reading: Reading, batch: Batch, *, has_formulas: bool) -> list[list[str]]:
+    """The chosen sheet's rows, as text."""
     openpyxl = require("openpyxl", "Reading a workbook")
-    text, limit = io.StringIO(), archive.unpacked_limit(len(data))
+    limit = archive.unpacked_limit(len(data))
+    table = []
+    size = 0
     try:
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
@@ -92,27 +115,23 @@ def _as_csv(data: bytes, has_formulas: bool, reading: Reading, batch: Batch) -> 
                 # A program that writes the token `=)` makes a formula that has no value yet.
                 written = _rows(openpyxl.load_workbook(io.BytesIO(data), read_only=True)[name])
                 rows = (coalesce(*pair) for pair in zip(rows, written, strict=True))
-            table, cells = [], 0
             for row in rows:
-                table.append([_cell(value, openpyxl) for value in row])
-                cells += len(row) + sum(map(len, table[-1]))
-                if cells > limit or len(table) > _MOST_ROWS:
+                cells = [_cell(value, openpyxl) for value in row]
+                table.append(cells)
+                size += len(cells) + sum(map(len, cells))
+                if size > limit or len(table) > _MOST_ROWS:
                     raise archive.too_compressed()
     except (InputError, MemoryError):
         raise
     except Exception as error:  # openpyxl lets through whatever its parsers raise
         raise archive.damaged(error) from None
-    width = max((index for row in table for index, cell in enumerate(row, 1) if cell), default=0)
-    if width * len(table) > limit:
-        raise archive.too_compressed()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows((row + [""] * width)[:width] if any(row) else () for row in table)
-    return text.getvalue()
+    return table
 
 
 def _sheet_name(book: Any, reading: Reading, batch: Batch) -> str:
     names: list[str] = [sheet.title for sheet in book.worksheets]
-    if (chosen := reading.fields.get("documents")) in names:
+    chosen = reading.fields.get("documents")
+    if chosen in names:
         batch.fields_found.add("documents")
     else:
         chosen = names[0]
@@ -121,17 +140,17 @@ def _sheet_name(book: Any, reading: Reading, batch: Batch) -> str:
             f"{reading.field_argument('documents', 'SHEET')} reads another."
         )
         batch.notices += notice("skipped-record", None, message, count=len(names) - 1)
-    batch.fields["documents"] = str(chosen)
-    return str(chosen)
+    batch.fields["documents"] = chosen
+    return chosen
 
 
-def _rows(sheet: Any) -> Iterator[Any]:
+def _rows(sheet: Any) -> Iterator[Sequence[object]]:
     """The size that a sheet states may be wrong, so its rows are taken as they come."""
     sheet.reset_dimensions()
     yield from sheet.iter_rows(values_only=True)
 
 
-def _cell(value: Any, openpyxl: Any) -> str:
+def _cell(value: object, openpyxl: Any) -> str:
     if isinstance(value, str):
         return str(openpyxl.utils.escape.unescape(value))
     if isinstance(value, bool):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nereval.formats.shared.vocabulary import TYPE_ATTRIBUTES
 
+# A mark is an opening or closing tag, `[`, or `]`. After `]` may come `(PER)`, or Rasa's `{"entity": "PER"}`.
 _MARK = re.compile(
     r"<(?P<slash>/)?(?P<name>[^\W\d][\w.:-]{0,60}+)(?P<attributes>\s[^<>]{0,500}+)?>"
     r"|(?P<bracket>\[)|\](?:\((?P<label>[^\W\d][\w -]{0,60}+)(?::(?!//)[^()\n]{0,200}+)?\)"
@@ -29,32 +30,50 @@ class Marked(NamedTuple):
 
 
 def unmark(marked: str) -> Marked:
-    """Take the marks out of a text. They may nest. The time is in step with the length.
+    """Take the marks out of a text. They may nest. The time is linear in the length.
 
     >>> unmark("<ORG>Bank of [Oslo](LOC)</ORG> fell")[:2]
     ('Bank of Oslo fell', [(0, 12, 'ORG'), (8, 12, 'LOC')])
     """
     marks = list(_MARK.finditer(marked))
     partners, unpaired = _paired(marks)
-    closings = set(partners.values())
-    parts, places, taken, size = [], {}, 0, 0
-    for index, mark in enumerate(marks):
-        if index in partners or index in closings:
-            parts.append(marked[taken : mark.start()])
-            places[index] = size = size + len(parts[-1])
-            taken = mark.end()
-    text = "".join([*parts, marked[taken:]])
+    text, offsets = _without(marked, marks, {*partners, *partners.values()})
     spans, attributes = [], []
     for opening, closing in sorted(partners.items()):
-        start, end = places[opening], places[closing]
-        while start < end and text[start].isspace():
-            start += 1
-        while start < end and text[end - 1].isspace():
-            end -= 1
-        attributes.append(own := _attributes(marks[opening]))
-        names = marks[closing]["label"], marks[closing]["entity"], *map(own.get, TYPE_ATTRIBUTES)
-        spans.append((start, end, next(filter(None, names), marks[opening]["name"])))
+        start, end = _trimmed(text, offsets[opening], offsets[closing])
+        attributes.append(_attributes(marks[opening]))
+        spans.append((start, end, _type(marks[opening], marks[closing], attributes[-1])))
     return Marked(text, spans, attributes, unpaired)
+
+
+def _without(marked: str, marks: list[re.Match[str]], removed: set[int]) -> tuple[str, dict[int, int]]:
+    """The text without the marks at some indexes, and where in that text each of them was."""
+    parts = []
+    offsets = {}
+    taken = 0
+    length = 0
+    for index in sorted(removed):
+        part = marked[taken : marks[index].start()]
+        parts.append(part)
+        length += len(part)
+        offsets[index] = length
+        taken = marks[index].end()
+    parts.append(marked[taken:])
+    return "".join(parts), offsets
+
+
+def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    while start < end and text[start].isspace():
+        start += 1
+    while start < end and text[end - 1].isspace():
+        end -= 1
+    return start, end
+
+
+def _type(opening: re.Match[str], closing: re.Match[str], attributes: dict[str, str]) -> str:
+    """What follows the brackets, else an attribute such as `type`, else the tag's name."""
+    stated = (closing["label"], closing["entity"], *map(attributes.get, TYPE_ATTRIBUTES))
+    return next(filter(None, stated), opening["name"])
 
 
 def _attributes(tag: re.Match[str]) -> dict[str, str]:
@@ -70,14 +89,31 @@ def _paired(marks: list[re.Match[str]]) -> tuple[dict[int, int], list[str]]:
     unpaired = []
     for index, mark in enumerate(marks):
         name = mark["name"] or "["
-        if mark["bracket"] or (mark["name"] and not mark["slash"]):
-            if not mark[0].endswith("/>") and (not _is_html(name) or "type" in _attributes(mark)):
+        is_opening = mark["bracket"] or (mark["name"] and not mark["slash"])
+        if is_opening:
+            if _could_open_an_entity(mark, name):
                 unclosed[name].append(index)
         elif unclosed[name]:
             opening = unclosed[name].pop()
+            # Brackets that no type follows are part of the text.
             if mark["name"] or mark["label"] or mark["entity"]:
                 partners[opening] = index
-        elif (mark["name"] and not _is_html(name)) or mark["label"]:
-            unpaired.append(mark[0])
+        elif _could_close_an_entity(mark):
+            unpaired.append(mark.group())
     unclosed.pop("[", None)
-    return partners, unpaired + [marks[index][0] for indexes in unclosed.values() for index in indexes]
+    for indexes in unclosed.values():
+        unpaired += [marks[index].group() for index in indexes]
+    return partners, unpaired
+
+
+def _could_open_an_entity(mark: re.Match[str], name: str) -> bool:
+    """An empty element marks nothing, and neither does an HTML tag without a type."""
+    if mark.group().endswith("/>"):
+        return False
+    return not _is_html(name) or "type" in _attributes(mark)
+
+
+def _could_close_an_entity(mark: re.Match[str]) -> bool:
+    if mark["name"]:
+        return not _is_html(mark["name"])
+    return bool(mark["label"])

@@ -7,6 +7,8 @@ from nereval.model.annotations import CODECS, Unit
 from nereval.model.problems import InputError
 
 _FREE_GAP = 2**20
+_GAP_PER_CHARACTER = 100
+"""A file's gaps may add up to the free gap, and this much more for each character of its passages."""
 
 
 class Passage(NamedTuple):
@@ -28,6 +30,7 @@ class Fitted(NamedTuple):
     quoted: int
     """How many quotes are at their offsets."""
     moved: bool
+    """The passages are one space apart, and not at their offsets."""
 
 
 def size_in(text: str, unit: Unit) -> int:
@@ -42,19 +45,23 @@ class TextBuilder:
     """Fills the gaps between passages with spaces, as many as the size of one file justifies."""
 
     def __init__(self, unit: Unit) -> None:
-        self._unit, self._gap_left = unit, _FREE_GAP
+        self._unit = unit
+        self._gap_left = _FREE_GAP
 
     def text(self, passages: Iterable[Passage]) -> str:
-        parts, reached = list[str](), 0
+        """The text with each passage at its offset."""
+        parts = []
+        reached = 0
         for offset, text, line in sorted(passages, key=lambda passage: passage.offset):
-            self._gap_left += 100 * len(text) - (offset - reached)
-            if offset < reached:
+            gap = offset - reached
+            self._gap_left += _GAP_PER_CHARACTER * len(text) - gap
+            if gap < 0:
                 cause = f"the passage starts at offset {offset}, and the one before it ends at {reached}."
                 raise InputError(cause, "Count every offset from the start of the document.", line=line)
             if self._gap_left < 0:
                 cause = f"the passage starts at offset {offset}, far past the text before it."
                 raise InputError(cause, "Correct the offset.", line=line)
-            parts += " " * (offset - reached), text
+            parts.append(" " * gap + text)
             reached = offset + size_in(text, self._unit)
         return "".join(parts)
 
@@ -63,16 +70,16 @@ class TextBuilder:
 
         Some of BC5CDR's offsets count the characters of `&apos;` in the title, and its annotations do not.
         """
-        joined = " ".join(passage.text for passage in passages)
-        if_joined = self._quoted(joined, quotes)
+        joined_text = " ".join(passage.text for passage in passages)
+        joined = Fitted(joined_text, self._quoted(joined_text, quotes), moved=True)
         try:
             text = self.text(passages)
         except InputError:
-            if if_joined < len(quotes):
+            if joined.quoted < len(quotes):
                 raise
-            return Fitted(joined, if_joined, True)
-        as_stated = if_joined if text == joined else self._quoted(text, quotes)
-        return Fitted(text, as_stated, False) if as_stated >= if_joined else Fitted(joined, if_joined, True)
+            return joined
+        quoted = joined.quoted if text == joined.text else self._quoted(text, quotes)
+        return Fitted(text, quoted, moved=False) if quoted >= joined.quoted else joined
 
     def _quoted(self, text: str, quotes: Sequence[Quote]) -> int:
         codec, size = CODECS[self._unit]

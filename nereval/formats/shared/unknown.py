@@ -3,33 +3,42 @@
 import re
 
 from nereval.files.source import Source
+from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
+
+_TWEETNERD_ROW = r"[0-9]+\t[^\t]*(?:\t-?[0-9]+){2}\t[^\t]+(?:\t[-0-9.]+)?"
 
 
 def unknown_format(source: Source, reading: Reading) -> InputError:
     """Says what the file looks like."""
     lines = [line for _, line in source.sample if not line.startswith("#")] or [""]
-    flag = reading.argument("format")
-    remedy = f"If it is one of ours, name it with {flag}. Otherwise, write the spans as JSON lines."
+    option = reading.argument("format")
+    remedy = f"If it is one of ours, name it with {option}. Otherwise, write the spans as JSON lines."
     if source.opening.startswith("<"):
         kind = "XML or HTML that is not BioC, and has no marks such as <PER>Ada</PER> in lines of text"
     elif source.opening.startswith("%PDF"):
         kind = "a PDF"
     elif re.match(r"@prefix|@base", source.opening):
         kind = "Turtle"
-    elif all(re.fullmatch(r"[0-9]+\t[^\t]*(?:\t-?[0-9]+){2}\t[^\t]+(?:\t[-0-9.]+)?", line) for line in lines):
-        kind, remedy = "TweetNERD's columns without their header", f"If so, pass {flag} tweetnerd."
-    elif any(len({line.count(mark) for line in lines}) == 1 and mark in lines[0] for mark in "\t,;"):
+    elif all(re.fullmatch(_TWEETNERD_ROW, line) for line in lines):
+        kind = "TweetNERD's columns without their header"
+        remedy = f"If so, pass {reading.argument('format', 'tweetnerd')}."
+    elif any(_is_delimiter(mark, lines) for mark in "\t,;"):
         kind = "a table with no column of tags, and no header that names a start and an end"
-        remedy = "Name its columns, or number them, as in --field docid=1 --field start=2 --field end=3."
+        numbered = Argument("field", {"docid": "1", "start": "2", "end": "3"})
+        remedy = f"Name its columns, or number them, as in {numbered}."
     else:
         kind = "prose, or other text without annotations"
     return InputError(f"unknown format: this looks like {kind}.", remedy)
 
 
+def _is_delimiter(mark: str, lines: list[str]) -> bool:
+    """Whether every line has the mark, and as often as the others."""
+    return mark in lines[0] and len({line.count(mark) for line in lines}) == 1
+
+
 def unknown_field(name: str, key: str, file: str | None) -> InputError:
     """The error for a `--field` that names nothing."""
-    return InputError(
-        f"no record has {brief(key)}, which --field names as the {name}.", "Check the spelling.", file
-    )
+    cause = f"no record has {brief(key)}, which {Argument('field')} names as the {name}."
+    return InputError(cause, "Check the spelling.", file)

@@ -75,6 +75,18 @@ _SENTENCE_COLUMN = re.compile(
     r"[_.:]*(?:#|id|idx|index|no|nr|num|number)|sent|sentence|doc|document|sid"
 )
 
+# The header of a table that has a token, or a marked text, on each row.
+
+USUAL_TAG_COLUMNS = _set_of("tag tags label labels ner ner_tag ner_tags gold pred prediction")
+"""One of these after a row's first cell is enough to make the row a header."""
+TAG_COLUMN_PREFIXES = ("ner", "bio", "iob", "entity")
+GOLD_TAG_COLUMN = re.compile(r"gold|tru|ref|target|actual|^(?:y|labels?|tags?|ner_tags?)$", re.IGNORECASE)
+"""Of two columns of tags, the one with this in its name is gold."""
+INDEX_COLUMNS = ("", "unnamed:_0")
+"""What pandas calls a data frame's index when it saves one, and when it reads that back."""
+TEXT_TABLE_COLUMNS = _set_of("id docid text sentence input output response prediction")
+"""A first line with one of these is a table's header, and not a text with marks."""
+
 # The words within keys that are not read. They decide whether a key is named in a notice.
 
 _ANSWER_WORDS = _set_of(

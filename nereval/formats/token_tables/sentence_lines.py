@@ -1,7 +1,7 @@
 """Tag files with a sentence a line: tags alone, `token/TAG` pairs, or the tokens and then the tags."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from nereval.files.source import Source
 from nereval.formats.shared.format import Batch
@@ -24,52 +24,68 @@ def _tokens_then_tags(line: str) -> Sentence:
     return tokens.split(), tags.split()
 
 
-def _pairs(separator: str) -> Splitter:
-    def split(line: str) -> Sentence:
-        pairs = [cell.rpartition(separator) for cell in line.split()]
-        # Between the token and the tag, `|` may also set off a part of speech.
-        tokens = [token.partition("|")[0] or token if separator == "|" else token for token, _, _ in pairs]
-        return [token for token in tokens if token], [tag for _, _, tag in pairs]
+def _pairs_with_slash(line: str) -> Sentence:
+    pairs = [cell.rpartition("/") for cell in line.split()]
+    return [token for token, _, _ in pairs if token], [tag for _, _, tag in pairs]
 
-    return split
+
+def _pairs_with_bar(line: str) -> Sentence:
+    pairs = [cell.rpartition("|") for cell in line.split()]
+    # A part of speech may stand between the token and the tag, as in `Ada|NNP|B-PER`.
+    tokens = [before.partition("|")[0] or before for before, _, _ in pairs if before]
+    return tokens, [tag for _, _, tag in pairs]
 
 
 def find_splitter(source: Source, reading: Reading) -> Splitter | None:
     """How to split each line, if the first lines are sentences."""
-    names = set(map(str, range(len(reading.tag_names or ())))) | reading.tag_map.keys()
-    for split in (_tags_alone, _tokens_then_tags, _pairs("/"), _pairs("|")):
+    for split in (_tags_alone, _tokens_then_tags, _pairs_with_slash, _pairs_with_bar):
         sentences = [split(line) for _, line in source.sample]
-        labels = [tag for _, tags in sentences for tag in tags]
-        lengths = {len(tags) for _, tags in sentences}
-        if max(lengths, default=0) < 2:
+        if all(len(tags) < 2 for _, tags in sentences):
             continue
-        share = sum(looks_like_tag(label) or label in names for label in labels) / len(labels)
-        if split is _tags_alone:
-            # Lines of as many tags as each other are columns. One line alone can only be a sentence.
-            is_one_line = (
-                len(sentences) == 1 and (len(labels) > 2 or "-" in labels[0]) and reading.column is None
-            )
-            fits = share > 0.95 and (len(lengths) > 1 or is_one_line)
-        else:
-            matched = sum(len(tokens or ()) == len(tags) for tokens, tags in sentences)
-            is_bare = 2 * labels.count(OUTSIDE) >= len(labels)
-            fits = (share > 0.95 or is_bare) and 2 * matched > len(sentences)
-        if fits:
+        fits = _are_tags_alone if split is _tags_alone else _are_tagged_tokens
+        if fits(sentences, reading):
             return split
     return None
 
 
+def _are_tags_alone(sentences: Sequence[Sentence], reading: Reading) -> bool:
+    labels = [tag for _, tags in sentences for tag in tags]
+    if not _are_nearly_all_tags(labels, reading):
+        return False
+    if len(sentences) == 1:
+        return reading.column is None and (len(labels) > 2 or "-" in labels[0])
+    # Lines of as many tags as each other are columns.
+    return len({len(tags) for _, tags in sentences}) > 1
+
+
+def _are_tagged_tokens(sentences: Sequence[Sentence], reading: Reading) -> bool:
+    with_a_tag_a_token = sum(len(tokens or ()) == len(tags) for tokens, tags in sentences)
+    if 2 * with_a_tag_a_token <= len(sentences):
+        return False
+    labels = [tag for _, tags in sentences for tag in tags]
+    are_mostly_outside = 2 * labels.count(OUTSIDE) >= len(labels)
+    return are_mostly_outside or _are_nearly_all_tags(labels, reading)
+
+
+def _are_nearly_all_tags(labels: Sequence[str], reading: Reading) -> bool:
+    numbers = {str(number) for number in range(len(reading.tag_names or ()))}
+    named = numbers | reading.tag_map.keys()
+    tags = sum(looks_like_tag(label) or label in named for label in labels)
+    return tags / len(labels) > 0.95
+
+
 def read_sentence_lines(source: Source, split: Splitter, reading: Reading) -> Iterator[Batch]:
     """A document for each line that is not blank."""
-    batch, numbers, words, labels = Batch(), [], [], []
+    batch = Batch()
+    numbers, token_lists, tag_lists = [], [], []
     for number, line in source.lines():
         tokens, tags = split(line)
         if tokens is None or len(tokens) == len(tags):
             numbers.append(number)
-            words.append(tokens)
-            labels.append(tags)
+            token_lists.append(tokens)
+            tag_lists.append(tags)
         elif len(batch.errors) < reading.most_errors:
             cause = f"{brief(line)} has {len(tokens)} tokens and {len(tags)} tags."
             batch.errors.append(InputError(cause, "Give each token a tag.", line=number))
-    batch.documents = {"line": numbers, "tokens": words, "tags": spelt(labels, reading)}
+    batch.documents = {"line": numbers, "tokens": token_lists, "tags": spelt(tag_lists, reading)}
     yield batch

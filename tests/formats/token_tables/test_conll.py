@@ -50,7 +50,7 @@ def test_a_run_that_found_nothing_beside_chunks(write):
         ("a\tO\nb\tB-X\n#c\tBX\n", "line 3"),
         ("a B-X B-Y\n", "columns 2, 3"),
         ("a NN\nb VB\n", "unknown format"),
-        ("a 0\nb 1\n", "--tag-names"),
+        ("a 0\nb 1\n", "tag_names="),
         ("1\ta\tname=B-X|Space=No\n2\tb\tO\n", "unknown format"),
     ],
 )

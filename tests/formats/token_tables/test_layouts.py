@@ -78,7 +78,7 @@ def test_a_sentence_of_tags_a_line(write):
         ('word,tag\na,O\nb,O\nc,O\nd,O\n",O\ne,B-X\n",O\n', "line 6: .*runs over several rows"),
         ("a/O b/O c/B-X\nd/O e/O\n" * 9 + "f/O g\n", "line 19: .*1 tokens and 2 tags"),
         ("a\tPER-B\nb\tB-LOC\nc\tO\n", "'PER-B' is not a tag"),
-        ("word,label\na,0\nb,1\n", "--tag-names"),
+        ("word,label\na,0\nb,1\n", "tag_names="),
     ],
     ids=range(6),
 )
