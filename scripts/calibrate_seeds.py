@@ -14,7 +14,8 @@ import numpy as np
 from scipy.special import expit
 
 from nereval.model.display import Cell, Table, percent
-from nereval.stats.resampling import Resampler, Units
+from nereval.stats.count_arrays import Floats
+from nereval.stats.resampling import Resampler
 from nereval.stats.seeds import SystemTests
 from nereval.stats.statistic import macro_f1, micro_f1
 
@@ -46,7 +47,7 @@ SCENARIOS = (
 )
 
 
-def _systems(rng: np.random.Generator, scenario: Scenario) -> list[list[Units]]:
+def _systems(rng: np.random.Generator, scenario: Scenario) -> list[list[Floats]]:
     shape = scenario.documents, len(_TYPE_SHARES)
     gold, shared = rng.poisson(1.5 * _TYPE_SHARES, shape), rng.normal(1, 1, (scenario.documents, 1))
     systems = []
@@ -69,7 +70,9 @@ def rates(scenario: Scenario, trials: int) -> tuple[float, float]:
     draw = Resampler(199, 0, macro_f1 if scenario.macro else micro_f1)
     for _ in range(trials):
         a, b = _systems(rng, scenario)
-        found.append((SystemTests(draw).p_value(a, b), draw.p_value(np.mean(a, axis=0), np.mean(b, axis=0))))
+        tests = SystemTests(draw)
+        with_seeds = tests.p_value(tests.system(a), tests.system(b))
+        found.append((with_seeds, draw.p_value(np.mean(a, axis=0), np.mean(b, axis=0))))
     with_seeds, documents_alone = (np.array(found) < 0.05).mean(axis=0)
     return float(with_seeds), float(documents_alone)
 

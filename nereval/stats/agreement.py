@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping
 
 Combinations = Mapping[tuple[Hashable, ...], int]
-"""A label for each annotator, or None for one who did not have the item."""
+"""How many items have each combination of labels, with a label for each annotator who had the item."""
 
 
 def krippendorff_alpha(combinations: Combinations) -> float | None:
@@ -16,21 +16,31 @@ def krippendorff_alpha(combinations: Combinations) -> float | None:
     totals: Counter[Hashable] = Counter()
     observed = 0.0
     for labels, times in combinations.items():
-        votes = Counter(label for label in labels if label is not None)
-        if (size := votes.total()) > 1:
-            observed += times * (size**2 - sum(n * n for n in votes.values())) / (size - 1)
-            totals.update({label: n * times for label, n in votes.items()})
-    expected = totals.total() ** 2 - sum(n * n for n in totals.values())
+        if len(labels) > 1:
+            votes = Counter(labels)
+            observed += times * _unequal_pairs(votes) / (len(labels) - 1)
+            totals.update({label: count * times for label, count in votes.items()})
+    expected = _unequal_pairs(totals)
     return 1 - (totals.total() - 1) * observed / expected if expected else None
 
 
-def cohen_kappa(combinations: Combinations, a: int, b: int) -> float | None:
-    """Kappa for the annotators at two positions. None where only one label occurs."""
-    first, second, agreed = Counter[Hashable](), Counter[Hashable](), 0
-    for labels, times in combinations.items():
-        if labels[a] is not None and labels[b] is not None:
-            first[labels[a]] += times
-            second[labels[b]] += times
-            agreed += times * (labels[a] == labels[b])
-    size, by_chance = first.total(), sum(n * second[label] for label, n in first.items())
-    return (size * agreed - by_chance) / (size**2 - by_chance) if size**2 != by_chance else None
+def _unequal_pairs(votes: Counter[Hashable]) -> int:
+    """In how many ways two of the votes, in order, have different labels."""
+    return votes.total() ** 2 - sum(count * count for count in votes.values())
+
+
+def cohen_kappa(combinations: Combinations) -> float | None:
+    """Kappa for two annotators. None where only one label occurs."""
+    first: Counter[Hashable] = Counter()
+    second: Counter[Hashable] = Counter()
+    agreed = 0
+    for (a, b), times in combinations.items():
+        first[a] += times
+        second[b] += times
+        if a == b:
+            agreed += times
+    size = first.total()
+    by_chance = sum(count * second[label] for label, count in first.items())
+    if size**2 == by_chance:
+        return None
+    return (size * agreed - by_chance) / (size**2 - by_chance)

@@ -56,7 +56,9 @@ class Run(Model):
     @property
     def f1(self) -> float:
         """What the run is ranked by, and what `interval` is around."""
-        return self.seeds.mean if self.seeds else (self.macro or self.micro).f1
+        if self.seeds:
+            return self.seeds.mean
+        return (self.macro or self.micro).f1
 
 
 class TypeGap(Model):
@@ -85,6 +87,16 @@ def p_figure(value: float) -> Figure:
     return Figure("<0.001" if value < 0.001 else f"{value:.3f}")
 
 
+def _rate_cells(score: Score | Rates) -> list[Cell]:
+    """The cells under `RATE_COLUMNS`."""
+    return score_cells(score)[: len(RATE_COLUMNS)]
+
+
+def _f1_cell(score: Score) -> Cell:
+    _, _, f1 = _rate_cells(score)
+    return f1
+
+
 class Comparison(Result):
     """Runs, best first, and the tests between them."""
 
@@ -111,14 +123,20 @@ class Comparison(Result):
     @property
     def ranked_by(self) -> str:
         """The F1 that orders the runs, in words."""
-        return f"{'mean ' * bool(self.runs[0].seeds)}{self.measure} {'macro ' * (self.average == 'macro')}F1"
+        mean = "mean " if self._has_seeds else ""
+        macro = "macro " if self.average == "macro" else ""
+        return f"{mean}{self.measure} {macro}F1"
+
+    @property
+    def _has_seeds(self) -> bool:
+        return self.runs[0].seeds is not None
 
     @property
     def resampled(self) -> str:
         """The units, in words."""
-        return f"{self.units:,} " + (
-            f"{self.unit}s" if self.unit in ("document", "article") else f"groups by {self.unit}"
-        )
+        if self.unit in ("document", "article"):
+            return f"{self.units:,} {self.unit}s"
+        return f"{self.units:,} groups by {self.unit}"
 
     @property
     def regressions(self) -> list[str]:
@@ -130,117 +148,134 @@ class Comparison(Result):
         if run == self.reference:
             return "highest F1" if self.baseline is None else "baseline"
         pair = next(pair for pair in self.pairs if {pair.a, pair.b} == {run, self.reference})
-        return (
-            TOO_CLOSE
-            if pair.p_adjusted >= self.alpha
-            else "clearly better"
-            if pair.a == run
-            else "clearly worse"
-        )
-
-    def _ranking(self) -> Table:
-        several, seeds = len(self.runs) > 1, [run.seeds for run in self.runs if run.seeds]
-        heading = "Against the best" if self.baseline is None else "Against baseline"
-        columns = ["Run", *(("Seeds", "F1 ± SD") if seeds else RATE_COLUMNS), "95% interval", heading]
-        rows: list[list[Cell]] = []
-        for run in self.runs:
-            rates: list[Cell] = score_cells(run.macro or run.micro)[:3]
-            rates = [run.seeds.n, run.seeds.figure()] if run.seeds else rates
-            rows.append([f"{run.rank}. {run.name}", *rates, interval(run.interval), self.verdict(run.name)])
-        notes = [f"Intervals come from {self.trials:,} resamples of {self.resampled}."]
-        why = "on a test set of this size"
-        if any(own.n > 1 for own in seeds):
-            notes = [f"Intervals and tests allow for the seeds, and for the choice of the {self.resampled}."]
-            notes = (
-                notes if self.units > 1 else ["With one unit to resample, the test set's luck is left out."]
-            )
-            why = "with these seeds and this test set"
-        if any(TOO_CLOSE in row for row in rows):
-            meaning = f"{why} the gap could be luck. That does not show the runs to be equally good."
-            notes.insert(0, f'"{TOO_CLOSE.capitalize()}": {meaning}')
-        shown = len(columns) - (not several)
-        return Table(f"Runs by {self.ranked_by}", columns[:shown], [row[:shown] for row in rows], notes=notes)
+        if pair.p_adjusted >= self.alpha:
+            return TOO_CLOSE
+        return "clearly better" if pair.a == run else "clearly worse"
 
     def tables(self) -> list[Table]:
-        several, tables = len(self.runs) > 1, [self._ranking()]
-        rows: list[list[Cell]] = [
-            [run.name, file, percent(f1)]
-            for run in self.runs
-            if run.seeds
-            for file, f1 in zip(run.seeds.files, run.seeds.f1, strict=True)
-        ]
-        tables += [Table("F1 of each seed", ("Run", "Seed", "F1"), rows)] if rows else []
-        pooled = ", from the seeds' counts added up" if rows else ""
-        if rows := [
-            [run.name, score_cells(run.micro)[2], own.total, own.failed, own.strings, own.unlocated]
-            for run in self.runs
-            if (own := run.replies)
-        ]:
-            tables.append(
-                Table("Replies", ("Run", "F1", "Replies", "Failed", "Strings", "Not in the text"), rows)
-            )
+        tables = [self._ranking(), self._each_seed(), self._replies()]
         if len(self.runs[0].measures) > 1:
-            rows = [
-                [run.name, *(score_cells(score)[2] for score in run.measures.values())] for run in self.runs
-            ]
-            tables.append(
-                Table(
-                    f"{'Micro F1' if self.average == 'macro' else 'F1'} under each measure{pooled}",
-                    ("Run", *self.runs[0].measures),
-                    rows,
-                )
-            )
-        if several:
+            tables.append(self._each_measure())
+        if len(self.runs) > 1:
             tables.append(self._gaps())
         if len(self.runs) == 2:
-            pair = self.pairs[0]
-            tables[-1].notes.append(
-                f"Gold entities that only one found{' with most seeds' * bool(pooled)}: "
-                f"{pair.only_a:,} by {pair.a}, "
-                f"{pair.only_b:,} by {pair.b}."
+            tables.append(self._by_type(self.pairs[0]))
+        return [table for table in tables if table.rows]
+
+    def _ranking(self) -> Table:
+        has_verdicts = len(self.runs) > 1
+        columns = ["Run", *(("Seeds", "F1 ± SD") if self._has_seeds else RATE_COLUMNS), "95% interval"]
+        if has_verdicts:
+            columns.append("Against the best" if self.baseline is None else "Against baseline")
+        rows = []
+        for run in self.runs:
+            row: list[Cell] = [f"{run.rank}. {run.name}"]
+            if run.seeds:
+                row += [run.seeds.n, run.seeds.figure()]
+            else:
+                row += _rate_cells(run.macro or run.micro)
+            row.append(interval(run.interval))
+            if has_verdicts:
+                row.append(self.verdict(run.name))
+            rows.append(row)
+        return Table(f"Runs by {self.ranked_by}", columns, rows, notes=self._ranking_notes())
+
+    def _ranking_notes(self) -> list[str]:
+        has_spread = any(run.seeds and run.seeds.n > 1 for run in self.runs)
+        notes = []
+        if any(self.verdict(run.name) == TOO_CLOSE for run in self.runs):
+            why = "with these seeds and this test set" if has_spread else "on a test set of this size"
+            meaning = f"{why} the gap could be luck. That does not show the runs to be equally good."
+            notes.append(f'"{TOO_CLOSE.capitalize()}": {meaning}')
+        if not has_spread:
+            notes.append(f"Intervals come from {self.trials:,} resamples of {self.resampled}.")
+        elif self.units > 1:
+            notes.append(
+                f"Intervals and tests allow for the seeds, and for the choice of the {self.resampled}."
             )
-            rows = [
-                [kind, percent(g.a), percent(g.b), percent(g.difference, signed=True)]
-                for kind, g in pair.per_type.items()
-            ]
-            tables += (
-                [Table(f"F1 by type{pooled}", ("Type", pair.a, pair.b, "Difference"), rows)] if rows else []
-            )
-        return tables
+        else:
+            notes.append("With one unit to resample, the test set's luck is left out.")
+        return notes
+
+    def _each_seed(self) -> Table:
+        rows: list[list[Cell]] = []
+        for run in self.runs:
+            if run.seeds:
+                for file, f1 in zip(run.seeds.files, run.seeds.f1, strict=True):
+                    rows.append([run.name, file, percent(f1)])
+        return Table("F1 of each seed", ("Run", "Seed", "F1"), rows)
+
+    def _replies(self) -> Table:
+        rows: list[list[Cell]] = []
+        for run in self.runs:
+            if own := run.replies:
+                rows.append(
+                    [run.name, _f1_cell(run.micro), own.total, own.failed, own.strings, own.unlocated]
+                )
+        return Table("Replies", ("Run", "F1", "Replies", "Failed", "Strings", "Not in the text"), rows)
+
+    def _pooled_title(self, title: str) -> str:
+        return f"{title}, from the seeds' counts added up" if self._has_seeds else title
+
+    def _each_measure(self) -> Table:
+        rows: list[list[Cell]] = [[run.name, *map(_f1_cell, run.measures.values())] for run in self.runs]
+        f1 = "Micro F1" if self.average == "macro" else "F1"
+        return Table(self._pooled_title(f"{f1} under each measure"), ("Run", *self.runs[0].measures), rows)
+
+    def _by_type(self, pair: Pair) -> Table:
+        rows: list[list[Cell]] = [
+            [kind, percent(gap.a), percent(gap.b), percent(gap.difference, signed=True)]
+            for kind, gap in pair.per_type.items()
+        ]
+        return Table(self._pooled_title("F1 by type"), ("Type", pair.a, pair.b, "Difference"), rows)
 
     def _gaps(self) -> Table:
-        rows: list[list[Cell]] = []
-        for pair in self.pairs:
-            if self.reference in (pair.a, pair.b):
-                other, sign = (pair.b, -1) if pair.a == self.reference else (pair.a, 1)
-                bounds = sorted(sign * bound + 0.0 for bound in pair.interval)
-                gap = percent(sign * pair.difference + 0.0, signed=True)
-                rows.append(
-                    [other, gap, interval(bounds, signed=True), p_figure(pair.p), p_figure(pair.p_adjusted)]
-                )
-        note = (
-            f"An adjusted p under {self.alpha} counts as clear. Unlike the intervals, it allows for "
-            f"testing {len(self.pairs) + self.omitted} pairs at once (Holm)."
-        )
+        rows = [self._gap_row(pair) for pair in self.pairs if self.reference in (pair.a, pair.b)]
+        notes = []
+        if len(self.pairs) > 1:
+            notes.append(
+                f"An adjusted p under {self.alpha} counts as clear. Unlike the intervals, it allows for "
+                f"testing {len(self.pairs) + self.omitted} pairs at once (Holm)."
+            )
+        if len(self.runs) == 2:
+            pair = self.pairs[0]
+            found = "found with most seeds" if self._has_seeds else "found"
+            notes.append(
+                f"Gold entities that only one {found}: "
+                f"{pair.only_a:,} by {pair.a}, {pair.only_b:,} by {pair.b}."
+            )
         columns = ("Run", "F1 gap", "95% interval", "p", "Adjusted p")
-        return Table(
-            f"Paired tests against {self.reference}",
-            columns,
-            rows,
-            notes=[note] if len(self.pairs) > 1 else [],
-        )
+        return Table(f"Paired tests against {self.reference}", columns, rows, notes=notes)
+
+    def _gap_row(self, pair: Pair) -> list[Cell]:
+        """The other run of a pair, with its F1 less the reference's."""
+        if pair.a == self.reference:
+            other, sign = pair.b, -1
+        else:
+            other, sign = pair.a, 1
+        # Adding 0.0 turns -0.0, which would show with a minus, into 0.0.
+        bounds = sorted(sign * bound + 0.0 for bound in pair.interval)
+        gap = percent(sign * pair.difference + 0.0, signed=True)
+        return [other, gap, interval(bounds, signed=True), p_figure(pair.p), p_figure(pair.p_adjusted)]
 
     def records(self) -> Table:
         rows: list[list[Cell]] = []
         for run in self.runs:
-            primary: dict[str, Cell] = {"low": run.interval[0], "high": run.interval[1]}
-            primary["verdict"] = self.verdict(run.name)
-            primary |= {"average": "macro", "macro_f1": run.macro.f1} if run.macro else {}
-            primary |= {"seeds": run.seeds.n, "mean": run.seeds.mean, "sd": run.seeds.sd} if run.seeds else {}
+            primary = self._primary_cells(run)
             for name, score in run.measures.items():
                 more = primary.values() if name == self.measure else [None] * len(primary)
                 rows.append([run.rank, run.name, name, *score_values(score), *more])
-        return Table("", ("rank", "run", "measure", *SCORE_KEYS, *primary), rows)
+        return Table("", ("rank", "run", "measure", *SCORE_KEYS, *self._primary_cells(self.runs[0])), rows)
+
+    def _primary_cells(self, run: Run) -> dict[str, Cell]:
+        """What a run has under the primary measure only, by column."""
+        low, high = run.interval
+        cells: dict[str, Cell] = {"low": low, "high": high, "verdict": self.verdict(run.name)}
+        if run.macro:
+            cells |= {"average": "macro", "macro_f1": run.macro.f1}
+        if run.seeds:
+            cells |= {"seeds": run.seeds.n, "mean": run.seeds.mean, "sd": run.seeds.sd}
+        return cells
 
     def _numbers(self) -> Iterator[Number]:
         for run in self.runs:

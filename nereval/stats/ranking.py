@@ -1,24 +1,29 @@
 """Runs ranked by F1, with intervals and paired tests."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
-from itertools import chain, combinations
-from typing import Any, Literal
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
 
 from nereval.inputs.gold import Gold
+from nereval.measures.alignment import Measure
+from nereval.model.arguments import Argument
 from nereval.model.counts import Counts, Score
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, choice
 from nereval.stats.leaderboard import Comparison, Pair, Run, TypeGap
 from nereval.stats.resampling import TIE, Resampler, holm
 from nereval.stats.seeds import SystemTests
-from nereval.stats.statistic import macro_f1, macro_f1_of_rates, micro_f1
+from nereval.stats.statistic import Statistic, macro_f1, macro_f1_of_rates, micro_f1
 from nereval.stats.system import System, identical_seeds
 from nereval.stats.units import UnitList
 
 Average = Literal["micro", "macro"]
+_Names = tuple[str, str]
+"""Two systems, the better first."""
+_MOST_THREADS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +44,108 @@ class Tests:
         if self.baseline is not None:
             choice("run", self.baseline, runs)
         if not 0 < self.alpha < 1:
-            raise InputError(f"--alpha is {self.alpha}.", "Use a value between 0 and 1, such as 0.05.")
+            raise InputError(
+                f"{Argument('alpha')} is {self.alpha}.", "Use a value between 0 and 1, such as 0.05."
+            )
         choice("average", self.average, dict.fromkeys(("micro", "macro")))
         Resampler(self.trials, self.seed)
         return self
+
+
+class _Ranking:
+    """Systems, best first, and what the resampling of their units says about them."""
+
+    def __init__(
+        self, systems: Mapping[str, System], tests: Tests, units: UnitList, measure: Measure
+    ) -> None:
+        self._systems = systems
+        self._tests = tests
+        self._is_macro = tests.average == "macro"
+        types: list[str | None] = []
+        if self._is_macro:
+            types = sorted({kind for system in systems.values() for kind in system.types}, key=repr)
+        statistic = _macro_statistic(measure) if types else micro_f1
+        self._questions = SystemTests(Resampler(tests.trials, tests.seed, statistic))
+        self._per_unit = {
+            name: self._questions.system([units.counts(alignment, types) for alignment in system.alignments])
+            for name, system in systems.items()
+        }
+        self._seeds = {name: system.seeds(macro=self._is_macro) for name, system in systems.items()}
+        self._f1 = {name: seeds.mean for name, seeds in self._seeds.items()}
+        self._per_type = {name: system.per_type() for name, system in systems.items()}
+        self._order = sorted(systems, key=lambda name: (-self._f1[name], name))
+        self.tested = [
+            pair for pair in combinations(self._order, 2) if tests.baseline is None or tests.baseline in pair
+        ]
+
+    def against_reference(self) -> list[_Names]:
+        """The tested pairs with the baseline, or else with the best."""
+        reference = self._order[0] if self._tests.baseline is None else self._tests.baseline
+        return [pair for pair in self.tested if reference in pair]
+
+    def runs(self, primary: str, pool: ThreadPoolExecutor) -> list[Run]:
+        intervals = pool.map(self._questions.interval, [self._per_unit[name] for name in self._order])
+        return [self._run(name, primary, bounds) for name, bounds in zip(self._order, intervals, strict=True)]
+
+    def _run(self, name: str, primary: str, interval: tuple[float, float]) -> Run:
+        system = self._systems[name]
+        return Run(
+            name=name,
+            rank=1 + sum(other > self._f1[name] + TIE for other in self._f1.values()),
+            micro=system.counts[primary].score(),
+            interval=interval,
+            measures={measure: counts.score() for measure, counts in system.counts.items()},
+            per_type=self._per_type[name],
+            replies=system.replies(),
+            macro=system.macro() if self._is_macro else None,
+            seeds=self._seeds[name] if self._tests.seeds else None,
+        )
+
+    def pairs(self, shown: Sequence[_Names], pool: ThreadPoolExecutor) -> list[Pair]:
+        """The tests of some pairs. Holm's correction is over all that are tested."""
+        if not shown:
+            return []
+        p_values = dict(zip(self.tested, pool.map(self._p_value, self.tested), strict=True))
+        adjusted = dict(zip(self.tested, holm(list(p_values.values())), strict=True))
+        one_gold = len({id(run.gold.spans) for system in self._systems.values() for run in system.runs}) == 1
+        found = {name: system.found(one_gold) for name, system in self._systems.items()}
+        return [
+            Pair(
+                a=a,
+                b=b,
+                difference=self._f1[a] - self._f1[b],
+                interval=interval,
+                p=p_values[a, b],
+                p_adjusted=adjusted[a, b],
+                only_a=len(found[a] - found[b]),
+                only_b=len(found[b] - found[a]),
+                per_type=_type_gaps(self._per_type[a], self._per_type[b]) if len(self._systems) == 2 else {},
+            )
+            for (a, b), interval in zip(shown, pool.map(self._difference_interval, shown), strict=True)
+        ]
+
+    def _p_value(self, pair: _Names) -> float:
+        a, b = pair
+        return self._questions.p_value(self._per_unit[a], self._per_unit[b])
+
+    def _difference_interval(self, pair: _Names) -> tuple[float, float]:
+        a, b = pair
+        return self._questions.difference_interval(self._per_unit[a], self._per_unit[b])
+
+    def notices(self) -> list[Notice]:
+        return [*identical_seeds(self._systems, self._per_unit), *self._too_few_trials()]
+
+    def _too_few_trials(self) -> list[Notice]:
+        trials, alpha = self._tests.trials, self._tests.alpha
+        is_resampled = any(self._seeds[a].n == 1 and self._seeds[b].n == 1 for a, b in self.tested)
+        least_adjusted_p = len(self.tested) / (trials + 1)
+        if not is_resampled or least_adjusted_p < alpha:
+            return []
+        message = (
+            f"With {trials:,} trials no test can reach {alpha}, so no difference can show. "
+            f"Pass {Argument('trials', 10 * int(len(self.tested) / alpha))}."
+        )
+        return notice("few-trials", None, message)
 
 
 def rank(
@@ -56,88 +159,54 @@ def rank(
 ) -> Comparison:
     """Compare systems under their primary measure."""
     first = next(iter(systems.values()))
-    runs = [run for system in systems.values() for run in system.runs]
-    measures, measure, is_macro = list(first.counts), first.alignments[0].measure, tests.average == "macro"
-    if is_macro and not measure.has_rows:
-        raise InputError(f"{measures[0]} has no types to average over.", "Use -m ner, or --average micro.")
-    by_type = macro_f1_of_rates if measure.rows_by_own_type else macro_f1
-    types = sorted(set(chain(*(s.types for s in systems.values()))), key=repr) if is_macro else []
-    units = UnitList.of(runs, resample_by)
-    questions = SystemTests(Resampler(tests.trials, tests.seed, by_type if types else micro_f1))
-    per_unit = {name: [units.counts(a, types) for a in s.alignments] for name, s in systems.items()}
-    one_gold = len({id(run.gold.spans) for run in runs}) == 1
-    found = {name: system.found(one_gold) for name, system in systems.items()}
-    seeds = {name: system.seeds(macro=is_macro) for name, system in systems.items()}
-    f1 = {name: own.mean for name, own in seeds.items()}
-    order = sorted(systems, key=lambda name: (-f1[name], name))
-    tested = [pair for pair in combinations(order, 2) if tests.baseline is None or tests.baseline in pair]
-    reference = order[0] if tests.baseline is None else tests.baseline
-    shown = [pair for pair in tested if not summary_only or reference in pair]
+    names = list(first.counts)
+    primary, measure = names[0], first.alignments[0].measure
+    if tests.average == "macro" and not measure.has_rows:
+        remedy = f"Use {Argument('measures', 'ner')}, or {Argument('average', 'micro')}."
+        raise InputError(f"{primary} has no types to average over.", remedy)
+    aligned = [run for system in systems.values() for run in system.runs]
+    units = UnitList.of(aligned, resample_by)
+    ranking = _Ranking(systems, tests, units, measure)
     # NumPy draws without the interpreter's lock, and each question has its own generator.
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-
-        def ask(question: Callable[..., Any], about: Sequence[tuple[str, ...]]) -> dict[Any, Any]:
-            answers = pool.map(lambda names: question(*map(per_unit.__getitem__, names)), about)
-            return dict(zip(about, answers, strict=True))
-
-        p_values, gaps = ask(questions.p_value, tested), ask(questions.difference_interval, shown)
-        intervals = ask(questions.interval, list(zip(order)))
-    adjusted = dict(zip(tested, holm(list(p_values.values())), strict=True))
-    notices = [*notices, *identical_seeds(systems, per_unit)]
-    is_resampled = any(seeds[a].n == seeds[b].n == 1 for a, b in tested)
-    if is_resampled and len(tested) / (tests.trials + 1) >= tests.alpha:
-        message = (
-            f"With {tests.trials:,} trials no test can reach {tests.alpha}, so no difference can show. "
-            f"Pass --trials {10 * int(len(tested) / tests.alpha)}."
-        )
-        notices += notice("few-trials", None, message)
-    per_type = {name: system.per_type() for name, system in systems.items()}
-    pairs = [
-        Pair(
-            a=a,
-            b=b,
-            difference=f1[a] - f1[b],
-            interval=gaps[a, b],
-            p=p_values[a, b],
-            p_adjusted=adjusted[a, b],
-            only_a=len(found[a] - found[b]),
-            only_b=len(found[b] - found[a]),
-            per_type=_type_gaps(per_type[a], per_type[b]) if len(systems) == 2 else {},
-        )
-        for a, b in shown
-    ]
-    ranked = [
-        Run(
-            name=name,
-            rank=1 + sum(other > f1[name] + TIE for other in f1.values()),
-            micro=systems[name].counts[measures[0]].score(),
-            interval=intervals[name,],
-            measures={key: counts.score() for key, counts in systems[name].counts.items()},
-            per_type=per_type[name],
-            replies=systems[name].replies(),
-            macro=systems[name].macro() if is_macro else None,
-            seeds=seeds[name] if tests.seeds else None,
-        )
-        for name in order
-    ]
-    settings = {key: value for key, value in asdict(tests).items() if key != "seeds"}
-    signed = settings | {"average": "macro" if is_macro else None, "seeds": tests.seeds or None}
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        runs = ranking.runs(primary, pool)
+        pairs = ranking.pairs(ranking.against_reference() if summary_only else ranking.tested, pool)
+    heading = gold.heading(
+        aligned,
+        measures=names,
+        unit=units.name,
+        trials=tests.trials,
+        seed=tests.seed,
+        alpha=tests.alpha,
+        baseline=tests.baseline,
+        average="macro" if tests.average == "macro" else None,
+        seeds=tests.seeds or None,
+    )
     return Comparison(
-        **gold.heading(runs, measures=measures, unit=units.name, **signed),
-        notices=notices,
-        measure=measures[0],
+        **heading,
+        notices=[*notices, *ranking.notices()],
+        measure=primary,
         unit=units.name,
         units=units.size,
-        runs=ranked,
+        trials=tests.trials,
+        seed=tests.seed,
+        alpha=tests.alpha,
+        baseline=tests.baseline,
+        average=tests.average,
+        runs=runs,
         pairs=pairs,
-        omitted=len(tested) - len(shown),
-        **settings,
+        omitted=len(ranking.tested) - len(pairs),
     )
+
+
+def _macro_statistic(measure: Measure) -> Statistic:
+    return macro_f1_of_rates if measure.rows_by_own_type else macro_f1
 
 
 def _type_gaps(a: dict[str, Score], b: dict[str, Score]) -> dict[str, TypeGap]:
     nothing = Counts().score()
-    both = {kind: (a.get(kind, nothing).f1, b.get(kind, nothing).f1) for kind in a | b}
-    return {
-        kind: TypeGap(a=first, b=second, difference=first - second) for kind, (first, second) in both.items()
-    }
+    gaps = {}
+    for kind in a | b:
+        first, second = a.get(kind, nothing).f1, b.get(kind, nothing).f1
+        gaps[kind] = TypeGap(a=first, b=second, difference=first - second)
+    return gaps

@@ -6,19 +6,16 @@ count vector. The cost grows with the number of those, and not with the corpus.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief
+from nereval.stats.count_arrays import MOST_CELLS, Floats, Units, differences, distinct_rows, side_by_side
 from nereval.stats.statistic import Statistic, micro_f1
 
-Units = NDArray[np.float64]
-"""A row a unit: precision's numerator, recall's numerator, predicted and gold; for macro F1, of each type."""
-
 TIE = 1e-12
-_CELLS = 2_000_000
+"""Two values of F1 that differ by no more are equal."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,53 +28,57 @@ class Resampler:
 
     def __post_init__(self) -> None:
         if not isinstance(self.trials, int) or not 1 <= self.trials <= 10**7:
-            raise InputError(f"--trials is {brief(self.trials)}.", "Use a whole number from 1 to 10,000,000.")
+            cause = f"{Argument('trials')} is {brief(self.trials)}."
+            raise InputError(cause, "Use a whole number from 1 to 10,000,000.")
         if not isinstance(self.seed, int) or self.seed < 0:
-            raise InputError(f"--seed is {brief(self.seed)}.", "Use a whole number from 0.")
+            raise InputError(f"{Argument('seed')} is {brief(self.seed)}.", "Use a whole number from 0.")
 
     def blocks(self, width: int) -> Iterator[int]:
-        """The trials in parts that bound the memory, where each trial draws `width` numbers."""
-        size = max(1, _CELLS // width)
+        """The trials in parts that bound the memory, where each trial takes `width` numbers."""
+        size = max(1, MOST_CELLS // width)
         return (min(size, self.trials - done) for done in range(0, self.trials, size))
 
-    def _resampled(self, units: Units) -> Units:
-        """The column sums of each resample."""
-        vectors, sizes = _distinct(units)
+    def _resampled(self, units: Units) -> Iterator[Floats]:
+        """The column sums of each resample, a block at a time."""
+        size = units.shape[0]
+        vectors, copies = distinct_rows(units)
         rng = np.random.default_rng(self.seed)
-        draws = (rng.multinomial(len(units), sizes / len(units), size=n) for n in self.blocks(len(sizes)))
-        return np.concatenate([draw @ vectors for draw in draws])
+        for trials in self.blocks(max(vectors.shape)):
+            yield rng.multinomial(size, copies / size, size=trials) @ vectors
 
     def interval(self, units: Units) -> tuple[float, float]:
         """The 95% percentile bootstrap interval of F1."""
-        return middle_95(self.statistic(self._resampled(units))) if len(units) else (0.0, 0.0)
+        if not units.shape[0]:
+            return 0.0, 0.0
+        return middle_95(np.concatenate([self.statistic(sums) for sums in self._resampled(units)]))
 
     def difference_interval(self, a: Units, b: Units) -> tuple[float, float]:
         """The 95% interval of F1(a) - F1(b), with the same units drawn for both."""
-        if not len(a):
+        if not a.shape[0]:
             return 0.0, 0.0
-        sums = self._resampled(np.hstack([a, b]))
-        return middle_95(np.subtract(*map(self.statistic, np.hsplit(sums, 2))))
+        gaps = []
+        for sums in self._resampled(side_by_side(a, b)):
+            sums_a, sums_b = np.hsplit(sums, 2)
+            gaps.append(self.statistic(sums_a) - self.statistic(sums_b))
+        return middle_95(np.concatenate(gaps))
 
     def p_value(self, a: Units, b: Units) -> float:
         """How often swapping the two runs' outputs unit by unit gives as large a gap, in either direction."""
-        sum_a, sum_b, f1 = a.sum(axis=0), b.sum(axis=0), self.statistic
-        observed = abs(f1(sum_a[None]) - f1(sum_b[None]))[0]
-        vectors, sizes = _distinct((b - a)[(a != b).any(axis=1)])
-        rng, hits = np.random.default_rng(self.seed), 0
-        for n in self.blocks(len(sizes) + 1):
-            swapped = rng.binomial(sizes, 0.5, size=(n, len(sizes))) @ vectors
-            hits += int((abs(f1(sum_a + swapped) - f1(sum_b - swapped)) >= observed - TIE).sum())
+        f1 = self.statistic
+        sum_a = np.array([a.sum(axis=0)])
+        sum_b = np.array([b.sum(axis=0)])
+        observed = abs(f1(sum_a) - f1(sum_b)).item()
+        vectors, copies = distinct_rows(differences(a, b))
+        rng = np.random.default_rng(self.seed)
+        hits = 0
+        for trials in self.blocks(max(vectors.shape)):
+            swapped: Floats = rng.binomial(copies, 0.5, size=(trials, len(copies))) @ vectors
+            gaps = abs(f1(sum_a + swapped) - f1(sum_b - swapped))
+            hits += int((gaps >= observed - TIE).sum())
         return (hits + 1) / (self.trials + 1)
 
 
-def _distinct(units: Units) -> tuple[Units, NDArray[np.int64]]:
-    """The distinct rows, and how often each occurs. `np.unique` on rows is far slower."""
-    ordered = units[np.lexsort(units.T)]
-    firsts = np.flatnonzero(np.append(len(units) > 0, (ordered[1:] != ordered[:-1]).any(axis=1)))
-    return ordered[firsts], np.diff(np.append(firsts, len(units)))
-
-
-def middle_95(values: Any) -> tuple[float, float]:
+def middle_95(values: Floats) -> tuple[float, float]:
     low, high = np.percentile(values, [2.5, 97.5])
     return float(low), float(high)
 
@@ -88,7 +89,9 @@ def holm(p_values: Sequence[float]) -> list[float]:
     >>> holm([0.01, 0.04, 0.25])
     [0.03, 0.08, 0.25]
     """
-    adjusted, floor = [0.0] * len(p_values), 0.0
+    adjusted = [0.0] * len(p_values)
+    highest = 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        adjusted[index] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[index]))
+        highest = max(highest, (len(p_values) - rank) * p_values[index])
+        adjusted[index] = min(1.0, highest)
     return adjusted

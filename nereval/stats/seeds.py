@@ -8,11 +8,12 @@ seeds owe to sharing a test set. The jackknife estimates that. The degrees of fr
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
-from nereval.stats.resampling import TIE, Resampler, Units
+from nereval.stats.count_arrays import Floats, Units, dense_blocks
+from nereval.stats.resampling import TIE, Resampler
 from nereval.stats.statistic import Statistic
 
 
@@ -40,66 +41,90 @@ class Estimate:
         return 2 * float(stdtr(self.freedom, -abs(self.value) / math.sqrt(self.variance)))
 
 
-@dataclass(frozen=True, slots=True)
-class _System:
-    f1: Any
-    """Each seed's."""
-    influence: Any
-    """A row a seed and a column a unit, so that the product of two rows is their jackknife covariance."""
+@dataclass(frozen=True, eq=False)
+class SeedCounts:
+    """One system's counts under each seed. Its jackknife is done once, for all the questions about it."""
 
-    @classmethod
-    def of(cls, seeds: Sequence[Units], statistic: Statistic) -> "_System":
-        size = len(seeds[0])
-        without = np.array([statistic(units.sum(axis=0) - units) for units in seeds])
-        centred = without - without.mean(axis=1, keepdims=True)
-        f1 = statistic(np.array([units.sum(axis=0) for units in seeds]))
-        return cls(f1, centred * math.sqrt((size - 1) / size))
+    seeds: Sequence[Units]
+    statistic: Statistic
 
+    @property
+    def units(self) -> int:
+        return int(self.seeds[0].shape[0])
+
+    @cached_property
+    def f1(self) -> Floats:
+        """Each seed's."""
+        return self.statistic(np.array([counts.sum(axis=0) for counts in self.seeds]))
+
+    @cached_property
+    def influence(self) -> Floats:
+        """A row a seed and a column a unit, so that the product of two rows is their jackknife covariance."""
+        without = np.array([self._f1_without_each_unit(counts) for counts in self.seeds])
+        centred: Floats = without - without.mean(axis=1, keepdims=True)
+        return centred * math.sqrt((self.units - 1) / self.units)
+
+    def _f1_without_each_unit(self, counts: Units) -> Floats:
+        sums = counts.sum(axis=0)
+        return np.concatenate([self.statistic(sums - block) for block in dense_blocks(counts)])
+
+    @cached_property
     def covariance(self) -> float:
         """The mean over pairs of different seeds. A lone seed has only its own variance."""
         every = self.influence @ self.influence.T
-        return float(every[~np.eye(len(every), dtype=bool)].mean() if len(every) > 1 else every[0, 0])
+        if len(self.seeds) == 1:
+            return float(every.item())
+        return float(every[~np.eye(len(every), dtype=bool)].mean())
 
 
-def _estimate(value: float, systems: Sequence[_System], from_units: float) -> Estimate:
-    units = systems[0].influence.shape[1]
-    parts = [(max(from_units, 0.0), max(units - 1, 1))]
-    parts += [(float(s.f1.var(ddof=1)) / n, n - 1) for s in systems if (n := len(s.f1)) > 1]
-    variance = sum(part for part, _ in parts)
+def _estimate(value: float, systems: Sequence[SeedCounts], from_units: float) -> Estimate:
+    """`from_units` is the variance that the choice of the test set brings."""
+    variances = [max(from_units, 0.0)]
+    freedoms = [max(systems[0].units - 1, 1)]
+    for system in systems:
+        if len(system.seeds) > 1:
+            variances.append(float(system.f1.var(ddof=1)) / len(system.seeds))
+            freedoms.append(len(system.seeds) - 1)
+    variance = sum(variances)
     if variance <= TIE**2:
         return Estimate(value, 0.0, 1.0)
-    return Estimate(value, variance, variance**2 / sum(part**2 / freedom for part, freedom in parts))
+    spread = sum(part**2 / freedom for part, freedom in zip(variances, freedoms, strict=True))
+    return Estimate(value, variance, variance**2 / spread)
+
+
+def _difference(a: SeedCounts, b: SeedCounts) -> Estimate | None:
+    """None where there is no spread to estimate: no system has a second seed, or nothing varies."""
+    has_seeds = len(a.seeds) > 1 or len(b.seeds) > 1
+    if not has_seeds or not a.units:
+        return None
+    between = float(a.influence.mean(axis=0) @ b.influence.mean(axis=0))
+    from_units = a.covariance + b.covariance - 2 * between
+    gap = _estimate(float(a.f1.mean() - b.f1.mean()), [a, b], from_units)
+    return gap if gap.variance else None
 
 
 @dataclass(frozen=True, slots=True)
 class SystemTests:
-    """What is asked about systems, each a list of seeds. Where each has one, `draw` resamples the units."""
+    """What is asked about systems. Where each has one seed, `draw` resamples the units."""
 
     draw: Resampler
 
-    def interval(self, seeds: Sequence[Units]) -> tuple[float, float]:
+    def system(self, seeds: Sequence[Units]) -> SeedCounts:
+        """A system to ask about, from each of its seeds' counts."""
+        return SeedCounts(seeds, self.draw.statistic)
+
+    def interval(self, system: SeedCounts) -> tuple[float, float]:
         """The 95% interval of the mean F1."""
-        if len(seeds) == 1 or not len(seeds[0]):
-            return self.draw.interval(seeds[0])
-        system = _System.of(seeds, self.draw.statistic)
-        return _estimate(float(system.f1.mean()), [system], system.covariance()).interval(0.0)
+        if len(system.seeds) == 1 or not system.units:
+            return self.draw.interval(system.seeds[0])
+        return _estimate(float(system.f1.mean()), [system], system.covariance).interval(0.0)
 
-    def difference_interval(self, a: Sequence[Units], b: Sequence[Units]) -> tuple[float, float]:
+    def difference_interval(self, a: SeedCounts, b: SeedCounts) -> tuple[float, float]:
         """The 95% interval of the difference between the means."""
-        gap = self._difference(a, b)
-        return gap.interval(-1.0) if gap else self.draw.difference_interval(a[0], b[0])
+        gap = _difference(a, b)
+        return gap.interval(-1.0) if gap else self.draw.difference_interval(a.seeds[0], b.seeds[0])
 
-    def p_value(self, a: Sequence[Units], b: Sequence[Units]) -> float:
+    def p_value(self, a: SeedCounts, b: SeedCounts) -> float:
         """How likely as large a gap is between two systems that are equally good."""
-        gap = self._difference(a, b)
-        return gap.p_value() if gap else self.draw.p_value(a[0], b[0])
-
-    def _difference(self, a: Sequence[Units], b: Sequence[Units]) -> Estimate | None:
-        """None where there is no spread to estimate: no system has a second seed, or nothing varies."""
-        if len(a) == len(b) == 1 or not len(a[0]):
-            return None
-        first, second = (_System.of(seeds, self.draw.statistic) for seeds in (a, b))
-        between = float(first.influence.mean(axis=0) @ second.influence.mean(axis=0))
-        from_units = first.covariance() + second.covariance() - 2 * between
-        gap = _estimate(float(first.f1.mean() - second.f1.mean()), [first, second], from_units)
-        return gap if gap.variance else None
+        gap = _difference(a, b)
+        return gap.p_value() if gap else self.draw.p_value(a.seeds[0], b.seeds[0])

@@ -7,15 +7,14 @@ from functools import cached_property
 from itertools import combinations, compress
 from statistics import fmean, stdev
 
-import numpy as np
-
 from nereval.measures.alignment import Alignment
 from nereval.measures.scores import MeasureReport, Replies, scores_of
 from nereval.model.counts import Counts, Rates, Score, total
 from nereval.model.notice import Notice, notice
 from nereval.prepare.aligned import AlignedCorpora
+from nereval.stats.count_arrays import differences
 from nereval.stats.leaderboard import Seeds
-from nereval.stats.resampling import Units
+from nereval.stats.seeds import SeedCounts
 
 
 @dataclass(frozen=True)
@@ -37,28 +36,44 @@ class System:
 
     def per_type(self) -> dict[str, Score]:
         """The seeds' counts, added up."""
-        return scores_of({k: total(own[k] for own in self._by_type if k in own) for k in self.types})
+        return scores_of(
+            {kind: total(own[kind] for own in self._by_type if kind in own) for kind in self.types}
+        )
 
+    @cached_property
     def _macros(self) -> list[Rates]:
         seeds = zip(self.alignments, self._by_type, strict=True)
         return [MeasureReport.of(own.measure, own.counts, rows, 0.0).macro for own, rows in seeds]
 
     def macro(self) -> Rates:
         """The mean of the seeds' macro averages."""
-        return Rates(*map(fmean, zip(*((r.precision, r.recall, r.f1) for r in self._macros()), strict=True)))
+        return Rates(
+            fmean(rates.precision for rates in self._macros),
+            fmean(rates.recall for rates in self._macros),
+            fmean(rates.f1 for rates in self._macros),
+        )
 
     def seeds(self, *, macro: bool = False) -> Seeds:
-        f1 = [rates.f1 for rates in self._macros()] if macro else [a.counts.f1 for a in self.alignments]
+        """Each seed's micro or macro F1, with their mean and deviation."""
+        if macro:
+            f1 = [rates.f1 for rates in self._macros]
+        else:
+            f1 = [alignment.counts.f1 for alignment in self.alignments]
         files = [run.pred.source.name for run in self.runs]
         return Seeds(n=len(f1), mean=fmean(f1), sd=stdev(f1) if len(f1) > 1 else None, f1=f1, files=files)
 
     def replies(self) -> Replies | None:
         """The seeds' replies, added up."""
         found = [dict(own) for own in map(Replies.of, self.runs) if own]
-        return Replies(**{key: sum(own[key] for own in found) for key in found[0]}) if found else None
+        if not found:
+            return None
+        return Replies(**{key: sum(own[key] for own in found) for key in found[0]})
 
     def found(self, one_gold: bool) -> set[Hashable]:
-        """The gold items that most seeds found, in terms that are the same for every system."""
+        """The gold items that most seeds found, in terms that are the same for every system.
+
+        With `one_gold`, all runs were aligned with the same table, so that its rows can stand for its items.
+        """
         each = [_found(alignment, one_gold) for alignment in self.alignments]
         if len(each) == 1:
             return each[0]
@@ -74,16 +89,15 @@ def _found(alignment: Alignment, one_gold: bool) -> set[Hashable]:
     return set(spans.keys(alignment.measure.fields))
 
 
-def identical_seeds(systems: Mapping[str, System], per_unit: Mapping[str, Sequence[Units]]) -> list[Notice]:
+def identical_seeds(systems: Mapping[str, System], per_unit: Mapping[str, SeedCounts]) -> list[Notice]:
     """A copy of a seed passes for a second one that agrees with it."""
-    places = [
-        f"{first.pred.source.name} and {second.pred.source.name}"
-        for name, system in systems.items()
-        for (first, first_counts), (second, second_counts) in combinations(
-            zip(system.runs, per_unit[name], strict=True), 2
-        )
-        if np.array_equal(first_counts, second_counts)
-    ]
+    places = []
+    for name, system in systems.items():
+        files = [run.pred.source.name for run in system.runs]
+        counts = per_unit[name].seeds
+        for first, second in combinations(range(len(files)), 2):
+            if not differences(counts[first], counts[second]).shape[0]:
+                places.append(f"{files[first]} and {files[second]}")
     message = (
         "Seeds have the same counts in every document. If one is a copy, or training ignored the seed, "
         "the spread is too small and the tests are too sure."

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from nereval.measures.alignment import Alignment
 from nereval.model.columns import take
 from nereval.model.span_table import SpanTable
 from nereval.prepare.aligned import AlignedCorpora
-from nereval.stats.resampling import Units
+from nereval.stats.count_arrays import Addends, Integers, Units, summed
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,49 +23,54 @@ class UnitList:
     index: dict[str, int]
 
     @classmethod
-    def of(cls, runs: Iterable[AlignedCorpora], field: str | None) -> "UnitList":
-        runs = list(runs)
+    def of_documents(cls, docids: Iterable[str]) -> "UnitList":
+        """Each of those distinct documents as a unit."""
+        index = {docid: number for number, docid in enumerate(docids)}
+        return cls("document", len(index), index)
+
+    @classmethod
+    def of(cls, runs: Sequence[AlignedCorpora], field: str | None) -> "UnitList":
+        """The groups by a metadata field. Without one, gold's articles if it has several."""
         groups: dict[str, str] = {}
         if field is None:
-            gold = runs[0].gold.source.documents
-            articles = {d.docid: str(d.meta["article"]) for d in gold if "article" in d.meta}
-            field, groups = ("article", articles) if len(set(articles.values())) > 1 else ("docid", {})
+            groups = _articles(runs[0])
         elif field not in ("docid", "document"):
-            groups = metadata((d for run in reversed(runs) for d in run.documents.values()), field)
+            groups = metadata(chain.from_iterable(run.documents.values() for run in reversed(runs)), field)
         docids = dict.fromkeys(chain.from_iterable(run.docids for run in runs))
         if not groups:
-            return cls("document", len(docids), dict(zip(docids, range(len(docids)), strict=True)))
-        # A document without the field is a unit of its own.
-        numbers: dict[Any, int] = {}
+            return cls.of_documents(docids)
+        # A document without the field is a unit of its own. Its id is in a tuple, so that it is no group's.
+        numbers: dict[str | tuple[str], int] = {}
         index = {docid: numbers.setdefault(groups.get(docid, (docid,)), len(numbers)) for docid in docids}
-        return cls(field, len(numbers), index)
+        return cls("article" if field is None else field, len(numbers), index)
 
     def counts(self, alignment: Alignment, types: Sequence[str | None] = ()) -> Units:
         """Each unit's two numerators, and its predicted and gold counts. With `types`, those of each type."""
-        width, columns = len(types) or 1, {kind: column for column, kind in enumerate(types)}
+        columns = {kind: column for column, kind in enumerate(types)}
 
-        def cells(spans: SpanTable, rows: Sequence[int]) -> Any:
+        def cells(spans: SpanTable, rows: Sequence[int]) -> Integers:
             units = np.fromiter(map(self.index.__getitem__, take(spans.docid, rows)), np.int64, len(rows))
-            return (
-                units * width + np.array([columns[k] for k in take(spans.type, rows)], int)
-                if types
-                else units
-            )
-
-        def sums(places: Any, values: Sequence[float] | None = None) -> Any:
-            return np.bincount(places, values, self.size * width)
+            if not types:
+                return units
+            return units * len(types) + np.array([columns[kind] for kind in take(spans.type, rows)], np.int64)
 
         if alignment.tallies:
             truth, run = alignment.tallies
-            in_gold, in_run = cells(alignment.gold, truth.rows), cells(alignment.pred, run.rows)
-            credits = sums(in_run, run.credit), sums(in_gold, truth.credit)
-            sizes = sums(in_run, run.size), sums(in_gold, truth.size)
+            in_gold = cells(alignment.gold, truth.rows)
+            in_run = cells(alignment.pred, run.rows)
+            credits = Addends(in_run, run.credit), Addends(in_gold, truth.credit)
+            sizes = Addends(in_run, run.size), Addends(in_gold, truth.size)
         else:
             paired = cells(alignment.gold, alignment.gold_rows)
-            spurious, missed = (
-                cells(alignment.pred, alignment.spurious),
-                cells(alignment.gold, alignment.missed),
-            )
-            credits = sums(paired, alignment.pred_credit), sums(paired, alignment.gold_credit)
-            sizes = sums(np.append(paired, spurious)), sums(np.append(paired, missed))
-        return np.column_stack([*credits, *sizes]).astype(np.float64).reshape(self.size, 4 * width)
+            spurious = cells(alignment.pred, alignment.spurious)
+            missed = cells(alignment.gold, alignment.missed)
+            credits = Addends(paired, alignment.pred_credit), Addends(paired, alignment.gold_credit)
+            sizes = Addends(np.concatenate([paired, spurious])), Addends(np.concatenate([paired, missed]))
+        return summed([*credits, *sizes], self.size, len(types) or 1)
+
+
+def _articles(run: AlignedCorpora) -> dict[str, str]:
+    """The article of each of gold's documents, if there are several articles."""
+    documents = run.gold.source.documents
+    articles = {one.docid: str(one.meta["article"]) for one in documents if "article" in one.meta}
+    return articles if len(set(articles.values())) > 1 else {}

@@ -21,7 +21,7 @@ TESTS = SystemTests(Resampler(200, 0))
 
 def test_seeds_that_are_alike_in_every_unit_give_welchs_test():
     def system(correct):
-        return [np.tile([float(c), c, 100, 100], (30, 1)) for c in correct]
+        return TESTS.system([np.tile([float(c), c, 100, 100], (30, 1)) for c in correct])
 
     a, b = [70, 72, 75], [60, 68, 66, 71, 58]
     welch = stats.ttest_ind(a, b, equal_var=False)
@@ -33,7 +33,9 @@ def test_seeds_that_are_alike_in_every_unit_give_welchs_test():
 def test_seeds_that_are_alike_give_the_paired_t_test():
     a, b = np.random.default_rng(0).integers(0, 11, (2, 40))
     first, second = ([np.column_stack([c, c, [10] * 40, [10] * 40]).astype(float)] * 3 for c in (a, b))
-    assert TESTS.p_value(first, second) == pytest.approx(stats.ttest_rel(a, b).pvalue)
+    assert TESTS.p_value(TESTS.system(first), TESTS.system(second)) == pytest.approx(
+        stats.ttest_rel(a, b).pvalue
+    )
 
 
 def test_the_simulation_is_calibrated():

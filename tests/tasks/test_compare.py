@@ -68,7 +68,7 @@ def test_few_trials():
         (["a/x.jsonl", "b/x.txt"], {}, "NAME=PATH"),
         (RUNS, {"baseline": "z"}, "no run"),
         (RUNS, {"measures": "surface"}, "add up"),
-        (RUNS, {"trials": 0}, "--trials"),
+        (RUNS, {"trials": 0}, "`trials`"),
     ],
 )
 def test_refusals(runs, options, cause):

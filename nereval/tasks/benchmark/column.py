@@ -2,13 +2,20 @@
 
 from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
+from typing import TypedDict
 
+from nereval.model.notice import Notice
 from nereval.stats.resampling import holm
 from nereval.stats.seeds import SystemTests
-from nereval.stats.system import System
+from nereval.stats.system import System, identical_seeds
 from nereval.stats.units import UnitList
 from nereval.tasks.benchmark.result import Cell, SystemPair
+
+
+class _Place(TypedDict):
+    task: str
+    split: str
+    measure: str
 
 
 class Column:
@@ -23,10 +30,12 @@ class Column:
         units: UnitList,
         questions: SystemTests,
     ) -> None:
-        self._place: dict[str, Any] = {"task": task, "split": split, "measure": measure}
-        self._systems, self._units, self._questions = systems, units, questions
-        self.per_unit = {
-            name: list(map(units.counts, system.alignments))
+        self._place = _Place(task=task, split=split, measure=measure)
+        self._systems = systems
+        self._units = units
+        self._questions = questions
+        self._per_unit = {
+            name: questions.system([units.counts(alignment) for alignment in system.alignments])
             for name, system in systems.items()
             if system.alignments[0].measure.additive
         }
@@ -37,7 +46,7 @@ class Column:
                 **self._place,
                 system=name,
                 micro=system.counts[self._place["measure"]].score(),
-                interval=self._questions.interval(self.per_unit[name]) if self.per_unit else None,
+                interval=self._questions.interval(self._per_unit[name]) if self._per_unit else None,
                 unit=self._units.name,
                 units=self._units.size,
                 seeds=system.seeds() if with_seeds else None,
@@ -47,18 +56,21 @@ class Column:
 
     def pairs(self) -> list[SystemPair]:
         """Every two systems, the better first."""
-        means = {name: self._systems[name].seeds().mean for name in self.per_unit}
+        means = {name: self._systems[name].seeds().mean for name in self._per_unit}
         tested = list(combinations(sorted(means, key=lambda name: (-means[name], name)), 2))
-        p_values = [self._questions.p_value(self.per_unit[a], self.per_unit[b]) for a, b in tested]
+        p_values = [self._questions.p_value(self._per_unit[a], self._per_unit[b]) for a, b in tested]
         return [
             SystemPair(
                 **self._place,
                 a=a,
                 b=b,
                 difference=means[a] - means[b],
-                interval=self._questions.difference_interval(self.per_unit[a], self.per_unit[b]),
+                interval=self._questions.difference_interval(self._per_unit[a], self._per_unit[b]),
                 p=p,
                 p_adjusted=adjusted,
             )
             for (a, b), p, adjusted in zip(tested, p_values, holm(p_values), strict=True)
         ]
+
+    def notices(self) -> list[Notice]:
+        return identical_seeds(self._systems, self._per_unit) if self._per_unit else []

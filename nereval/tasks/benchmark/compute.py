@@ -2,8 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any, Unpack
 
@@ -16,16 +15,22 @@ from nereval.inputs.signature import Setting, Signature, digest_of
 from nereval.measures.table import align, common_measures
 from nereval.model.counts import Counts, total
 from nereval.model.notice import Notice, reported, summed
+from nereval.model.result import Input
 from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
+from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.stats.resampling import Resampler
 from nereval.stats.seeds import SystemTests
-from nereval.stats.system import System, identical_seeds
+from nereval.stats.system import System
 from nereval.stats.units import UnitList
 from nereval.tasks.benchmark.column import Column
 from nereval.tasks.benchmark.plan import BenchmarkFile, Task, lacks_split
 from nereval.tasks.benchmark.result import Benchmark, Cell, SystemPair, means_of
+
+_OF_A_WHOLE_FILE = ("assumed-encoding", "assumed-unit", "repaired-tag", "single-seed", "skipped-record")
+"""The codes of the notices that are the same in every split."""
+_ROLES = ("gold", "pred", "texts")
 
 
 def benchmark(
@@ -56,90 +61,150 @@ def run_file(
     questions = SystemTests(Resampler(trials, seed))
     overrides = {name: value for name, value in options.items() if value is not None}
     file = BenchmarkFile(path, overrides, defaults, seeds)
-    pairs: list[SystemPair] = []
-    cells: list[Cell] = []
-    notices, digests, inputs = list(file.notices), {}, []
-    unused: defaultdict[str, list[Sequence[Notice]]] = defaultdict(list)
-    tasks_with: defaultdict[Setting, dict[str, None]] = defaultdict(dict)
+    scorer = _Scorer(file, questions, resample_by)
     for split in file.plan.splits:
+        scorer.add_split(split)
+    return scorer.result()
+
+
+class _Scorer:
+    """Scores a benchmark a split at a time, so that only one split's gold and runs are in memory."""
+
+    def __init__(self, file: BenchmarkFile, questions: SystemTests, resample_by: str | None) -> None:
+        self._file = file
+        self._questions = questions
+        self._resample_by = resample_by
+        self._cells: list[Cell] = []
+        self._pairs: list[SystemPair] = []
+        self._inputs: list[Input] = []
+        self._notices = list(file.notices)
+        self._gold_digests: dict[str, str] = {}
+        self._notices_by_options: defaultdict[str, list[Sequence[Notice]]] = defaultdict(list)
+        """For each set of options, a run's notices from every split, which tell the unused options."""
+        self._tasks_with: defaultdict[Setting, dict[str, None]] = defaultdict(dict)
+
+    def add_split(self, split: str) -> None:
         golds: dict[str, Gold] = {}
-        found: list[Notice] = []
-        for name, task in file.plan.tasks.items():
-            if (key := repr(task.options)) not in golds:
-                golds[key] = Gold.read(file.gold(split), open_context(file.options(task, split)))
-            gold, settings = golds[key], golds[key].context.settings
-            digests[split] = digest_of(gold.as_read)
-            for setting in Signature.of(gold.context, []).settings:
-                tasks_with[setting][name] = None
-            systems, said = _systems(file, name, task, split, gold)
-            runs, with_seeds = list(chain(*systems.values())), file.has_seeds(task)
-            if with_seeds:
-                tasks_with[Setting("seeds", "true")][name] = None
-            if runs:
-                inputs += [one for one in gold.heading(runs)["inputs"] if one not in inputs]
-                unused[key].append(runs[0].notices)
-            cell = partial(Cell, task=name, split=split)
-            own = [cell(system=s, measure=m) for s in task.systems if s not in systems for m in task.measures]
-            counts: defaultdict[int, dict[str, Counts]] = defaultdict(dict)
-            units = UnitList.of(runs, resample_by) if runs else UnitList("document", 0, {})
-            for measure in common_measures(runs, task.measures) if runs else ():
-                scored = {s: _score(seed_runs, measure, gold, counts) for s, seed_runs in systems.items()}
-                column = Column(name, split, measure, scored, units, questions)
-                own += column.cells(with_seeds)
-                pairs += column.pairs() if with_seeds else []
-                said += identical_seeds(scored, column.per_unit) if column.per_unit else []
-            cells += sorted(own, key=lambda one: list(task.systems).index(one.system))
-            found += said
-            for run in runs:
-                found += [*run.notices, *diagnose(run, counts[id(run)], settings)]
-        notices = _with_split(notices, reported(one for one in found if one.code != "unused-option"))
-    notices += chain.from_iterable(map(unused_throughout, unused.values()))
-    inputs.sort(key=lambda one: ("gold", "pred", "texts").index(one.role))
-    order = list(file.plan.tasks)
-    parts = [Setting("trials", str(trials)), Setting("seed", str(seed))]
-    parts += [Setting("unit", ascii(resample_by))] if resample_by else []
-    parts += [
-        s if len(tasks) == len(order) else s._replace(tasks=tuple(tasks)) for s, tasks in tasks_with.items()
-    ]
-    cells.sort(key=lambda cell: order.index(cell.task))
-    return Benchmark(
-        signature=str(Signature(parts, list(digests.values()))),
-        notices=notices,
-        inputs=inputs,
-        cells=cells,
-        means=means_of(cells),
-        pairs=pairs,
-    )
+        found = []
+        for name, task in self._file.plan.tasks.items():
+            options = repr(task.options)
+            if options not in golds:
+                golds[options] = Gold.read(
+                    self._file.gold(split), open_context(self._file.options(task, split))
+                )
+            found += self._add_task(name, task, split, golds[options])
+        self._notices = _with_split(
+            self._notices, reported(one for one in found if one.code != "unused-option")
+        )
+
+    def _add_task(self, name: str, task: Task, split: str, gold: Gold) -> list[Notice]:
+        """Score one task on one split, and return its notices."""
+        systems, notices = _systems(self._file, name, task, split, gold)
+        runs = list(chain.from_iterable(systems.values()))
+        self._note_inputs(name, task, split, gold, runs)
+        cells = [
+            Cell(task=name, split=split, system=system, measure=measure)
+            for system in task.systems
+            if system not in systems
+            for measure in task.measures
+        ]
+        if runs:
+            scores = _TaskScores(systems, gold.context.settings)
+            units = UnitList.of(runs, self._resample_by)
+            with_seeds = self._file.has_seeds(task)
+            for measure in common_measures(runs, task.measures):
+                column = Column(name, split, measure, scores.under(measure), units, self._questions)
+                cells += column.cells(with_seeds)
+                if with_seeds:
+                    self._pairs += column.pairs()
+                notices += column.notices()
+            notices += scores.notices()
+        order = list(task.systems)
+        self._cells += sorted(cells, key=lambda cell: order.index(cell.system))
+        return notices
+
+    def _note_inputs(self, name: str, task: Task, split: str, gold: Gold, runs: list[AlignedCorpora]) -> None:
+        """Keep what the result says of how it was made: the inputs, gold's hash and the settings."""
+        self._gold_digests[split] = digest_of(gold.as_read)
+        for setting in Signature.of(gold.context, []).settings:
+            self._tasks_with[setting][name] = None
+        if self._file.has_seeds(task):
+            self._tasks_with[Setting("seeds", "true")][name] = None
+        if runs:
+            self._inputs += [one for one in gold.heading(runs)["inputs"] if one not in self._inputs]
+            self._notices_by_options[repr(task.options)].append(runs[0].notices)
+
+    def _signature(self) -> Signature:
+        draw = self._questions.draw
+        settings = [Setting("trials", str(draw.trials)), Setting("seed", str(draw.seed))]
+        if self._resample_by:
+            settings.append(Setting("unit", ascii(self._resample_by)))
+        for setting, tasks in self._tasks_with.items():
+            is_of_all = len(tasks) == len(self._file.plan.tasks)
+            settings.append(setting if is_of_all else setting._replace(tasks=tuple(tasks)))
+        return Signature(settings, list(self._gold_digests.values()))
+
+    def result(self) -> Benchmark:
+        tasks = list(self._file.plan.tasks)
+        cells = sorted(self._cells, key=lambda cell: tasks.index(cell.task))
+        unused = chain.from_iterable(map(unused_throughout, self._notices_by_options.values()))
+        return Benchmark(
+            signature=str(self._signature()),
+            notices=[*self._notices, *unused],
+            inputs=sorted(self._inputs, key=lambda one: _ROLES.index(one.role)),
+            cells=cells,
+            means=means_of(cells),
+            pairs=self._pairs,
+        )
+
+
+class _TaskScores:
+    """The systems of one task and split. Each run's counts under every measure are kept for diagnosis."""
+
+    def __init__(self, systems: dict[str, list[AlignedCorpora]], settings: Settings) -> None:
+        self._systems = systems
+        self._settings = settings
+        self._counts: dict[str, list[dict[str, Counts]]] = {
+            name: [{} for _ in runs] for name, runs in systems.items()
+        }
+
+    def under(self, measure: str) -> dict[str, System]:
+        scored = {}
+        for name, runs in self._systems.items():
+            alignments = [align(run, measure, self._settings) for run in runs]
+            for counts, alignment in zip(self._counts[name], alignments, strict=True):
+                counts[measure] = alignment.counts
+            scored[name] = System(runs, alignments, {measure: total(one.counts for one in alignments)})
+        return scored
+
+    def notices(self) -> list[Notice]:
+        notices = []
+        for name, runs in self._systems.items():
+            for run, counts in zip(runs, self._counts[name], strict=True):
+                notices += [*run.notices, *diagnose(run, counts, self._settings)]
+        return notices
 
 
 def _with_split(notices: list[Notice], found: list[Notice]) -> list[Notice]:
     """What concerns a file as a whole is the same in every split; the rest adds up."""
-    whole_file = ("assumed-encoding", "assumed-unit", "repaired-tag", "single-seed", "skipped-record")
-    once = reported([*notices, *(notice for notice in found if notice.code in whole_file)])
-    return summed([*once, *(notice for notice in found if notice.code not in whole_file)])
-
-
-def _score(
-    runs: list[AlignedCorpora], measure: str, gold: Gold, counts: Mapping[int, dict[str, Counts]]
-) -> System:
-    """A system under one measure. Each run's counts are also noted in `counts`, for diagnosis."""
-    alignments = [align(run, measure, gold.context.settings) for run in runs]
-    for run, alignment in zip(runs, alignments, strict=True):
-        counts[id(run)][measure] = alignment.counts
-    return System(runs, alignments, {measure: total(alignment.counts for alignment in alignments)})
+    once = reported([*notices, *(notice for notice in found if notice.code in _OF_A_WHOLE_FILE)])
+    return summed([*once, *(notice for notice in found if notice.code not in _OF_A_WHOLE_FILE)])
 
 
 def _systems(
     file: BenchmarkFile, name: str, task: Task, split: str, gold: Gold
 ) -> tuple[dict[str, list[AlignedCorpora]], list[Notice]]:
-    paths = {system: path for system in task.systems if (path := file.run(task, system, split))}
-    inputs = Systems.of(paths, file.has_seeds(task))
-    systems = inputs.read(gold) if paths else {}
-    # One file for all splits lacks this one if it has documents, and none of them is here.
-    lacking = {s: run for s, own in systems.items() for run in own if run.shares_no_documents()}
-    for system, run in lacking.items():
-        if file.allows_missing(task) and all(seed.shares_no_documents() for seed in systems[system]):
-            continue
-        why = f"{run.pred.source.name} has none of its documents"
-        raise lacks_split(name, system, split, why, allowed=file.allows_missing(task)).at(file.name)
-    return {system: own for system, own in systems.items() if system not in lacking}, list(inputs.notices)
+    """The seeds of each system that has the split, and the notices of finding them."""
+    paths = {system: file.run(task, system, split) for system in task.systems}
+    inputs = Systems.of({system: path for system, path in paths.items() if path}, file.has_seeds(task))
+    read = inputs.read(gold) if inputs.runs else {}
+    systems = {}
+    for system, seeds in read.items():
+        # One file for all splits lacks this one if it has documents, and none of them is here.
+        lacking = [run for run in seeds if run.shares_no_documents()]
+        if not lacking:
+            systems[system] = seeds
+        elif len(lacking) < len(seeds) or not file.allows_missing(task):
+            why = f"{lacking[-1].pred.source.name} has none of its documents"
+            raise lacks_split(name, system, split, why, allowed=file.allows_missing(task)).at(file.name)
+    return systems, list(inputs.notices)

@@ -47,9 +47,14 @@ def _exists(path: str) -> bool:
 class BenchmarkFile:
     """A validated plan whose paths all exist."""
 
-    def __init__(self, path: Any, overrides: dict[str, Any], defaults: dict[str, Any], seeds: bool) -> None:
-        self._defaults, self._seeds = defaults, seeds
-        self.name, self._folder, self._overrides = os.fspath(path), Path(path).parent, overrides
+    def __init__(
+        self, path: str | os.PathLike[str], overrides: dict[str, Any], defaults: dict[str, Any], seeds: bool
+    ) -> None:
+        self.name = os.fspath(path)
+        self._folder = Path(path).parent
+        self._overrides = overrides
+        self._defaults = defaults
+        self._seeds = seeds
         with Source(path, overrides.get("progress")) as source:
             self.plan = _parse(source.text())
             raise_all([error.at(self.name) for error in self._problems()])
@@ -65,16 +70,21 @@ class BenchmarkFile:
     def _paths(self, task: Task, system: str, split: str) -> list[str]:
         entry = task.systems[system]
         written = entry.get(split, []) if isinstance(entry, dict) else entry
-        return [self._path(one, split) for one in ([written] if isinstance(written, str) else written) if one]
+        paths = [written] if isinstance(written, str) else written
+        return [self._path(path, split) for path in paths if path]
 
     def run(self, task: Task, system: str, split: str) -> _Paths | None:
         """A system's output for a split, if it has one."""
         paths = self._paths(task, system, split)
-        return None if not any(map(_exists, paths)) else paths if self.has_seeds(task) else paths[0]
+        if not any(map(_exists, paths)):
+            return None
+        return paths if self.has_seeds(task) else paths[0]
 
     def has_seeds(self, task: Task) -> bool:
         """Whether a system's path stands for its training seeds."""
-        return self._seeds or (self.plan.seeds if task.seeds is None else task.seeds)
+        if self._seeds:
+            return True
+        return self.plan.seeds if task.seeds is None else task.seeds
 
     def allows_missing(self, task: Task) -> bool:
         """Whether a system may lack a split."""
@@ -89,38 +99,58 @@ class BenchmarkFile:
     def _problems(self) -> Iterator[InputError]:
         needed = {self.gold(split): f"the split {brief(split)}" for split in self.plan.splits}
         for name, task in self.plan.tasks.items():
-            named(task.measures)
-            for split in self.plan.splits:
-                Settings.of(options := self.options(task, split))
-                needed |= {options[key]: key for key in FILE_OPTIONS if isinstance(options.get(key), str)}
-            for system, entry in task.systems.items():
-                lists = entry.values() if isinstance(entry, dict) else [entry]
-                if any(isinstance(one, list) for one in lists) and not self.has_seeds(task):
-                    remedy = "If they are its training seeds, put seeds = true at the top of the file."
-                    yield InputError(f"{brief(system)} has a list of paths.", remedy)
-                for split in entry.keys() - self.plan.splits.keys() if isinstance(entry, dict) else []:
-                    yield InputError(f"there is no split {brief(split)}.", suggest(split, self.plan.splits))
-                lacking = [split for split in self.plan.splits if self.run(task, system, split) is None]
-                if len(lacking) == len(self.plan.splits) or not self.allows_missing(task):
-                    for split in lacking:
-                        paths = self._paths(task, system, split)
-                        where = f"{paths[0]} does not exist" if paths else "no path is given"
-                        yield lacks_split(name, system, split, where, allowed=self.allows_missing(task))
+            needed |= self._checked_options(task)
+            for system in task.systems:
+                yield from self._entry_problems(task, system)
+                yield from self._lacking_splits(name, task, system)
         for path, what in needed.items():
             if not _exists(path):
                 yield InputError(
                     f"{path}, for {what}, does not exist.", "Paths are relative to the benchmark file."
                 )
 
+    def _checked_options(self, task: Task) -> dict[str, str]:
+        """Refuse a task's unknown measures and options. Returns the option that names each file."""
+        named(task.measures)
+        files: dict[str, str] = {}
+        for split in self.plan.splits:
+            options = self.options(task, split)
+            Settings.of(options)
+            files |= {options[key]: key for key in FILE_OPTIONS if isinstance(options.get(key), str)}
+        return files
+
+    def _entry_problems(self, task: Task, system: str) -> Iterator[InputError]:
+        entry = task.systems[system]
+        paths = entry.values() if isinstance(entry, dict) else [entry]
+        if any(isinstance(one, list) for one in paths) and not self.has_seeds(task):
+            remedy = "If they are its training seeds, put seeds = true at the top of the file."
+            yield InputError(f"{brief(system)} has a list of paths.", remedy)
+        if isinstance(entry, dict):
+            for split in entry:
+                if split not in self.plan.splits:
+                    yield InputError(f"there is no split {brief(split)}.", suggest(split, self.plan.splits))
+
+    def _lacking_splits(self, name: str, task: Task, system: str) -> Iterator[InputError]:
+        lacking = [split for split in self.plan.splits if self.run(task, system, split) is None]
+        if self.allows_missing(task) and len(lacking) < len(self.plan.splits):
+            return
+        for split in lacking:
+            paths = self._paths(task, system, split)
+            why = f"{paths[0]} does not exist" if paths else "no path is given"
+            yield lacks_split(name, system, split, why, allowed=self.allows_missing(task))
+
 
 def lacks_split(task: str, system: str, split: str, why: str, *, allowed: bool) -> InputError:
     """The error for a system without output for a split."""
+    if allowed:
+        remedy = (
+            "Correct the path. Even with allow_missing, a system needs one split, "
+            "and all its seeds the same ones."
+        )
+    else:
+        remedy = "Correct the path, or put allow_missing = true at the top of the file to show a dash."
     return InputError(
-        f"in the task {brief(task)}, {brief(system)} lacks the split {brief(split)}: {why}.",
-        "Correct the path. Even with allow_missing, a system needs one split, "
-        "and all its seeds the same ones."
-        if allowed
-        else "Correct the path, or put allow_missing = true at the top of the file to show a dash.",
+        f"in the task {brief(task)}, {brief(system)} lacks the split {brief(split)}: {why}.", remedy
     )
 
 
@@ -132,10 +162,17 @@ def _parse(text: str) -> Plan:
     try:
         return Plan.model_validate(raw)
     except ValidationError as error:
-        problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        where = ".".join(map(str, problem["loc"]))
+        raise _invalid_plan(error) from None
+
+
+def _invalid_plan(error: ValidationError) -> InputError:
+    """An unknown key is named first, since it is often a missing one misspelt."""
+    for problem in error.errors():
         if problem["type"] == "extra_forbidden":
-            keys = (Task if len(problem["loc"]) > 1 else Plan).model_fields
-            raise InputError(f"there is no key {where}.", suggest(str(problem["loc"][-1]), keys)) from None
-        remedy = "The file needs [splits], and a [tasks.NAME] with measures and systems."
-        raise InputError(f"{where}: {problem['msg'].lower()}.", remedy) from None
+            keys = list(map(str, problem["loc"]))
+            known = Task.model_fields if len(keys) > 1 else Plan.model_fields
+            return InputError(f"there is no key {'.'.join(keys)}.", suggest(keys[-1], known))
+    problem = error.errors()[0]
+    where = ".".join(map(str, problem["loc"]))
+    remedy = "The file needs [splits], and a [tasks.NAME] with measures and systems."
+    return InputError(f"{where}: {problem['msg'].lower()}.", remedy)

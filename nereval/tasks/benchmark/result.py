@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 from statistics import fmean
+from typing import NamedTuple
 
 from nereval.model.counts import Score
 from nereval.model.display import SCORE_KEYS, Table, percent, score_values
@@ -29,7 +31,9 @@ class Cell(Model):
     @property
     def f1(self) -> float | None:
         """Micro F1, or its mean over the seeds."""
-        return self.seeds.mean if self.seeds else self.micro.f1 if self.micro else None
+        if self.seeds:
+            return self.seeds.mean
+        return self.micro.f1 if self.micro else None
 
 
 class Mean(Model):
@@ -57,16 +61,35 @@ class SystemPair(Model):
 
 def means_of(cells: Sequence[Cell]) -> list[Mean]:
     """The means over splits, if there are several."""
+    splits = len({cell.split for cell in cells})
+    if splits < 2:
+        return []
     groups = defaultdict(list)
     for cell in cells:
         groups[cell.task, cell.system, cell.measure].append(cell.f1)
-    splits = len({cell.split for cell in cells})
-    known = {key: [f1 for f1 in own if f1 is not None] for key, own in groups.items()}
-    return [
-        Mean(task=task, system=system, measure=measure, f1=fmean(own) if len(own) == splits else None)
-        for (task, system, measure), own in known.items()
-        if splits > 1
-    ]
+    means = []
+    for (task, system, measure), values in groups.items():
+        known = [f1 for f1 in values if f1 is not None]
+        f1 = fmean(known) if len(known) == splits else None
+        means.append(Mean(task=task, system=system, measure=measure, f1=f1))
+    return means
+
+
+class _Entry(NamedTuple):
+    """What a task's table shows in one place."""
+
+    f1: float | None = None
+    seeds: Seeds | None = None
+
+
+def _column(entries: Sequence[_Entry]) -> list[TableCell]:
+    """The entries of all systems, with the best in bold."""
+    best = max(entry.f1 or 0 for entry in entries)
+    cells: list[TableCell] = []
+    for f1, seeds in entries:
+        bold = f1 is not None and f1 >= best - TIE
+        cells.append(seeds.figure(bold=bold) if seeds else percent(f1, bold=bold))
+    return cells
 
 
 class Benchmark(Result):
@@ -81,53 +104,64 @@ class Benchmark(Result):
     def tables(self) -> list[Table]:
         tables = []
         for task in dict.fromkeys(cell.task for cell in self.cells):
-            tables.append(self._table(task))
-            rows: list[list[TableCell]] = [
-                [
-                    p.measure,
-                    p.split,
-                    f"{p.a} - {p.b}",
-                    percent(p.difference, signed=True),
-                    p_figure(p.p_adjusted),
-                ]
-                for p in self.pairs
-                if p.task == task
-            ]
-            columns = ("Measure", "Split", "Systems", "F1 gap", "Adjusted p")
-            tables += [Table(f"{task}: tests between systems", columns, rows)] if rows else []
-        return tables
+            tables += [self._table(task), self._tests(task)]
+        return [table for table in tables if table.rows]
+
+    def _tests(self, task: str) -> Table:
+        rows: list[list[TableCell]] = []
+        for pair in self.pairs:
+            if pair.task == task:
+                gap = percent(pair.difference, signed=True)
+                rows.append(
+                    [pair.measure, pair.split, f"{pair.a} - {pair.b}", gap, p_figure(pair.p_adjusted)]
+                )
+        columns = ("Measure", "Split", "Systems", "F1 gap", "Adjusted p")
+        return Table(f"{task}: tests between systems", columns, rows)
+
+    def _entries(self, task: str) -> dict[tuple[str, str, str | None], _Entry]:
+        """A task's numbers by system, measure and split. The mean over the splits has None for its split."""
+        entries: dict[tuple[str, str, str | None], _Entry] = {}
+        for cell in self.cells:
+            if cell.task == task:
+                entries[cell.system, cell.measure, cell.split] = _Entry(cell.f1, cell.seeds)
+        for mean in self.means:
+            if mean.task == task:
+                entries[mean.system, mean.measure, None] = _Entry(mean.f1)
+        return entries
 
     def _table(self, task: str) -> Table:
-        cells = {(c.system, c.measure, c.split): c for c in self.cells if c.task == task}
-        f1: dict[tuple[str, str, str | None], float | None] = {key: c.f1 for key, c in cells.items()}
-        f1 |= {(mean.system, mean.measure, None): mean.f1 for mean in self.means if mean.task == task}
-        systems, measures, splits = (list(dict.fromkeys(names)) for names in zip(*f1, strict=True))
-        columns = [(measure, split) for measure in measures for split in splits]
-        best = {column: max(f1.get((system, *column)) or 0 for system in systems) for column in columns}
-
-        def shown(system: str, measure: str, split: str | None) -> TableCell:
-            value = f1.get((system, measure, split))
-            cell = None if split is None else cells.get((system, measure, split))
-            bold = value is not None and value >= best[measure, split] - TIE
-            return cell.seeds.figure(bold=bold) if cell and cell.seeds else percent(value, bold=bold)
-
-        over = " ± its deviation over seeds" if any(cell.seeds for cell in cells.values()) else ""
-        return Table(
-            f"{task}: micro F1{over}, with each column's best marked",
-            ["System", *("Mean" if split is None else split for _, split in columns)],
-            [[system, *(shown(system, *column) for column in columns)] for system in systems],
-            groups=["", *(measure for measure, _ in columns)],
-        )
+        entries = self._entries(task)
+        systems, measures, splits = (list(dict.fromkeys(names)) for names in zip(*entries, strict=True))
+        headings, groups, columns = ["System"], [""], [systems]
+        for measure, split in product(measures, splits):
+            headings.append("Mean" if split is None else split)
+            groups.append(measure)
+            columns.append(_column([entries.get((system, measure, split), _Entry()) for system in systems]))
+        over = " ± its deviation over seeds" if any(entry.seeds for entry in entries.values()) else ""
+        title = f"{task}: micro F1{over}, with each column's best marked"
+        return Table(title, headings, [list(row) for row in zip(*columns, strict=True)], groups=groups)
 
     def records(self) -> Table:
-        more = ("n", "mean", "sd") if any(cell.seeds for cell in self.cells) else ()
-        rows: list[list[TableCell]] = [
-            [c.task, c.split, c.system, c.measure, *score_values(c.micro), *(c.interval or (None, None))]
-            + [getattr(c.seeds, name, None) for name in more]
-            for c in self.cells
-        ]
+        has_seeds = any(cell.seeds for cell in self.cells)
         columns = ["task", "split", "system", "measure", *SCORE_KEYS, "low", "high"]
-        return Table("", [*columns, *(("seeds", "mean", "sd") if more else ())], rows)
+        if has_seeds:
+            columns += ["seeds", "mean", "sd"]
+        rows = []
+        for cell in self.cells:
+            row: list[TableCell] = [
+                cell.task,
+                cell.split,
+                cell.system,
+                cell.measure,
+                *score_values(cell.micro),
+            ]
+            row += cell.interval or (None, None)
+            if cell.seeds:
+                row += [cell.seeds.n, cell.seeds.mean, cell.seeds.sd]
+            elif has_seeds:
+                row += [None, None, None]
+            rows.append(row)
+        return Table("", columns, rows)
 
     def _numbers(self) -> Iterator[Number]:
         for cell in self.cells:

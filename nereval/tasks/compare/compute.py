@@ -1,16 +1,20 @@
 """Rank several runs, and say which differences are more than noise."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
 from nereval.diagnosis.diagnose import diagnose
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.seeds import Systems
+from nereval.measures.alignment import Measure
 from nereval.measures.table import align, common_measures, named, notices_under
 from nereval.model.counts import Counts
+from nereval.model.notice import Notice
 from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
+from nereval.options.settings import Settings
+from nereval.prepare.aligned import AlignedCorpora
 from nereval.stats.leaderboard import Comparison
 from nereval.stats.ranking import Average, Tests, rank
 from nereval.stats.system import System
@@ -43,22 +47,34 @@ def compare(
     >>> result.runs[0].name, result.pairs[0].p < 0.05
     ('new', True)
     """
-    names, inputs = list(named(measures)), Systems.of(runs, seeds)
+    names = list(named(measures))
+    inputs = Systems.of(runs, seeds)
     tests = Tests(trials, seed, alpha, baseline, average, seeds).check(inputs.runs)
     reference = Gold.read(gold, open_context(options, gold, *inputs.all_runs()))
-    aligned, settings = inputs.read(reference), reference.context.settings
+    aligned = inputs.read(reference)
     chosen = common_measures([run for own in aligned.values() for run in own], names)
     for name, measure in chosen.items():
         measure.require_additive(name, "compare")
-    primary, *others = chosen
-    systems, notices = {}, list(inputs.notices)
+    systems = {}
+    notices = list(inputs.notices)
     for label, own in aligned.items():
-        alignments, sums = [align(run, primary, settings) for run in own], dict.fromkeys(chosen, Counts())
-        for run, alignment in zip(own, alignments, strict=True):
-            counts = {primary: alignment.counts} | {
-                name: align(run, name, settings).counts for name in others
-            }
-            sums = {name: sums[name] + counts[name] for name in chosen}
-            notices += [*notices_under(run, chosen, alignment), *diagnose(run, counts, settings)]
-        systems[label] = System(own, alignments, sums)
+        systems[label], found = _scored(own, chosen, reference.context.settings)
+        notices += found
     return rank(reference, systems, tests, resample_by, notices, summary_only=summary_only)
+
+
+def _scored(
+    runs: Sequence[AlignedCorpora], measures: dict[str, Measure], settings: Settings
+) -> tuple[System, list[Notice]]:
+    """A system's seeds under every measure, of which the first is the primary one; and their notices."""
+    primary, *others = measures
+    alignments = [align(run, primary, settings) for run in runs]
+    sums = dict.fromkeys(measures, Counts())
+    notices = []
+    for run, alignment in zip(runs, alignments, strict=True):
+        counts = {primary: alignment.counts}
+        for name in others:
+            counts[name] = align(run, name, settings).counts
+        sums = {name: sums[name] + counts[name] for name in measures}
+        notices += [*notices_under(run, measures, alignment), *diagnose(run, counts, settings)]
+    return System(runs, alignments, sums), notices
