@@ -6,25 +6,33 @@ A row is found by its `key`, since a spreadsheet alters other cells. Those are r
 import math
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
 from nereval.files import delimited, json_stream
 from nereval.files.source import Parsed, Replay, Source
 from nereval.formats.readers import xlsx
+from nereval.model.arguments import by_interface
 from nereval.model.problems import InputError, brief, raise_all
-from nereval.model.values import is_path
 from nereval.options.settings import Reading
+
+_Path = str | os.PathLike[str]
+_Review = _Path | Mapping[str, str | None]
+Decisions = _Review | Iterable[_Path]
+"""A review file, several of them, or a dict from a review's key to `keep` or `drop`."""
 
 _WORDS = {"keep": True, "drop": False, "": None}
 MOST_ERRORS = 20
 _ALTERED = re.compile(
     r"[^a-z]|(?:true|false)$|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*\W?\d", re.IGNORECASE
 )
+"""The start of a cell that a spreadsheet may read as a number, a formula, a truth value or a date."""
+_EXACT_DIGITS = 15
+"""A spreadsheet rounds a longer number."""
 
 
 class Decision(NamedTuple):
@@ -38,43 +46,53 @@ class Decision(NamedTuple):
         return InputError(cause, remedy, self.file, self.line)
 
 
-def key_of(*identity: Any) -> str:
+def key_of(*identity: object) -> str:
     """It starts with a letter, so no spreadsheet takes it for a number or a date."""
     return "k" + blake2b(orjson.dumps(identity), digest_size=8).hexdigest()
 
 
-def read_decisions(given: Any, reading: Reading) -> list[Decision]:
+def read_decisions(given: Decisions, reading: Reading) -> list[Decision]:
     """The rows of review files, or of a dict from key to decision. A later file overrules an earlier one."""
-    found: list[Decision] = []
-    errors: list[InputError] = []
-    for part in [given] if is_path(given) or isinstance(given, Mapping) else given:
-        name, own = "<decisions>" if isinstance(part, Mapping) else os.fspath(part), dict[str, Decision]()
-        for line, cells in _rows(part, reading):
-            key, word = (cells.get(column, "").strip().lower() for column in ("key", "decision"))
-            row = Decision(key, _WORDS.get(word), cells, name, line)
-            if word not in _WORDS:
-                errors.append(
-                    row.error(
-                        f"the decision is {brief(cells['decision'])}.",
-                        "Write keep or drop, or leave it blank.",
-                    )
-                )
-            elif word and not key:
-                errors.append(
-                    row.error("the decision has no key.", "Add a new span in the annotation tool, not here.")
-                )
-            elif word and own.setdefault(key, row).keep != row.keep:
-                errors.append(
-                    row.error(f"line {own[key].line} decides the same key otherwise.", "Remove one.")
-                )
-            found += [row] if key else []
+    reviews = [given] if isinstance(given, str | os.PathLike | Mapping) else given
+    found = []
+    errors = []
+    for review in reviews:
+        name = "<decisions>" if isinstance(review, Mapping) else os.fspath(review)
+        earlier: dict[str, Decision] = {}
+        for line, cells in _rows(review, reading):
+            row = Decision(_cell(cells, "key"), _WORDS.get(_cell(cells, "decision")), cells, name, line)
+            if error := _fault(row, earlier):
+                errors.append(error)
+            elif row.key:
+                found.append(row)
+                if row.keep is not None:
+                    earlier.setdefault(row.key, row)
     raise_all(errors[:MOST_ERRORS])
     return found
 
 
-def _rows(given: Any, reading: Reading) -> Iterator[tuple[int | None, dict[str, str]]]:
+def _cell(cells: Mapping[str, str], column: str) -> str:
+    return cells.get(column, "").strip().lower()
+
+
+def _fault(row: Decision, earlier: Mapping[str, Decision]) -> InputError | None:
+    """What is wrong with a row, given the file's earlier decisions by key."""
+    if _cell(row.cells, "decision") not in _WORDS:
+        cause = f"the decision is {brief(row.cells['decision'])}."
+        return row.error(cause, "Write keep or drop, or leave it blank.")
+    if row.keep is None:
+        return None
+    if not row.key:
+        return row.error("the decision has no key.", "Add a new span in the annotation tool, not here.")
+    if row.key in earlier and earlier[row.key].keep != row.keep:
+        return row.error(f"line {earlier[row.key].line} decides the same key otherwise.", "Remove one.")
+    return None
+
+
+def _rows(given: _Review, reading: Reading) -> Iterator[tuple[int | None, dict[str, str]]]:
     if isinstance(given, Mapping):
-        yield from ((None, {"key": str(key), "decision": str(word or "")}) for key, word in given.items())
+        for key, word in given.items():
+            yield None, {"key": str(key), "decision": str(word or "")}
         return
     with Source(given, reading.progress) as source:
         if xlsx.sniff(source, reading):
@@ -84,44 +102,52 @@ def _rows(given: Any, reading: Reading) -> Iterator[tuple[int | None, dict[str, 
             yield from _records(source)
 
 
+def _has_review_columns(names: Iterable[str]) -> bool:
+    return {"key", "decision"} <= {name.lower() for name in names}
+
+
 def _records(source: Source) -> Iterator[tuple[int, dict[str, str]]]:
-    remedy = "Name a file that merge --review wrote, with its columns key and decision."
+    writer = by_interface(shell="merge --review", python="`write_review`")
+    remedy = f"Name a file that {writer} wrote, with its columns key and decision."
+    header = None
     batches: Iterator[Parsed]
     if json_stream.is_json(source):
-        header, batches = None, json_stream.records(source)
-    elif header := delimited.find_header(
-        source, lambda names: {"key", "decision"} <= {n.lower() for n in names}
-    ):
-        batches = delimited.rows(source, header, quoted=True, of="documents")
+        batches = json_stream.records(source)
     else:
-        raise InputError("there is no header with key and decision.", remedy)
+        header = delimited.find_header(source, _has_review_columns)
+        if not header:
+            raise InputError("there is no header with key and decision.", remedy)
+        batches = delimited.rows(source, header, quoted=True, of="documents")
     for parsed in batches:
         raise_all([error.at(source.name) for error in parsed.errors])
         for line, record in zip(parsed.lines, parsed.records, strict=True):
             cells = dict(zip(header.names, record, strict=True)) if header else record
-            if not isinstance(cells, dict) or not {"key", "decision"} <= set(map(str.lower, cells)):
+            if not isinstance(cells, dict) or not _has_review_columns(cells):
                 raise InputError("the record has no key and decision.", remedy, line=line)
             yield line, {name.lower(): "" if cell is None else str(cell) for name, cell in cells.items()}
 
 
-def edited_cell(decision: Decision, span: Mapping[str, Any]) -> str | None:
+def edited_cell(decision: Decision, span: Mapping[str, object]) -> str | None:
     """The name of a cell that a person changed."""
-    cells = ((name, decision.cells[name], value) for name, value in span.items() if name in decision.cells)
-    return next(
-        (n for n, cell, v in cells if not _may_be(cell.strip(), "" if v is None else str(v).strip())), None
-    )
+    for name, value in span.items():
+        written = "" if value is None else str(value).strip()
+        if name in decision.cells and not _may_be(decision.cells[name].strip(), written):
+            return name
+    return None
 
 
 def _may_be(cell: str, written: str) -> bool:
     """Whether a spreadsheet could have made the cell of what was written: it rounds, and reads dates."""
     if re.fullmatch(r"\d+", written):
         with suppress(ValueError):
-            is_rounded = "e" in cell.lower() or len(written) > 15
+            is_rounded = "e" in cell.lower() or len(written) > _EXACT_DIGITS
             shown = float(cell.replace(",", "."))
             return math.isclose(shown, float(written), rel_tol=0.05 if is_rounded else 0)
         return re.sub(r"[,. ]", "", cell) == written
-    is_altered = not written.isascii() or _ALTERED.match(written)
-    return cell == written or bool(cell and is_altered)
+    if cell == written:
+        return True
+    can_be_altered = not written.isascii() or _ALTERED.match(written) is not None
+    return can_be_altered and cell != ""
 
 
 def holds_decisions(path: str | os.PathLike[str], reading: Reading) -> bool:

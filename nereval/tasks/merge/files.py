@@ -8,6 +8,7 @@ from nereval.files.output import plain_name
 from nereval.formats.readers import jsonl
 from nereval.formats.shared.format import Content
 from nereval.inputs.context import open_context
+from nereval.model.arguments import Argument, command_name
 from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.display import Table
 from nereval.model.notice import Notice, notice
@@ -24,15 +25,19 @@ def _encoded(corpus: Corpus, to: str | None, path: _Path) -> tuple[Content, list
     given = from_corpus(corpus)
     if to in (None, "jsonl"):
         return jsonl.as_text(given), []
-    name, loses_votes = os.fspath(path), given.spans.has("votes") and "votes" not in WRITERS[to].holds
+    name = os.fspath(path)
+    dropped = []
+    if given.spans.has("votes") and "votes" not in WRITERS[to].holds:
+        dropped.append("votes")
     try:
-        content, written, _ = encode(given, open_context({}), to, "BIO", ["votes"] * loses_votes)
+        content, written, _ = encode(given, open_context({}), to, "BIO", dropped)
     except InputError as error:
-        raise InputError(
-            error.cause, "End the name in .jsonl. nereval convert then has more choices.", name
-        ) from None
-    message = f"{to} does not hold the votes. jsonl does."
-    return content, [*written.notices, *notice("skipped-record", name, message, count=int(loses_votes))]
+        remedy = f"End the name in .jsonl. {command_name('convert')} then has more choices."
+        raise InputError(error.cause, remedy, name) from None
+    notices = list(written.notices)
+    if dropped:
+        notices += notice("skipped-record", name, f"{to} does not hold the votes. jsonl does.")
+    return content, notices
 
 
 def gold(corpus: Corpus, path: _Path) -> tuple[Content, list[Notice]]:
@@ -40,16 +45,16 @@ def gold(corpus: Corpus, path: _Path) -> tuple[Content, list[Notice]]:
 
 
 def disputed(corpus: Corpus, path: _Path) -> tuple[Content, list[Notice]]:
-    is_folder = os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path)
-    is_json = plain_name(path).suffix.lower() == ".json"
-    return _encoded(
-        corpus, "brat" if is_folder else "label-studio" if is_json else format_by_name(path), path
-    )
+    if os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path):
+        return _encoded(corpus, "brat", path)
+    if plain_name(path).suffix.lower() == ".json":
+        return _encoded(corpus, "label-studio", path)
+    return _encoded(corpus, format_by_name(path), path)
 
 
 def _refuse_decided(path: _Path) -> None:
     if holds_decisions(path, Settings.of({}).reading("only")):
-        remedy = "Pass it as --decisions, and write to another name."
+        remedy = f"Pass it as {Argument('decisions')}, and write to another name."
         raise InputError("this review has decisions, which would be lost.", remedy, os.fspath(path))
 
 

@@ -1,7 +1,10 @@
 """The result of `merge`."""
 
+import copy
 import os
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Annotated, Any, cast
 
 import orjson
@@ -10,6 +13,7 @@ from pydantic import Field, GetPydanticSchema
 from nereval.files.output import refuse_overwrite, write_files
 from nereval.formats.readers import jsonl
 from nereval.formats.shared.format import Content
+from nereval.model.arguments import by_interface
 from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.display import Cell, Table
 from nereval.model.notice import Notice
@@ -47,7 +51,26 @@ class Review:
 
 
 default_missing_fields(Review)
-_AnyCorpus = Annotated[Corpus, GetPydanticSchema(lambda _, schema_of: schema_of(Any))]
+
+
+class DeferredCorpus:
+    """A corpus that is built when it is first asked for. It compares and pickles as that corpus."""
+
+    def __init__(self, build: Callable[[], Corpus]) -> None:
+        self._build = build
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return self._build()
+
+    def __eq__(self, other: object) -> bool:
+        return self.corpus == other
+
+    def __reduce__(self) -> tuple[Callable[[Corpus], Corpus], tuple[Corpus]]:
+        return copy.copy, (self.corpus,)
+
+
+_UNCHECKED = GetPydanticSchema(lambda _, schema_of: schema_of(Any))
 _KEPT = {True: "yes", False: "no", None: None}
 _COLUMNS = ("reason", "docid", "start", "end", "type", "entity_id", "text", "votes", "out_of", "context")
 
@@ -71,14 +94,31 @@ class Merged(Result):
     """How many documents were taken from the annotation tool."""
     read_from: list[Any] = Field([], exclude=True)
     """The inputs that are paths."""
-    corpus: _AnyCorpus = Field(cast(Corpus, None), exclude=True)
+    corpus: Annotated[Corpus, _UNCHECKED] = Field(cast(Corpus, None), exclude=True)
     """None in a result that was read from JSON, which does not hold the gold."""
-    disputed: _AnyCorpus = Field(cast(Corpus, None), exclude=True)
-    """Every annotator's version of the documents that have a span to review."""
+    versions: Annotated[Corpus | DeferredCorpus, _UNCHECKED] = Field(
+        cast(Corpus, None), alias="disputed", exclude=True
+    )
+    """What `disputed` gives."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from 1.1 holds `versions` under the name `disputed`."""
+        values = dict(state["__dict__"])
+        if "disputed" in values:
+            values["versions"] = values.pop("disputed")
+        super().__setstate__(state | {"__dict__": values})
+
+    @property
+    def disputed(self) -> Corpus:
+        """Every annotator's version of the documents that have a span to review."""
+        return self.versions.corpus if isinstance(self.versions, DeferredCorpus) else self.versions
 
     def _gold(self) -> Corpus:
         if self.corpus is None:
-            raise InputError("a stored result does not hold the merged gold.", "Read the file that -o wrote.")
+            writer = by_interface(shell="-o", python="`write`")
+            raise InputError(
+                "a stored result does not hold the merged gold.", f"Read the file that {writer} wrote."
+            )
         return self.corpus
 
     @property
@@ -107,12 +147,13 @@ class Merged(Result):
 
     def disputed_file(self, path: str | os.PathLike[str]) -> tuple[Content, list[Notice]]:
         """What `write_disputed` writes, and the notices of what its format cannot hold."""
-        self._gold()
+        self._gold()  # A stored result holds neither, and this says so.
         return files.disputed(self.disputed, path)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the gold atomically, as `.conll`, `.csv` or else JSONL. No input is overwritten."""
-        self._write(path, self.gold_file(path)[0])
+        content, _ = self.gold_file(path)
+        self._write(path, content)
 
     def write_review(self, path: str | os.PathLike[str]) -> None:
         """Write the spans to decide, as `.csv` or else JSONL."""
@@ -120,10 +161,12 @@ class Merged(Result):
 
     def write_disputed(self, path: str | os.PathLike[str]) -> None:
         """Write `disputed`: `.json` for Label Studio, a name that ends in a slash for brat, or else JSONL."""
-        self._write(path, self.disputed_file(path)[0])
+        content, _ = self.disputed_file(path)
+        self._write(path, content)
 
     def _write(self, path: str | os.PathLike[str], content: Content) -> None:
-        refuse_overwrite([path] if isinstance(content, str) else [], self.read_from)
+        if isinstance(content, str):
+            refuse_overwrite([path], self.read_from)
         write_files({path: content})
 
     def tables(self) -> list[Table]:
@@ -143,15 +186,8 @@ class Merged(Result):
         return [Table("Merged", ("What", "Count"), rows)]
 
     def records(self) -> Table:
-        rows: list[list[Cell]] = [
-            [
-                *(getattr(row, name) for name in _COLUMNS),
-                ", ".join(row.voters),
-                row.key,
-                row.dispute,
-                _KEPT[row.kept],
-                None,
-            ]
-            for row in self._rows()
-        ]
+        rows: list[list[Cell]] = []
+        for row in self._rows():
+            cells = [getattr(row, name) for name in _COLUMNS]
+            rows.append([*cells, ", ".join(row.voters), row.key, row.dispute, _KEPT[row.kept], None])
         return Table("", (*_COLUMNS, "voters", "key", "dispute", "kept", "decision"), rows)

@@ -1,17 +1,23 @@
 """The candidates for gold, and what the vote makes of each."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from nereval.model.columns import group_rows
+from nereval.model.columns import group_rows, take
 from nereval.model.span import EXTENT, IDENTITY
 from nereval.model.span_table import WRITTEN_ID, SpanTable
 from nereval.prepare.ids import IdRules
 
 Vote = Literal["span", "mention"]
-NO_MAJORITY, NO_LABEL, CONFLICT, WINNER = "no-majority", "no-label", "conflict", "winner"
+
+# The reasons for a person to look at a span.
+NO_MAJORITY = "no-majority"
+NO_LABEL = "no-label"
+CONFLICT = "conflict"
+WINNER = "winner"
+SETTLED = ""
 
 
 class Candidate(NamedTuple):
@@ -24,7 +30,7 @@ class Candidate(NamedTuple):
     voters: list[str]
     kept: bool
     reason: str
-    """Why a person should look at it, or nothing."""
+    """Why a person should look at it, or `SETTLED`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,41 +57,46 @@ class Ballots:
         written = [found for row in rows if (found := self.marked[WRITTEN_ID][row])]
         if 2 * len(written) < len(rows):
             return None
-        return written[0] if len(set(written)) == 1 and self._usual.resolve(written[0]) is None else "NIL"
+        is_usual = len(set(written)) == 1 and self._usual.resolve(written[0]) is None
+        return written[0] if is_usual else "NIL"
 
     def _has_enough(self, row: int, voters: Sequence[str]) -> bool:
         return bool(self.marked.end[row]) and len(voters) >= self.needed[self.marked.docid[row]]
 
     def _whole(self, rows: Sequence[int], kept: bool | None = None) -> Candidate:
-        row, voters = rows[0], self._voters(rows)
-        kept = self._has_enough(row, voters) if kept is None else kept
-        return Candidate(
-            row, self.marked.type[row], self._id(rows), voters, kept, "" if kept else NO_MAJORITY
-        )
+        """Equal spans as one candidate. Unless `kept` says otherwise, it is kept if it has enough votes."""
+        row = rows[0]
+        voters = self._voters(rows)
+        if kept is None:
+            kept = self._has_enough(row, voters)
+        reason = SETTLED if kept else NO_MAJORITY
+        return Candidate(row, self.marked.type[row], self._id(rows), voters, kept, reason)
 
-    def _by_mention(self, rows: list[int]) -> Iterator[Candidate]:
-        marked, voters = self.marked, self._voters(rows)
-        labels = [(marked.type[row], marked.entity_id[row]) for row in rows]
-        versions = {label: [rows[i] for i in own] for label, own in group_rows(labels).items()}
+    def _by_mention(self, rows: list[int]) -> list[Candidate]:
+        """The candidates at one pair of offsets: each version of the label, and perhaps their common part."""
+        voters = self._voters(rows)
+        labels = [(self.marked.type[row], self.marked.entity_id[row]) for row in rows]
+        versions = [take(rows, members) for members in group_rows(labels).values()]
         is_mention = self._has_enough(rows[0], voters)
-        winners = {label for label, own in versions.items() if is_mention and 2 * len(own) > len(voters)}
-        if is_mention and not winners:
-            kind, entity_id = (
-                self._majority(rows, column, len(voters)) for column in (marked.type, marked.entity_id)
-            )
-            spelt = self._id(entity_id) if entity_id else None
-            rest = Candidate(
-                rows[0],
-                marked.type[kind[0]] if kind else None,
-                spelt,
-                voters,
-                True,
-                "" if kind and entity_id else NO_LABEL,
-            )
-            yield rest
-            versions = {k: own for k, own in versions.items() if (k[0], self._id(own)) != (rest.type, spelt)}
-        for label, own in versions.items():
-            yield self._whole(own, label in winners)
+        found = [self._whole(own, is_mention and 2 * len(own) > len(voters)) for own in versions]
+        if not is_mention or any(one.kept for one in found):
+            return found
+        common = self._common_part(rows, voters)
+        others = [one for one in found if (one.type, one.entity_id) != (common.type, common.entity_id)]
+        return [common, *others]
+
+    def _common_part(self, rows: list[int], voters: list[str]) -> Candidate:
+        """The mention with the type, and with the id, if most of its voters gave the same."""
+        with_type = self._majority(rows, self.marked.type, len(voters))
+        with_id = self._majority(rows, self.marked.entity_id, len(voters))
+        return Candidate(
+            row=rows[0],
+            type=self.marked.type[with_type[0]] if with_type else None,
+            entity_id=self._id(with_id) if with_id else None,
+            voters=voters,
+            kept=True,
+            reason=SETTLED if with_type and with_id else NO_LABEL,
+        )
 
     def _majority(self, rows: list[int], column: Sequence[str | None], voters: int) -> list[int]:
         """The rows with the one value that most of the voters gave, if there is one."""
