@@ -1,66 +1,36 @@
 """What is in a corpus, what is wrong with it, and where runs suggest that gold is."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, Unpack
 
-from nereval.decoding import decoded
-from nereval.diagnosis.excerpts import Excerpts, marked
-from nereval.formats.load import load
 from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context, require_names_used
-from nereval.inputs.gold import Gold, require_documents
+from nereval.inputs.gold import Gold
 from nereval.inputs.naming import named_inputs
 from nereval.inputs.signature import Signature, digest_of
 from nereval.measures.table import common_measures, measure_of, named
-from nereval.model.annotations import Annotations
+from nereval.model.arguments import Argument, by_interface
 from nereval.model.corpus import Corpus
-from nereval.model.notice import reported, summed
+from nereval.model.notice import Notice, reported, summed
 from nereval.model.problems import InputError, raise_all
 from nereval.model.runtime import entry_point
 from nereval.model.values import UNTYPED, is_path, natural
 from nereval.options.schema import OPTIONS, Options
-from nereval.options.settings import Reading, Settings
-from nereval.prepare.aligned import AlignedCorpora
-from nereval.prepare.aligning import align_peers
-from nereval.prepare.annotators import single_view, views
+from nereval.options.settings import Settings
 from nereval.prepare.target import Context
 from nereval.tags import is_tag
 from nereval.tasks.check import lint
-from nereval.tasks.check.result import Check, FileCounts
+from nereval.tasks.check.checked import Checked
+from nereval.tasks.check.offset_unit import likely_unit
+from nereval.tasks.check.result import Check
 from nereval.tasks.check.suspects import find_suspects
 
 FAULTS = ("text-mismatch", "out-of-range", "repaired-tag")
 MOST_ERRORS = 50
-FIRST_SPANS = 3
 _FOR_RUNS = dict.fromkeys(name for name in OPTIONS if name.startswith("pred_") or name == "min_score")
-
-
-def _inputs(given: tuple[Any, ...]) -> list[tuple[str, Any]]:
-    if len(given) == 1 and isinstance(given[0], list | tuple) and given[0] and all(map(_is_file, given[0])):
-        given = tuple(given[0])
-    return [("input" if len(given) == 1 else f"input {number}", data) for number, data in enumerate(given, 1)]
-
-
-def _is_file(data: Any) -> bool:
-    return isinstance(data, Corpus) or (is_path(data) and not is_tag(str(data)))
-
-
-def _read(
-    name: str, data: Any, reading: Reading, context: Context
-) -> tuple[Annotations, list[AlignedCorpora]]:
-    """An input as it was read, and each annotator's part of it."""
-    given = require_documents(load(data, reading, name))
-    chosen = given if context.settings.annotator is None else single_view(given, context.settings.annotator)
-    return given, [align_peers([decoded(view, reading)], context) for view in views(chosen).values()]
-
-
-def _first_spans(aligned: AlignedCorpora) -> list[str]:
-    """The first spans in their context, in which a misreading shows at a glance."""
-    spans = aligned.gold.spans.take(range(min(FIRST_SPANS, len(aligned.gold.spans))))
-    excerpts = Excerpts(aligned, spans)
-    return [marked(*excerpts.around([row])) for row in range(len(spans))]
 
 
 @entry_point
@@ -79,48 +49,34 @@ def check(
     >>> result.passed, result.notices[0].code
     (False, 'out-of-range')
     """
-    given, runs, names = _inputs(inputs), named_inputs(against or {}, "run"), list(named(measures))
+    given = _named(inputs)
+    runs = named_inputs(against or {}, "run")
+    names = list(named(measures))
     if not given or (runs and len(given) > 1):
-        raise InputError(
-            "check needs an input, and --against exactly one.", "Write: check GOLD --against RUN..."
-        )
-    context = open_context(options, *(data for _, data in given), *runs.values())
-    own = replace(context, settings=Settings.of({**options, **_FOR_RUNS})) if runs else context
-    reading = replace(own.settings.reading("only"), most_errors=MOST_ERRORS)
-    files, errors = [], []
-    for name, data in given:
-        try:
-            files.append(_read(name, data, reading, own))
-        except InputError as error:
-            errors += [error, *error.others]
-    raise_all(errors)
-    notices, counts, types = [], [], Counter[str]()
-    for whole, parts in files:
-        for part in parts:
-            notices += [*part.notices, *lint.span_notices(part), *lint.likely_unit(part)]
-            types.update(kind or UNTYPED for kind in part.gold.spans.type)
-        documents, spans = (
-            len(set().union(*(part.docids for part in parts))),
-            sum(len(p.gold.spans) for p in parts),
-        )
-        counts.append(
-            FileCounts(file=whole.name, documents=documents, spans=spans, first_spans=_first_spans(parts[0]))
-        )
-    loaded = [whole for whole, _ in files]
-    notices += lint.similar_types(types, loaded[0].name if len(files) == 1 else None)
-    notices += summed(lint.leaks(files) if len(files) > 1 else ())
+        cause = f"check needs an input, and {Argument('against')} exactly one."
+        call = by_interface(shell="check GOLD --against RUN...", python="check(gold, against=[run, ...])")
+        raise InputError(cause, f"Write: {call}")
+    context = open_context(options, *given.values(), *runs.values())
+    gold_context = replace(context, settings=Settings.of({**options, **_FOR_RUNS})) if runs else context
+    files = _read_all(given, gold_context)
+    types = _type_counts(files)
+    notices = _findings(files, types)
     faults = sum(notice.count for notice in reported(notices) if notice.code in FAULTS)
-    suspects, sides = [], [part.gold for _, parts in files for part in parts]
-    described = [side.described("gold" if runs else "input") for side in sides]
+    loaded = [file.whole for file in files]
+    sides = [part.gold for file in files for part in file.parts]
     if runs:
         aligned = Gold.of(loaded[0], context).read_runs(runs)
         names = list(common_measures(aligned.values(), names))
-        described += [run.pred.described("pred") for run in aligned.values()]
         suspects = find_suspects(aligned, measure_of(names[0]))
-        notices += reported(notice for run in aligned.values() for notice in run.notices)
+        notices += reported(chain.from_iterable(run.notices for run in aligned.values()))
+        described = [side.described("gold") for side in sides]
+        described += [run.pred.described("pred") for run in aligned.values()]
     else:
         require_names_used(context, loaded)
+        suspects = []
         notices += unused_in(context.settings, [side.whole for side in sides])
+        described = [side.described("input") for side in sides]
+    counts = list(map(Checked.counts, files))
     return Check(
         signature=str(Signature.of(context, map(digest_of, loaded), measures=names[:1])),
         notices=notices,
@@ -134,3 +90,52 @@ def check(
         suspects=suspects,
         examples=examples,
     )
+
+
+def _named(inputs: Sequence[Any]) -> dict[str, Any]:
+    """The inputs by a name for messages. One list of files or corpora stands for its items."""
+    if len(inputs) == 1 and _is_list_of_files(inputs[0]):
+        inputs = inputs[0]
+    if len(inputs) == 1:
+        return {"input": inputs[0]}
+    return {f"input {number}": data for number, data in enumerate(inputs, 1)}
+
+
+def _is_list_of_files(data: object) -> bool:
+    return isinstance(data, list | tuple) and len(data) > 0 and all(map(_is_file, data))
+
+
+def _is_file(data: object) -> bool:
+    return isinstance(data, Corpus) or (is_path(data) and not is_tag(str(data)))
+
+
+def _read_all(given: Mapping[str, Any], context: Context) -> list[Checked]:
+    """The errors of all inputs are raised together."""
+    reading = replace(context.settings.reading("only"), most_errors=MOST_ERRORS)
+    files, errors = [], []
+    for name, data in given.items():
+        try:
+            files.append(Checked.read(name, data, reading, context))
+        except InputError as error:
+            errors += [error, *error.others]
+    raise_all(errors)
+    return files
+
+
+def _type_counts(files: Sequence[Checked]) -> Counter[str]:
+    written = Counter(chain.from_iterable(part.gold.spans.type for file in files for part in file.parts))
+    types: Counter[str] = Counter()
+    for kind, size in written.items():
+        types[kind or UNTYPED] += size
+    return types
+
+
+def _findings(files: Sequence[Checked], types: Counter[str]) -> list[Notice]:
+    """What reading and linting found in each input, and between the inputs."""
+    notices = []
+    for file in files:
+        for part in file.parts:
+            notices += [*part.notices, *lint.span_notices(part), *likely_unit(part)]
+    if len(files) == 1:
+        return [*notices, *lint.similar_types(types, files[0].whole.name)]
+    return [*notices, *lint.similar_types(types, None), *summed(lint.leaks(files))]

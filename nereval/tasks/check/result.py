@@ -55,65 +55,64 @@ class Check(Result):
         return not self.faults
 
     def tables(self) -> list[Table]:
-        rows: list[list[Cell]] = [[found.file, found.documents, found.spans] for found in self.files]
-        rows += [["all", self.documents, self.spans]] if len(rows) > 1 else []
-        verdict = (
-            "Faults were found; see the notices."
-            if not self.passed
-            else "No faults; see the notices for doubts."
-            if self.notices
-            else "Nothing looks wrong."
-        )
-        tables = [Table("Contents", ("File", "Documents", "Spans"), rows, int(len(rows) > 1), [verdict])]
-        if self.types:
-            tables.append(
-                Table("Types", ("Type", "Spans"), [[kind, count] for kind, count in self.types.items()])
-            )
-        rows = [[found.file, "\n".join(found.first_spans)] for found in self.files if found.first_spans]
-        if rows:
-            tables.append(Table("First spans", ("File", "Context"), rows, prose=True))
+        types: list[list[Cell]] = [[kind, count] for kind, count in self.types.items()]
+        first_spans: list[list[Cell]] = [
+            [found.file, "\n".join(found.first_spans)] for found in self.files if found.first_spans
+        ]
+        tables = [self._contents()]
+        if types:
+            tables.append(Table("Types", ("Type", "Spans"), types))
+        if first_spans:
+            tables.append(Table("First spans", ("File", "Context"), first_spans, prose=True))
         if self.runs:
-            rows = [
-                [
-                    s.docid,
-                    Figure(f"{s.votes} of {len(self.runs)}"),
-                    f"gold: {marked(s.context, [s.gold])}\nruns: {marked(s.context, [s.pred])}",
-                ]
-                for s in self.suspects[: self.examples]
-            ]
-            unanimous = sum(suspect.votes == len(self.runs) for suspect in self.suspects)
-            note = (
-                f"All {len(self.runs)} runs agree on {unanimous:,}. Runs share their blind spots, "
-                "so read each before you change gold."
-            )
-            tables.append(
-                Table(
-                    f"Likely gold errors: {len(rows):,} of {len(self.suspects):,}",
-                    ("Document", "Runs", "Context"),
-                    rows,
-                    notes=[note],
-                    prose=True,
-                )
-            )
+            tables.append(self._likely_gold_errors())
         return tables
 
+    def _contents(self) -> Table:
+        rows: list[list[Cell]] = [[found.file, found.documents, found.spans] for found in self.files]
+        totals: list[list[Cell]] = [["all", self.documents, self.spans]] if len(rows) > 1 else []
+        columns = ("File", "Documents", "Spans")
+        return Table("Contents", columns, rows + totals, totals=len(totals), notes=[self._verdict()])
+
+    def _verdict(self) -> str:
+        if not self.passed:
+            return "Faults were found; see the notices."
+        if self.notices:
+            return "No faults; see the notices for doubts."
+        return "Nothing looks wrong."
+
+    def _likely_gold_errors(self) -> Table:
+        rows: list[list[Cell]] = []
+        for suspect in self.suspects[: self.examples]:
+            gold = marked(suspect.context, [suspect.gold])
+            runs = marked(suspect.context, [suspect.pred])
+            votes = Figure(f"{suspect.votes} of {len(self.runs)}")
+            rows.append([suspect.docid, votes, f"gold: {gold}\nruns: {runs}"])
+        unanimous = sum(suspect.votes == len(self.runs) for suspect in self.suspects)
+        note = (
+            f"All {len(self.runs)} runs agree on {unanimous:,}. Runs share their blind spots, "
+            "so read each before you change gold."
+        )
+        title = f"Likely gold errors: {len(rows):,} of {len(self.suspects):,}"
+        return Table(title, ("Document", "Runs", "Context"), rows, notes=[note], prose=True)
+
     def records(self) -> Table:
-        rows: list[list[Cell]]
-        if self.runs:
-            rows = [
-                [
-                    s.docid,
-                    s.votes,
-                    s.kind,
-                    s.pred.text if s.pred else None,
-                    str(s.pred),
-                    str(s.gold or ""),
-                    s.context,
-                ]
-                for s in self.suspects
-            ]
-            return Table("", ("docid", "votes", "class", "text", "runs", "gold", "context"), rows)
-        rows = [["documents", None, None, self.documents, None], ["spans", None, None, self.spans, None]]
+        return self._suspect_records() if self.runs else self._content_records()
+
+    def _suspect_records(self) -> Table:
+        rows: list[list[Cell]] = []
+        for one in self.suspects:
+            text = one.pred.text if one.pred else None
+            rows.append(
+                [one.docid, one.votes, one.kind, text, str(one.pred), str(one.gold or ""), one.context]
+            )
+        return Table("", ("docid", "votes", "class", "text", "runs", "gold", "context"), rows)
+
+    def _content_records(self) -> Table:
+        rows: list[list[Cell]] = [
+            ["documents", None, None, self.documents, None],
+            ["spans", None, None, self.spans, None],
+        ]
         rows += [["type", kind, None, count, None] for kind, count in self.types.items()]
-        rows += [["notice", n.code, n.file, n.count, "; ".join(n.places)] for n in self.notices]
+        rows += [["notice", one.code, one.file, one.count, "; ".join(one.places)] for one in self.notices]
         return Table("", ("group", "name", "file", "count", "places"), rows)
