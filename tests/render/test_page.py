@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import nereval
-from nereval.tasks.report import passages
+from nereval.tasks.report import sample
 from tests.helpers import FIXTURES, library, need
 
 RUNS = [FIXTURES / "run.jsonl", FIXTURES / "baseline.jsonl"]
@@ -122,7 +122,7 @@ def test_a_long_document_is_shown_in_parts(visit):
 
 
 def test_a_large_corpus_is_sampled_and_says_so(monkeypatch):
-    monkeypatch.setattr(passages, "BUDGET", 20_000)
+    monkeypatch.setattr(sample, "BUDGET", 20_000)
     gold = [
         {"docid": n, "text": f"Ada {n}", "spans": [[0, 3, "RARE" if n == 777 else "A"]]} for n in range(2000)
     ]

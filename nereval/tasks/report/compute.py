@@ -1,6 +1,6 @@
 """Everything that the HTML page shows: complete numbers, and a bounded sample of the documents."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from statistics import median_low
 from typing import Any, Unpack
@@ -13,13 +13,56 @@ from nereval.inputs.seeds import Systems
 from nereval.measures.scores import MeasureReport, Replies
 from nereval.measures.table import align, choose, common_measures, fields_of, named, notices_under
 from nereval.model.counts import total
+from nereval.model.notice import Notice
 from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
+from nereval.options.settings import Settings
+from nereval.prepare.aligned import AlignedCorpora
+from nereval.stats.leaderboard import Comparison
 from nereval.stats.ranking import Average, Tests, rank
 from nereval.stats.system import System
 from nereval.tasks.report.changes import Changes
-from nereval.tasks.report.passages import RunItems, sample
 from nereval.tasks.report.result import Exploration
+from nereval.tasks.report.run_items import RunItems
+from nereval.tasks.report.sample import sample
+
+
+class _Explored:
+    """One system: its seeds under the primary measure, and the median one in detail."""
+
+    def __init__(
+        self,
+        runs: Sequence[AlignedCorpora],
+        primary: str,
+        names: list[str],
+        settings: Settings,
+        average: Average,
+    ) -> None:
+        alignments = [align(run, primary, settings) for run in runs]
+        self.system = System(runs, alignments, {primary: total(one.counts for one in alignments)})
+        f1 = self.system.seeds(macro=average == "macro").f1
+        median = f1.index(median_low(f1))
+        self.run = runs[median]
+        self.alignment = alignments[median]
+        measures, _ = choose(names, fields_of(self.run.sides))
+        self.scores = {}
+        for name in measures:
+            own = self.alignment if name == primary else align(self.run, name, settings)
+            self.scores[name] = MeasureReport.of(own.measure, own.counts, own.by_type(), 0.0)
+        self.breakdown, items = break_down(self.run, primary, self.alignment, settings)
+        self.items = items.in_order()
+        self.shown = RunItems(
+            self.run, self.items, self.alignment, {one.text for one in self.breakdown.strings}
+        )
+        self.notices: list[Notice] = []
+        for run, alignment in zip(runs, alignments, strict=True):
+            self.notices += notices_under(run, measures, alignment)
+            self.notices += diagnose(run, {primary: alignment.counts}, settings)
+
+    @property
+    def credits_parts(self) -> bool:
+        """Whether the measure credits parts of spans, which the page does not draw."""
+        return bool(self.alignment.tallies) and not self.alignment.uncovered
 
 
 @entry_point
@@ -37,51 +80,50 @@ def explore(
     **options: Unpack[Options],
 ) -> Exploration:
     """Score, compare and classify every run. Of a system's seeds, the median one is looked into."""
-    names, inputs = list(named(measures)), Systems.of(runs, seeds)
+    names = list(named(measures))
+    inputs = Systems.of(runs, seeds)
     tests = Tests(trials, seed, alpha, None, average, seeds).check(inputs.runs)
     reference = Gold.read(gold, open_context(options, gold, *inputs.all_runs()))
-    every, settings = inputs.read(reference), reference.context.settings
-    primary, measure = next(iter(common_measures(list(chain(*every.values())), names).items()))
+    aligned = inputs.read(reference)
+    primary, measure = next(iter(common_measures(list(chain(*aligned.values())), names).items()))
     measure.require_additive(primary, "compare")
-    systems, aligned, scores, breakdowns, items, notices = {}, {}, {}, {}, {}, list(inputs.notices)
-    for label, own in every.items():
-        alignments = [align(run, primary, settings) for run in own]
-        systems[label] = System(own, alignments, {primary: total(one.counts for one in alignments)})
-        f1 = systems[label].seeds(macro=average == "macro").f1
-        median = f1.index(median_low(f1))
-        run = aligned[label] = own[median]
-        found = {
-            name: alignments[median] if name == primary else align(run, name, settings)
-            for name in choose(names, fields_of(run.sides))[0]
-        }
-        scores[label] = {
-            name: MeasureReport.of(one.measure, one.counts, one.by_type(), 0.0) for name, one in found.items()
-        }
-        breakdowns[label], classed = break_down(run, primary, found[primary], settings)
-        items[label] = classed.in_order(), found[primary], {one.text for one in breakdowns[label].strings}
-        for run, one in zip(own, alignments, strict=True):
-            notices += [*notices_under(run, found, one), *diagnose(run, {primary: one.counts}, settings)]
+    settings = reference.context.settings
+    explored = {label: _Explored(own, primary, names, settings, average) for label, own in aligned.items()}
+    systems = {label: one.system for label, one in explored.items()}
+    notices = list(chain(inputs.notices, *(one.notices for one in explored.values())))
     comparison = rank(reference, systems, tests, resample_by, notices)
-    order = [run.name for run in comparison.runs]
-    shown = [RunItems(aligned[label], *items[label]) for label in order]
-    changes = Changes([(aligned[label], items[label][0]) for label in order], measure)
-    marked = set().union(*([*run.of_document, *run.failed] for run in shown))
-    docids = list(
-        filter(marked.__contains__, dict.fromkeys(chain(*(aligned[label].docids for label in order))))
-    )
-    passages, sampled = sample(shown, changes, docids, seed)
+    ranked = {run.name: explored[run.name] for run in comparison.runs}
+    changes = Changes([(one.run, one.items) for one in ranked.values()], measure)
+    return _exploration(reference.as_read.name, comparison, ranked, changes)
+
+
+def _exploration(
+    gold: str, comparison: Comparison, ranked: Mapping[str, _Explored], changes: Changes
+) -> Exploration:
+    systems = list(ranked.values())
+    docids = _documents_to_show(systems)
+    passages, sampled = sample([one.shown for one in systems], changes, docids, comparison.seed)
     return Exploration(
-        gold=reference.as_read.name,
+        gold=gold,
         comparison=comparison,
-        scores={label: scores[label] for label in order},
-        breakdowns={label: breakdowns[label] for label in order},
+        scores={label: one.scores for label, one in ranked.items()},
+        breakdowns={label: one.breakdown for label, one in ranked.items()},
         passages=passages,
         documents=len(docids),
         shown=len({passage["id"] for passage in passages}),
         sampled=sampled,
-        by_whole_spans=any(own.tallies and not own.uncovered for _, own, _ in items.values()),
+        by_whole_spans=any(one.credits_parts for one in systems),
         only=changes.only(),
-        extras={label: run.extras() for label, run in zip(order, shown, strict=True)},
-        files={label: run.pred.source.name for label, run in aligned.items()},
-        replies={label: Replies.of(run) for label, run in aligned.items()},
+        extras={label: one.shown.extras() for label, one in ranked.items()},
+        files={label: one.run.pred.source.name for label, one in ranked.items()},
+        replies={label: Replies.of(one.run) for label, one in ranked.items()},
     )
+
+
+def _documents_to_show(systems: Sequence[_Explored]) -> list[str]:
+    """The documents with a span or a failed reply, in the order of the inputs."""
+    wanted: set[str] = set()
+    for system in systems:
+        wanted.update(system.shown.of_document, system.shown.failed)
+    docids = dict.fromkeys(chain.from_iterable(system.run.docids for system in systems))
+    return [docid for docid in docids if docid in wanted]

@@ -1,11 +1,11 @@
 """The content of the page."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from nereval.diagnosis.breakdown import Breakdown
 from nereval.measures.scores import MeasureReport, Replies
 from nereval.stats.leaderboard import Comparison
+from nereval.tasks.report.passages import Passage
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +16,7 @@ class Exploration:
     comparison: Comparison
     scores: dict[str, dict[str, MeasureReport]]
     breakdowns: dict[str, Breakdown]
-    passages: list[dict[str, Any]]
-    """`{id, part, text, runs}`, where `runs` holds each run's items in the comparison's order."""
+    passages: list[Passage]
     documents: int
     """How many documents have a span; `shown` of them are among the passages."""
     shown: int
