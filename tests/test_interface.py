@@ -46,22 +46,20 @@ def python():
     yield from arguments("nereval.Accumulator", nereval.Accumulator)
     yield from (f"field Span {n} {field.name}" for n, field in enumerate(dataclasses.fields(nereval.Span)))
     yield from (f"keyword {name}={option.default!r}" for name, option in OPTIONS.items())
-    for name, members in MEMBERS.items():
-        kind = getattr(nereval, name)
-        yield from (f"member {name}.{member}" for member in members.split() if hasattr(kind, member))
+    for name in nereval.__all__:
+        if inspect.isclass(kind := getattr(nereval, name)):
+            yield from (f"member {name}.{member}" for member in members(kind) - NOT_PROMISED)
 
 
-MEMBERS = {
-    "Accumulator": "update merge compute reset",
-    "Agreement": "matrix",
-    "Check": "passed",
-    "Comparison": "verdict regressions",
-    "Corpus": "spans documents notices unit by_document file_of place place_of",
-    "Counts": "correct predicted gold precision recall f1",
-    "Document": "docid text tokens meta unlocated",
-    "Merged": "spans write",
-    "Report": "micro macro weighted per_type primary to_dict tables",
-}
+NOT_PROMISED = {"model_config"}
+"""Members with public names that are not for users. A new one is either named here or recorded."""
+
+
+def members(kind):
+    """The public methods, properties and attributes that the package's own classes give a class."""
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("nereval.")]
+    names = {name for base in ours for name in (*vars(base), *inspect.get_annotations(base))}
+    return {name for name in names if not name.startswith("_")}
 
 
 def flags():
@@ -120,6 +118,10 @@ def test_nothing_is_lost_and_everything_is_recorded():
     pinned, now = set(PINNED.read_text().splitlines()), interface()
     assert sorted(pinned - now) == [], "a released name is gone"
     assert sorted(now - pinned) == [], "record the new names"
+
+
+def test_inherited_members_properties_and_fields_are_found():
+    assert members(nereval.Report) >= {"to_flat", "to_pandas", "passed", "kind", "measures"}
 
 
 def test_kind_is_called_class_in_json():
