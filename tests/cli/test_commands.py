@@ -153,3 +153,18 @@ def test_colour_only_on_a_terminal(cli):
 
 def test_progress_on_a_terminal():
     assert "Reading" in on_terminal(*with_progress_after(-1), "score", GOLD, RUN)
+
+
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        ("score", ["elevant-required", "label-studio", "BILOU", "latex", "duckdb"]),
+        ("errors", ["type+boundary"]),
+        ("convert", ["tweetnerd"]),
+    ],
+)
+def test_help_lists_the_names_of_the_tables(cli, monkeypatch, command, names):
+    monkeypatch.setenv("COLUMNS", "200")
+    shown = cli(command, "--help").out
+    assert [name for name in names if name not in shown] == []
+    assert [name for name in ("formats", "schemes", "forms") if f"{{{name}}}" in shown] == []

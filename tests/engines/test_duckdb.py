@@ -81,10 +81,14 @@ def outcome(*files, **options):
     }
 
 
-def same_on_both(*files, **options):
+def same_on_both(*files, refusal=None, **options):
+    """Both engines give one result, or if `refusal` is given, one error with those words."""
     expected = outcome(*files, engine="python", **options)
+    if refusal is None:
+        assert isinstance(expected, dict), expected
+    else:
+        assert isinstance(expected, str) and refusal in expected
     assert outcome(*files, engine="duckdb", **options) == expected
-    return expected
 
 
 @settings(max_examples=80)
@@ -100,18 +104,17 @@ def test_dirty_inputs_give_the_same_result(write, gold, pred, options, newline, 
         newline.join([GOOD, *(json.dumps(record, ensure_ascii=escaped) for record in side)])
         for side in (gold, pred)
     )
-    assert isinstance(same_on_both(write("g*", next(texts)), write("g'p", next(texts)), **options), dict)
+    same_on_both(write("g*", next(texts)), write("g'p", next(texts)), **options)
 
 
 @pytest.mark.parametrize("line", BAD)
 def test_bad_rows_give_the_same_error(write, line):
-    assert "p, line 3" in same_on_both(write("g", GOOD), write("p", f"{GOOD}\n\n{line}\n{GOOD}\n"))
+    same_on_both(write("g", GOOD), write("p", f"{GOOD}\n\n{line}\n{GOOD}\n"), refusal="p, line 3")
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        b"",
         gzip.compress(GOOD.encode()),
         GOOD.encode("utf-16"),
         GOOD.replace("A", "é").encode("cp1252"),
@@ -119,53 +122,65 @@ def test_bad_rows_give_the_same_error(write, line):
         f"[{GOOD}]".encode(),
         GOOD.replace("}", ', "end": 3}').encode(),
         b'{"Doc ID": 7, "begin": 0, "end": 2, "Label": "A"}',
-        b'{"docid": 7, "start": 0, "end": 2}',
     ],
-    ids=range(9),
+    ids=range(7),
 )
 def test_other_ways_to_save(write, content):
     same_on_both(write("g", GOOD), write("p", content))
     same_on_both(write("p", content), write("g", GOOD))
 
 
+def test_an_empty_file_is_a_run_and_no_gold(write):
+    same_on_both(write("g", GOOD), write("p", b""))
+    same_on_both(write("p", b""), write("g", GOOD), refusal="no documents here")
+
+
+def test_a_run_needs_types_only_if_gold_has_them(write):
+    typed, untyped = write("g", GOOD), write("p", b'{"docid": 7, "start": 0, "end": 2}')
+    same_on_both(untyped, typed)
+    same_on_both(typed, untyped, refusal="no span has a type")
+
+
 @pytest.mark.parametrize("first", [GOOD, GOOD.replace("7", '"7"'), GOOD.replace(" ", "")])
 def test_lines_that_differ_from_the_first_in_one_value(write, first):
-    changes = [('"Q1"', new) for new in ('" Q1"', '"Q1\u00a0"', '""', "null", '"1E+18"', '"Q\\u0031"')]
+    changes = [('"Q1"', new, None) for new in ('" Q1"', '"Q1\u00a0"', '""', "null", '"Q\\u0031"')]
     changes += [
-        ("0.5", "nan"),
-        ("0.5", "inf"),
-        ("7", "-7"),
-        ("7", "7e0"),
-        ('"A"', '""'),
-        ("2}", "9007199254740993}"),
+        ('"Q1"', '"1E+18"', "a rounded number"),
+        ("0.5", "nan", "JSON"),
+        ("0.5", "inf", "JSON"),
+        ("7", "-7", None),
+        ("7", "7e0", None),
+        ('"A"', '""', None),
+        ("2}", "9007199254740993}", "not a whole number in range"),
     ]
-    for old, new in changes:
-        same_on_both(write("g", first), write("p", f"{first}\n{first.replace(old, new)}"), measures="nerd")
+    for old, new, refusal in changes:
+        run = write("p", f"{first}\n{first.replace(old, new)}")
+        same_on_both(write("g", first), run, measures="nerd", refusal=refusal)
 
 
 def test_named_fields(write):
     gold, run = write("g", GOOD), write("p", GOOD.replace("type", "kind's"))
-    assert isinstance(same_on_both(gold, run, field="type=kind's"), dict)
-    assert "no record has" in same_on_both(gold, run, pred_field="type=kin")
+    same_on_both(gold, run, field="type=kind's")
+    same_on_both(gold, run, pred_field="type=kin", refusal="no record has")
 
 
 @pytest.mark.parametrize(
-    "row",
+    ("row", "refusal"),
     [
-        "7, 0, 2, 'A', 'Q1'",
-        "'7', 0.0, 2.0, ' A', NULL::VARCHAR",
-        "7, 0, 2.5, 'A', 5",
-        "7, NULL::INT, 2, 'A', ''",
-        "1.45719e18, 0, 2, 'A', ' Q1'",
-        "7, 0, 2, 'A', ' Q1'",
+        ("7, 0, 2, 'A', 'Q1'", None),
+        ("'7', 0.0, 2.0, ' A', NULL::VARCHAR", None),
+        ("7, 0, 2.5, 'A', 5", "not a whole number"),
+        ("7, NULL::INT, 2, 'A', ''", "start is missing"),
+        ("1.45719e18, 0, 2, 'A', ' Q1'", "a rounded number"),
+        ("7, 0, 2, 'A', ' Q1'", None),
     ],
 )
-def test_parquet(write, tmp_path, row):
+def test_parquet(write, tmp_path, row, refusal):
     duckdb.sql(f'FROM (VALUES ({row})) AS t(docid, start, "end", type, entity_id)').write_parquet(
         str(tmp_path / "p")
     )
-    same_on_both(write("g", GOOD), tmp_path / "p")
-    same_on_both(tmp_path / "p", write("g", GOOD))
+    same_on_both(write("g", GOOD), tmp_path / "p", refusal=refusal)
+    same_on_both(tmp_path / "p", write("g", GOOD), refusal=refusal)
 
 
 def test_diagnosis(write):
