@@ -10,6 +10,7 @@ import numpy as np
 
 from nereval.diagnosis.breakdown import MISSED
 from nereval.files.output import write_files
+from nereval.measures.scores import Sweep
 from nereval.model.counts import Counts, Score
 from nereval.model.display import printable
 from nereval.model.problems import InputError, require
@@ -45,6 +46,11 @@ def _label(text: str) -> str:
     return text if len(text) <= 32 else text[:31] + "…"
 
 
+def _if_cut(rows: int) -> str:
+    """What a title adds if not all rows are shown."""
+    return f", the {MOST_ROWS} largest" if rows > MOST_ROWS else ""
+
+
 def _rows(axes: Any, names: Sequence[str], xlabel: str) -> None:
     axes.set_yticks(range(len(names)), [_label(name) for name in names])
     axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=xlabel)
@@ -54,9 +60,8 @@ def _rows(axes: Any, names: Sequence[str], xlabel: str) -> None:
 
 def _bars(axes: Any, scores: Mapping[str, Score], title: str) -> None:
     names = sorted(scores, key=lambda name: -scores[name].support)[:MOST_ROWS]
-    for step, (rate, colour, hatch) in enumerate(
-        (("precision", BLUE, ""), ("recall", ORANGE, "///"), ("f1", DARK, ""))
-    ):
+    styles = ("precision", BLUE, ""), ("recall", ORANGE, "///"), ("f1", DARK, "")
+    for step, (rate, colour, hatch) in enumerate(styles):
         values = [100 * getattr(scores[name], rate) for name in names]
         at = np.arange(len(names)) + (step - 1) * 0.27
         bars = axes.barh(
@@ -75,24 +80,28 @@ def _bars(axes: Any, scores: Mapping[str, Score], title: str) -> None:
         [f"{_label(name)[:22]} ({scores[name].support:,})" for name in names],
         "Percent (gold count in brackets)",
     )
-    axes.set(xlim=(0, 107), title=title + (f", the {MOST_ROWS} largest" if len(scores) > MOST_ROWS else ""))
+    axes.set(xlim=(0, 107), title=title + _if_cut(len(scores)))
     axes.figure.legend(loc="outside lower center", ncols=3)
 
 
 def _report(figure: Any, result: Report) -> None:
-    sweep = result[result.primary].sweep
-    if sweep is None:
-        scores = result.per_type or {name: found.micro for name, found in result.measures.items()}
-        figure.set_size_inches(7, 1.6 + 0.62 * min(len(scores), MOST_ROWS))
-        title = (
-            f"{result.primary} by type (micro F1 {100 * result.micro.f1:.2f})"
-            if result.per_type
-            else "Micro averages by measure"
-        )
-        _bars(figure.subplots(), scores, title)
+    if sweep := result[result.primary].sweep:
+        _curve(figure, result.primary, sweep)
         return
+    if result.per_type:
+        scores = result.per_type
+        title = f"{result.primary} by type (micro F1 {100 * result.micro.f1:.2f})"
+    else:
+        scores = {name: found.micro for name, found in result.measures.items()}
+        title = "Micro averages by measure"
+    figure.set_size_inches(7, 1.6 + 0.62 * min(len(scores), MOST_ROWS))
+    _bars(figure.subplots(), scores, title)
+
+
+def _curve(figure: Any, measure: str, sweep: Sweep) -> None:
     figure.set_size_inches(6, 5.6)
-    axes, best = figure.subplots(), sweep.best
+    axes = figure.subplots()
+    best = sweep.best
     recall, precision = (
         [100 * getattr(point, rate) for point in sweep.points] for rate in ("recall", "precision")
     )
@@ -112,7 +121,7 @@ def _report(figure: Any, result: Report) -> None:
         ylim=(0, 103),
         xlabel="Recall (%)",
         ylabel="Precision (%)",
-        title=f"{result.primary}: precision and recall by threshold",
+        title=f"{measure}: precision and recall by threshold",
     )
     axes.grid()
     axes.legend(loc="lower left")
@@ -152,8 +161,9 @@ def _comparison(figure: Any, result: Comparison) -> None:
         _seeds(axes, row, run.seeds)
     _rows(axes, [run.name for run in result.runs], f"{result.average.title()} F1 (%), with its 95% interval")
     axes.set_title(f"Runs by {result.ranked_by}")
-    entries = dict(zip(*reversed(axes.get_legend_handles_labels()), strict=True))
-    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=3)
+    handles, labels = axes.get_legend_handles_labels()
+    by_label = dict(zip(labels, handles, strict=True))
+    figure.legend(by_label.values(), by_label.keys(), loc="outside lower center", ncols=3)
 
 
 def _benchmark(figure: Any, result: Benchmark) -> None:
@@ -203,19 +213,24 @@ def _heat(axes: Any, shades: Any, texts: list[list[str]], rows: Sequence[str], c
 
 
 def _confusion(axes: Any, confusion: Mapping[str, Mapping[str, int]], last: str | None = None) -> None:
+    """`last` names the last column, where that is not the last row's label."""
     largest = set(sorted(confusion, key=lambda row: -sum(confusion[row].values()))[:MOST_ROWS])
     rows = [row for row in confusion if row in largest]
-    columns = rows if last is None else [*(row for row in rows if row != list(confusion)[-1]), last]
+    columns = rows
+    if last is not None:
+        *_, last_row = confusion
+        columns = [*(row for row in rows if row != last_row), last]
     counts = np.array([[confusion[row].get(column, 0) for column in columns] for row in rows]).reshape(
         len(rows), len(columns)
     )
     shades = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
     _heat(axes, shades, [[f"{count:,}" for count in row] for row in counts], rows, columns)
-    cut = f", the {MOST_ROWS} largest" if len(confusion) > MOST_ROWS else ""
+    cut = _if_cut(len(confusion))
     axes.set(xlabel="Predicted", ylabel="Gold", title=f"Confusion, shaded by share of the row{cut}")
 
 
 def _side(classes: int) -> float:
+    """The inches that a side of a matrix takes."""
     return 2.6 + 0.6 * min(classes, MOST_ROWS)
 
 
@@ -227,17 +242,23 @@ def _tokens(figure: Any, result: TokenReport) -> None:
     figure.set_size_inches(14, 4.6)
     matrix, *panels = figure.subplots(1, 3, width_ratios=[0.75, 1, 1])
     _confusion(matrix, result.confusion)
+    _possible_outcomes(figure, panels, result)
+
+
+def _possible_outcomes(figure: Any, panels: Sequence[Any], result: TokenReport) -> None:
+    """With two labels: the accuracy and the rarer label's F1 of any system on this gold, and of this one."""
     name = min(
         (label for label in result.per_type if label != OUTSIDE),
         key=lambda label: result.per_type[label].support,
     )
-    own, size = result.per_type[name], sum(sum(row.values()) for row in result.confusion.values())
+    own = result.per_type[name]
+    size = sum(sum(row.values()) for row in result.confusion.values())
     others = size - own.support
-    hits = np.unique(np.linspace(0, own.support, 60).round())
-    alarms = np.unique(
+    true_positives = np.unique(np.linspace(0, own.support, 60).round())
+    false_positives = np.unique(
         np.append(np.linspace(0, others, 70), np.geomspace(1, max(others, 1), 40).clip(max=others)).round()
     )
-    possible = [Counts(tp, tp + fp, own.support) for tp in hits for fp in alarms]
+    possible = [Counts(tp, tp + fp, own.support) for tp in true_positives for fp in false_positives]
     accuracy = [100 * (others + 2 * c.correct - c.predicted) / size for c in possible]
     for axes, rate in zip(panels, ("precision", "recall"), strict=True):
         shades = [100 * getattr(counts, rate) for counts in possible]
@@ -293,15 +314,16 @@ def _errors(figure: Any, result: Errors) -> None:
     _confusion(matrix, result.confusion, MISSED)
 
 
+def _percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{100 * rate:.1f}"
+
+
 def _agreement(figure: Any, result: Agreement) -> None:
     matrix = result.matrix()
     figure.set_size_inches(_side(len(matrix)) + 1, _side(len(matrix)) - 0.4)
     axes = figure.subplots()
     shades = np.array([list(row.values()) for row in matrix.values()], dtype=float)
-    texts = [
-        ["" if a == b else "-" if f1 is None else f"{100 * f1:.1f}" for b, f1 in row.items()]
-        for a, row in matrix.items()
-    ]
+    texts = [["" if a == b else _percent(f1) for b, f1 in row.items()] for a, row in matrix.items()]
     bar = figure.colorbar(_heat(axes, shades, texts, list(matrix), list(matrix)), label="F1 (%)")
     bar.set_ticks([0, 0.25, 0.5, 0.75, 1], labels=["0", "25", "50", "75", "100"])
     axes.set_title(f"Agreement between annotators ({result.measure} F1)")
@@ -330,7 +352,8 @@ def check_target(path: str | os.PathLike[str]) -> None:
 
 def image(figure: Any, path: str | os.PathLike[str]) -> bytes:
     """The figure in the format of a file's extension."""
-    kind, buffer = Path(path).suffix.lower()[1:], io.BytesIO()
+    kind = Path(path).suffix.lower().removeprefix(".")
+    buffer = io.BytesIO()
     with require("matplotlib", "Plotting").rc_context(_STYLE):
         figure.savefig(
             buffer,
