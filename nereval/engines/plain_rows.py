@@ -11,15 +11,14 @@ from nereval.files import json_stream
 from nereval.files.source import Source
 from nereval.formats.detect import format_of
 from nereval.formats.detection.field_names import FieldNames, KeyMap
+from nereval.formats.detection.record_kinds import may_be_more_than_a_span
 from nereval.formats.readers import jsonl, parquet
-from nereval.formats.shared.vocabulary import USUAL_LISTS, is_harmless_on_span, names_an_answer, normal
+from nereval.formats.shared.vocabulary import is_harmless_on_span, normal
 from nereval.model.problems import InputError
 from nereval.model.values import MAX_OFFSET
 from nereval.options.settings import Reading
 
 _MOST_LAYOUTS = 8
-_TELLING = USUAL_LISTS | {"answer"}
-"""Keys that may make a record something other than a plain span."""
 _EDGE = r'[^\x00-\x20"\\+\x{85}\x{a0}\x{1680}\x{2000}-\x{205f}\x{3000}]'
 _PLAIN_ID = rf'{_EDGE}(?:[^\x00-\x1f"\\+]*{_EDGE})?'
 # Half of a surrogate pair is no character, and orjson refuses it.
@@ -53,16 +52,18 @@ _PARQUET = dict.fromkeys(("start", "end", "votes"), _INTEGER) | {
 }
 
 
-def _keys(layout: KeyMap) -> dict[str, str] | None:
-    """The key of each field, if the layout is that of a plain span, and no other key names an answer."""
+def _keys(key_map: KeyMap) -> dict[str, str] | None:
+    """The key of each field, if the keys are those of a plain span, and no other key names an answer."""
     # Only its values tell whether a key `entity` holds types or links.
-    if any(names_an_answer(key) for key, _ in layout.rest) or normal(layout.column("type")) == "entity":
+    if (
+        any(may_be_more_than_a_span(key) for key, _ in key_map.rest)
+        or normal(key_map.column("type")) == "entity"
+    ):
         return None
-    keys = {name: layout.column(name) for name in layout.paths}
+    keys = {name: key_map.column(name) for name in key_map.paths}
     has_extent = keys.keys() >= {"docid", "start", "end"}
     only_plain_fields = keys.keys() <= _VALUES.keys() and None not in keys.values()
-    has_telling_key = any(name in _TELLING for _, name in layout.rest)
-    return keys if has_extent and only_plain_fields and not has_telling_key else None
+    return keys if has_extent and only_plain_fields else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,11 +10,11 @@ from typing import Any
 
 from nereval.engines.choice import is_spark_frame
 from nereval.engines.sql import COLUMNS, GOLD, PRED, UnsupportedError
-from nereval.formats.audit import in_spans
+from nereval.formats.audit.span_keys import SpanKeys
 from nereval.formats.collecting.validation import valid_spans
 from nereval.formats.detection.field_names import FieldNames, KeyMap
+from nereval.formats.detection.record_kinds import may_be_more_than_a_span
 from nereval.formats.shared.unknown import unknown_field
-from nereval.formats.shared.vocabulary import USUAL_LISTS, names_an_answer
 from nereval.model.annotations import Annotations, Provenance
 from nereval.model.arguments import Argument
 from nereval.model.columns import columns_of
@@ -101,16 +101,16 @@ def _require_plain_spans(frame: Any, key_map: KeyMap, side: int) -> None:
         raise UnsupportedError("fragments, annotators or a span column")
     if side == GOLD and "optional" in key_map.paths:
         raise UnsupportedError("optional gold")
-    for key, name in key_map.rest:
-        if names_an_answer(key) or name == "answer" or name in USUAL_LISTS:
+    for key, _ in key_map.rest:
+        if may_be_more_than_a_span(key):
             raise UnsupportedError(f"the column {key!r}, which could change what the rows mean")
     rows = frame.take(_SAMPLE) if key_map.rest else []
     if not rows:
         return
     sample = columns_of([row.asDict() for row in rows])
-    for key, _ in key_map.rest:
-        if any(in_spans(key, sample[key], key_map.values(sample))):
-            raise UnsupportedError(f"the column {key!r}, which could hold annotations")
+    others = SpanKeys({key: sample[key] for key, _ in key_map.rest}, key_map.values(sample))
+    if suspect := next(others.suspects(), None):
+        raise UnsupportedError(f"the column {suspect.key!r}, which could hold annotations")
 
 
 def _key_of(field: str, key_map: KeyMap) -> str | None:

@@ -12,7 +12,7 @@ def format_of(source: Source, reading: Reading) -> Format:
     if reading.format:
         return format_named(reading.format)
     for entry in FORMATS.values():
-        if entry.clue(source):
+        if entry.clue(source, reading):
             found = entry.load()
             if found.sniff(source, reading):
                 return found

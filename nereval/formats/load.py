@@ -6,11 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from nereval.files import folders
-from nereval.files.source import name_of
-from nereval.formats import memory
+from nereval.files.source import Source, name_of
 from nereval.formats.collecting.collector import Collector
 from nereval.formats.detect import format_of
-from nereval.formats.readers import brat
 from nereval.formats.shared.format import open_source
 from nereval.model.annotations import Annotations
 from nereval.model.corpus import Corpus, from_corpus
@@ -21,17 +19,30 @@ from nereval.options.settings import Reading
 
 def load(data: Any, reading: Reading, name: str) -> Annotations:
     """Read an input, leaving its tags undecoded. `name` stands in messages where there is no file."""
-    if isinstance(corpus := getattr(data, "corpus", data), Corpus):
+    corpus = getattr(data, "corpus", data)
+    if isinstance(corpus, Corpus):
         return _overridden(from_corpus(corpus), reading)
-    several = isinstance(data, list | tuple) and bool(data) and all(map(names_a_file, data))
-    name, collector = name_of(data) if is_path(data) else f"<{name}>", Collector(reading)
+    name = name_of(data) if is_path(data) else f"<{name}>"
+    collector = Collector(reading)
     try:
-        if several or is_path(data):
-            return read_paths(list(data) if several else [data], name, reading, collector)
+        if paths := _paths_in(data):
+            return read_paths(paths, name, reading, collector)
+        # Imported here, since a run on files has no use for it.
+        from nereval.formats import memory
+
         collector.add(memory.read(data, reading), name)
         return collector.finish(name)
     except InputError as error:
         raise error.at(name) from None
+
+
+def _paths_in(data: Any) -> list[Any]:
+    """The paths that an input consists of, or none for data in memory."""
+    if is_path(data):
+        return [data]
+    if isinstance(data, list | tuple) and all(map(names_a_file, data)):
+        return list(data)
+    return []
 
 
 def names_a_file(item: object) -> bool:
@@ -44,51 +55,84 @@ def _overridden(given: Annotations, reading: Reading) -> Annotations:
     if given.from_tags:
         return given
     inclusive = reading.is_inclusive(given.provenance.inclusive)
-    first, last = reading.shift, reading.shift + inclusive - given.provenance.inclusive
+    start_shift = reading.shift
+    # The table's ends are exclusive: 1 was added to them if they were read as inclusive.
+    end_shift = reading.shift + int(inclusive) - int(given.provenance.inclusive)
 
     def move(start: int, end: int) -> tuple[int, int]:
-        check_extent(start + first, end + last, None)
-        return start + first, end + last
+        check_extent(start + start_shift, end + end_shift, None)
+        return start + start_shift, end + end_shift
 
-    spans = (
-        given.spans.moved((row, move) for row in range(len(given.spans))) if first or last else given.spans
-    )
+    spans = given.spans
+    if start_shift or end_shift:
+        spans = spans.moved((row, move) for row in range(len(spans)))
     provenance = replace(given.provenance, inclusive=inclusive)
     return replace(given, spans=spans, unit=reading.unit or given.unit, provenance=provenance)
 
 
 def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collector) -> Annotations:
     """Read files, folders, archives and patterns as one input."""
-    digests, files = [], []
-    in_folder = len(paths) > 1 or folders.is_pattern(paths[0])
-    for path in paths:
-        if (folder := folders.folder_at(path)) is None:
-            files += folders.matching_files(path)
-        elif len(paths) == 1 and brat.is_brat_folder(folder, reading):
+    if len(paths) == 1 and (folder := folders.folder_at(paths[0])) is not None:
+        # Imported here, since a run on files has no use for it.
+        from nereval.formats.readers import brat
+
+        if brat.is_brat_folder(folder, reading):
             collector.adopt(brat.FORMAT)
+            digests = []
             for file, batch, digest in brat.read_folder(folder, name, reading):
                 collector.add([batch], file, one_of_several=True)
                 digests.append(digest)
-        else:
-            found, notices = folders.top_files(folder, os.fspath(path))
-            files, in_folder = files + found, True
-            collector.notices += notices
+            return _finish_parts(collector, name, digests)
+    return _read_files(paths, name, reading, collector)
+
+
+def _read_files(paths: list[Any], name: str, reading: Reading, collector: Collector) -> Annotations:
+    files, in_folder = _files_at(paths, collector)
+    digests = []
     for file in files:
         with open_source(file, reading, in_folder=in_folder) as source:
-            found_format = format_of(source, reading)
-            if found_format.name != "jsonl" or source.opening:
-                collector.adopt(found_format)
-            try:
-                collector.add(found_format.read(source, reading), source.name, one_of_several=len(files) > 1)
-            except InputError:
-                # Another run's tags for the same documents are an error, and this names its cause.
-                collector.parts.require_one_run(name)
-                raise
+            _read_file(source, name, reading, collector, one_of_several=len(files) > 1)
         collector.notices[:0] = source.notices
         digests.append(source.digest)
         # A key that one part of an input has replaces the synonyms in the other parts too.
-        reading = replace(reading, own_fields=reading.own_fields | collector.fields_found)
+        found = collector.fields_found.intersection(reading.fields)
+        reading = replace(reading, own_fields=reading.own_fields | found)
     if len(files) == 1:
         return collector.finish(source.name, source.digest)
+    return _finish_parts(collector, name, digests)
+
+
+def _files_at(paths: list[Any], collector: Collector) -> tuple[list[Any], bool]:
+    """The files to read, and whether they are those of a folder, a pattern or a list."""
+    files = []
+    in_folder = len(paths) > 1 or folders.is_pattern(paths[0])
+    for path in paths:
+        folder = folders.folder_at(path)
+        if folder is None:
+            files += folders.matching_files(path)
+        else:
+            found, notices = folders.top_files(folder, os.fspath(path))
+            files += found
+            collector.notices += notices
+            in_folder = True
+    return files, in_folder
+
+
+def _read_file(
+    source: Source, name: str, reading: Reading, collector: Collector, *, one_of_several: bool
+) -> None:
+    found = format_of(source, reading)
+    # A blank file passes for JSON lines, and may be a part of an input in any format.
+    if not found.takes_blank_files or source.opening:
+        collector.adopt(found)
+    try:
+        collector.add(found.read(source, reading), source.name, one_of_several=one_of_several)
+    except InputError:
+        # Another run's tags for the same documents are an error, and this names its cause.
+        collector.parts.require_one_run(name)
+        raise
+
+
+def _finish_parts(collector: Collector, name: str, digests: list[str]) -> Annotations:
     collector.parts.require_one_run(name)
     return collector.finish(name, hashlib.sha256("".join(digests).encode(errors="replace")).hexdigest())

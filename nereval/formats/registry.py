@@ -10,8 +10,10 @@ from nereval.files.source import Source
 from nereval.formats.shared.format import Format
 from nereval.formats.shared.vocabulary import normal
 from nereval.model.problems import choice
+from nereval.options.settings import Reading
+from nereval.tags import is_tag
 
-Clue = Callable[[Source], object]
+Clue = Callable[[Source, Reading], object]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +24,7 @@ class Entry:
     """
 
     module: str
-    clue: Clue = lambda source: True
+    clue: Clue = lambda source, reading: True
 
     def load(self) -> Format:
         found: Format = import_module(f"nereval.formats.readers.{self.module}").FORMAT
@@ -30,13 +32,13 @@ class Entry:
 
 
 def _magic(pattern: bytes) -> Clue:
-    return lambda source: re.match(pattern, source.magic)
+    return lambda source, reading: re.match(pattern, source.magic)
 
 
 def _key(*names: str) -> Clue:
     """One of the first JSON records has one of these keys."""
 
-    def clue(source: Source) -> bool:
+    def clue(source: Source, reading: Reading) -> bool:
         keys = set().union(*(one for one in json_stream.first_records(source) if isinstance(one, dict)))
         return any(normal(key) in names for key in keys)
 
@@ -45,15 +47,30 @@ def _key(*names: str) -> Clue:
 
 def _line(pattern: str) -> Clue:
     """One of the first lines has this pattern, in any letter case."""
-    return lambda source: any(re.search(pattern, line, re.IGNORECASE) for _, line in source.sample)
+    return lambda source, reading: any(re.search(pattern, line, re.IGNORECASE) for _, line in source.sample)
 
 
-def _could_be_bioc(source: Source) -> object:
-    return source.opening.startswith("<") or _key("passages", "documents", "pubtator3")(source)
+def _has_records(source: Source, reading: Reading) -> object:
+    return json_stream.first_records(source)
 
 
-def _could_be_brat(source: Source) -> object:
-    return not source.opening or (not json_stream.is_json(source) and _line(r"^T\S*\t\S+ \d")(source))
+def _could_be_bioc(source: Source, reading: Reading) -> object:
+    return source.opening.startswith("<") or _key("passages", "documents", "pubtator3")(source, reading)
+
+
+def _could_be_brat(source: Source, reading: Reading) -> object:
+    if not source.opening:
+        return True
+    return not json_stream.is_json(source) and _line(r"^T\S*\t\S+ \d")(source, reading)
+
+
+def _could_be_json(source: Source, reading: Reading) -> object:
+    return not source.opening or source.opening.startswith(("{", "[", "```", "//", "#"))
+
+
+def _could_have_a_header(source: Source, reading: Reading) -> object:
+    """No header ends in a tag. Columns that the user numbers need none."""
+    return reading.fields or not all(is_tag(line.split()[-1]) for _, line in source.sample)
 
 
 FORMATS = {
@@ -62,14 +79,14 @@ FORMATS = {
     "spacy": Entry("spacy_docs", _magic(rb"[\x08\x18(8HXhx]")),
     "bioc": Entry("bioc", _could_be_bioc),
     "elevant": Entry("elevant", _key("entity_mentions", "evaluation_span")),
-    "label-studio": Entry("label_studio", json_stream.first_records),
+    "label-studio": Entry("label_studio", _has_records),
     "gliner": Entry("gliner", _key("tokenized_text")),
     "dygie": Entry("dygie", _key("sentences")),
     "cluener": Entry("cluener", _key("label")),
     "openai-batch": Entry("openai_batch", _key("custom_id")),
     "langextract": Entry("langextract", _key("extractions")),
     "brat": Entry("brat", _could_be_brat),
-    "jsonl": Entry("jsonl"),
+    "jsonl": Entry("jsonl", _could_be_json),
     "webanno": Entry("webanno", _line("#FORMAT=WebAnno")),
     "nif": Entry("nif", _line("nif")),
     "hipe": Entry("hipe", _line("coarse")),
@@ -79,7 +96,7 @@ FORMATS = {
     "tweetnerd": Entry("tweetnerd", _line("phrase")),
     "neleval": Entry("neleval", _line(r"\t[\s.-]*\d[^\t]*\t")),
     "inline": Entry("inline", _line(r"[<\[]")),
-    "csv": Entry("csv_table"),
+    "csv": Entry("csv_table", _could_have_a_header),
     "conll": Entry("conll"),
 }
 

@@ -1,7 +1,7 @@
 """Records from any source: a token each, or spans and documents; as they come, or wrapped in an object."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count, islice
+from itertools import chain, islice
 from typing import Any
 
 from nereval.files.source import BATCH, Parsed
@@ -14,15 +14,16 @@ from nereval.options.settings import Reading
 
 def read_rows(batches: Iterable[Parsed], reading: Reading) -> Iterator[Batch]:
     """The first records show whether each is a token."""
-    batches, first = iter(batches), list[Parsed]()
+    batches = iter(batches)
+    opening: list[Parsed] = []
     for parsed in batches:
-        first.append(parsed)
+        opening.append(parsed)
         if parsed.records or parsed.errors:
             break
-    records = first[-1].records if first else ()
+    records = opening[-1].records if opening else ()
     if are_token_records(records, reading):
-        return read_token_records(chain(first, batches), list(records[0]), reading)
-    return read_records(chain(first, batches), reading)
+        return read_token_records(chain(opening, batches), list(records[0]), reading)
+    return read_records(chain(opening, batches), reading)
 
 
 def in_batches(contents: Contents, lines: Sequence[int]) -> Iterator[Parsed]:
@@ -39,11 +40,14 @@ def accounted(contents: Contents, reading: Reading) -> Batch:
     batch = Batch(suspects=list(contents.suspects))
     if contents.path:
         batch.fields["documents"] = contents.name
-        batch.fields_found |= {"documents"} if contents.name == reading.fields.get("documents") else set()
+        if contents.name == reading.fields.get("documents"):
+            batch.fields_found.add("documents")
     return batch
 
 
 def numbered(records: Iterator[Any]) -> Iterator[Parsed]:
     """Records that have no lines, in batches, counting from 1."""
-    batches = zip(count(1, BATCH), iter(lambda: list(islice(records, BATCH)), []))
-    return (Parsed(range(first, first + len(batch)), batch) for first, batch in batches)
+    first = 1
+    while batch := list(islice(records, BATCH)):
+        yield Parsed(range(first, first + len(batch)), batch)
+        first += len(batch)

@@ -1,255 +1,240 @@
 """Finding the records in one object: a list in it, its values by document, or a data frame's columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from nereval.formats.detection import lists, token_lists
-from nereval.formats.detection.field_names import ANSWERS, FieldNames
-from nereval.formats.shared.contents import holds_records, holds_spans, is_list, is_number
-from nereval.formats.shared.dotted_paths import follow
-from nereval.formats.shared.vocabulary import USUAL_LISTS, names_an_answer, names_sentences, normal
+from nereval.formats.detection import token_lists
+from nereval.formats.detection.field_names import ANSWERS
+from nereval.formats.detection.record_kinds import RecordKinds, are_annotations, are_sentence_tags
+from nereval.formats.shared.contents import is_container, is_list, is_number, types_in
+from nereval.formats.shared.dotted_paths import KeyPath, dotted, follow
+from nereval.formats.shared.vocabulary import names_an_answer
 from nereval.formats.token_tables.headed import are_token_records
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading
-from nereval.tags import OUTSIDE, looks_like_tag
 
 _LOOKED_AT = 50
 """How many items of a list show what it holds."""
 _DEEPEST = 12
+
+Object = Mapping[Any, Any]
 
 
 @dataclass(frozen=True, slots=True)
 class Contents:
     """The records that were found, and where."""
 
-    path: tuple[Any, ...]
+    path: KeyPath
     records: Sequence[Any]
-    listed_at: tuple[Any, ...] | None = None
+    listed_at: KeyPath | None = None
     """The keys that lead to the list or object with one value for each record, if there is one."""
     suspects: Sequence[Unread] = ()
 
     @property
     def name(self) -> str:
-        return ".".join(map(str, self.path))
+        return dotted(self.path)
 
 
 def unwrap(value: Any, reading: Reading) -> Contents | None:
     """The records in an object, or None if it is a record itself, or holds none."""
     if not isinstance(value, Mapping):
         return None
-    finder = _Finder(FieldNames.of(reading), reading)
-    if (path := reading.fields.get("documents")) and (named := finder.named(value, path)):
+    kinds = RecordKinds.of(reading)
+    if named := _named(value, kinds):
         return named
-    if finder.is_record(value):
+    if kinds.is_one_record(value):
         return None
-    found = list(finder.search(value, ()))
-    if not found and finder.is_empty_run(value):
-        found = [finder.by_document(value, ())]
-    if len(found) > 1:
-        names = [contents.name for contents in found]
-        likely = max(names, key=lambda n: (names_an_answer(n) == (reading.role == "pred"), "test" in n))
-        raise InputError(
-            f"the object holds several lists of records: {listed(names)}.",
-            f"Choose one, as in {reading.field_argument('documents', likely)}.",
-        )
+    found = list(_search(value, (), kinds))
+    if not found and _is_empty_run(value, kinds):
+        found = [_by_document(value, (), kinds)]
     if not found:
         return None
-    is_settled = not reading.fields.keys().isdisjoint(ANSWERS)
-    beside = [] if is_settled else list(_answers_beside(value, found[0].path))
-    return Contents(found[0].path, found[0].records, found[0].listed_at, beside)
+    if len(found) > 1:
+        raise _several_lists([contents.name for contents in found], reading)
+    if not reading.fields.keys().isdisjoint(ANSWERS):
+        return found[0]
+    return replace(found[0], suspects=list(_answers_beside(value, found[0].path)))
 
 
-def _answers_beside(value: Mapping[Any, Any], path: tuple[Any, ...]) -> Iterator[Unread]:
+def _several_lists(names: list[str], reading: Reading) -> InputError:
+    is_run = reading.role == "pred"
+    likely = max(names, key=lambda name: (names_an_answer(name) == is_run, "test" in name))
+    return InputError(
+        f"the object holds several lists of records: {listed(names)}.",
+        f"Choose one, as in {reading.field_argument('documents', likely)}.",
+    )
+
+
+def _answers_beside(value: Object, path: KeyPath) -> Iterator[Unread]:
     for depth, step in enumerate(path):
         for key, other in value.items():
             if key != step and names_an_answer(key) and isinstance(other, list | Mapping) and other:
-                yield Unread(".".join(map(str, (*path[:depth], key))), "documents", len(other), differs=True)
+                yield Unread(dotted((*path[:depth], key)), "documents", len(other), differs=True)
         value = value[step]
 
 
-@dataclass(frozen=True, slots=True)
-class _Finder:
-    names: FieldNames
-    reading: Reading
+def _named(value: Object, kinds: RecordKinds) -> Contents | None:
+    """The records at the path that the user names as `documents`."""
+    written = kinds.reading.fields.get("documents")
+    if not written:
+        return None
+    path = (written,) if written in value else tuple(written.split("."))
+    inner = follow(value, path)
+    if inner is None:
+        return None
+    if is_list(inner):
+        return Contents(path, inner, path)
+    if isinstance(inner, Mapping):
+        return _frame(inner, path, kinds) or _by_document(inner, path, kinds)
+    raise InputError(f"{brief(written)} is {brief(inner)}, not records.", "Name a list, or an object.")
 
-    def named(self, value: Mapping[Any, Any], dotted: str) -> Contents | None:
-        path = (dotted,) if dotted in value else tuple(dotted.split("."))
-        if (inner := follow(value, path)) is None:
-            return None
-        if is_list(inner):
-            return Contents(path, inner, path)
-        if isinstance(inner, Mapping):
-            return self._frame(inner, path) or self.by_document(inner, path)
-        raise InputError(f"{brief(dotted)} is {brief(inner)}, not records.", "Name a list, or an object.")
 
-    def search(self, value: Any, path: tuple[Any, ...]) -> Iterator[Contents]:
-        if is_list(value) and any(map(self._is_listed_record, value[:_LOOKED_AT])):
-            yield Contents(path, value, path)
-        elif not isinstance(value, Mapping) or len(path) > _DEEPEST:
-            return
-        elif frame := self._frame(value, path):
-            yield frame
-        elif self._is_by_document(value):
-            yield self.by_document(value, path)
-        else:
-            for key, inner in value.items():
-                yield from self.search(inner, (*path, key))
+def _search(value: Any, path: KeyPath, kinds: RecordKinds) -> Iterator[Contents]:
+    if is_list(value) and any(map(kinds.is_listed_record, value[:_LOOKED_AT])):
+        yield Contents(path, value, path)
+    elif not isinstance(value, Mapping) or len(path) > _DEEPEST:
+        return
+    elif frame := _frame(value, path, kinds):
+        yield frame
+    elif _is_by_document(value, kinds):
+        yield _by_document(value, path, kinds)
+    else:
+        for key, inner in value.items():
+            yield from _search(inner, (*path, key), kinds)
 
-    def _fields(self, keys: Any, *, on_span: bool) -> dict[str, Any]:
-        paths = self.names.key_map(tuple(keys), on_span=on_span).paths
-        return {name: found[0][0] for name, found in paths.items()}
 
-    def _is_list_key(self, key: Any) -> bool:
-        return normal(key) in USUAL_LISTS or any(
-            self.names.own_path(kind, [key]) for kind in ("spans", "tags")
-        )
+# An object whose keys are the ids of documents.
 
-    def is_record(self, value: Mapping[Any, Any]) -> bool:
-        """Whether an object is one span or one document."""
-        if not self.names.is_reply and self.names.own_path("response", value):
-            return True
-        fields = self._fields(value, on_span=True) | self._fields(value, on_span=False)
-        own = {name: value[key] for name, key in fields.items()}
-        if is_number(own.get("start")) or isinstance(own.get("text"), str):
-            return True
-        if is_list(own.get("tokens")) and not holds_records(own["tokens"]):
-            # With a sentence's number for each token, these are the columns of a token table.
-            return not any(is_list(inner) and names_sentences(normal(key)) for key, inner in value.items())
-        annotations = [inner for key, inner in value.items() if self._is_list_key(key) and is_list(inner)]
-        return any(holds_spans(inner) and not self._is_document(inner[0]) for inner in annotations)
 
-    def _is_document(self, item: Any) -> bool:
-        if not isinstance(item, Mapping):
+def _has_list_key(value: Object, kinds: RecordKinds) -> bool:
+    return any(kinds.is_list_key(key) or names_an_answer(key) for key in value)
+
+
+def _is_by_document(value: Object, kinds: RecordKinds) -> bool:
+    if kinds.reading.role == "texts" and types_in(value.values()) == {str}:
+        return True
+    if _has_list_key(value, kinds) or not all(
+        inner is None or is_container(inner) for inner in value.values()
+    ):
+        return False
+    filled = [(key, inner) for key, inner in value.items() if inner][:_LOOKED_AT]
+    return any(_is_one_document(key, inner, kinds) for key, inner in filled)
+
+
+def _is_empty_run(value: Object, kinds: RecordKinds) -> bool:
+    """Whether an object has nothing but empty lists, under keys that are no names of ours."""
+    if not value or kinds.as_document(value).paths or _has_list_key(value, kinds):
+        return False
+    return all(inner == [] for inner in value.values())
+
+
+def _is_one_document(key: Any, inner: Any, kinds: RecordKinds) -> bool:
+    """Whether the value under a key is all of one document, whose id that key would be."""
+    if isinstance(inner, Mapping):
+        if any(is_list(items) and items and kinds.is_document(items[0]) for items in inner.values()):
             return False
-        if any(self._is_list_key(k) and lists.is_annotation_list(normal(k), v) for k, v in item.items()):
-            return True
-        fields = self._fields(item, on_span=False)
-        if "tokens" in fields or any(
-            is_list(v) and (holds_spans(v) or _are_sentence_tags(v)) for v in item.values()
-        ):
-            return True
-        is_span = not self._fields(item, on_span=True).keys().isdisjoint(("start", "type", "entity_id"))
-        has_content = (
-            self.reading.role == "texts" or self.names.has_answer(item) or any(map(names_an_answer, item))
-        )
-        return bool(fields) and has_content and not is_span
-
-    def _is_listed_record(self, item: Any) -> bool:
-        """Whether an item is a document, in any form, or a span that names its document."""
-        if isinstance(item, Mapping):
-            fields = self._fields(item, on_span=True)
-            return self._is_document(item) or (
-                "docid" in fields and not fields.keys().isdisjoint(("start", "span", "text"))
-            )
-        if not is_list(item) or not item:
-            return False
-        if isinstance(item[0], str) and len(item) == 2 and isinstance(item[1], Mapping):
-            return True
-        is_tuple = len(item) > 3 and is_number(item[1]) and is_number(item[2]) and isinstance(item[3], str)
-        is_numbered = bool(self.reading.tag_names) and set(map(type, item)) == {int}
-        return is_tuple or is_numbered or _are_annotations(item)
-
-    def _is_by_document(self, value: Mapping[Any, Any]) -> bool:
-        """Whether an object's keys are the ids of documents."""
-        if self.reading.role == "texts" and value and set(map(type, value.values())) == {str}:
-            return True
-        if any(self._is_list_key(key) or names_an_answer(key) for key in value):
-            return False
-        if not all(inner is None or isinstance(inner, list | tuple | Mapping) for inner in value.values()):
-            return False
-        filled = [(key, inner) for key, inner in value.items() if inner][:_LOOKED_AT]
-        return any(self._is_one_document(key, inner) for key, inner in filled)
-
-    def is_empty_run(self, value: Mapping[Any, Any]) -> bool:
-        """Whether an object has nothing but empty lists, under keys that are no names of ours."""
-        is_known = self._fields(value, on_span=False) or any(map(self._is_list_key, value))
-        is_known = is_known or any(map(names_an_answer, value))
-        return bool(value) and not is_known and all(inner == [] for inner in value.values())
-
-    def _is_one_document(self, key: Any, inner: Any) -> bool:
-        if isinstance(inner, Mapping):
-            by_type = all(is_list(v) and set(map(type, v)) <= {str} for v in inner.values())
-            has_records = any(is_list(v) and v and self._is_document(v[0]) for v in inner.values())
-            return not has_records and (self._is_listed_record(inner) or (by_type and any(inner.values())))
-        first = inner[0]
-        if isinstance(first, Mapping) and (own := self._fields(first, on_span=True).get("docid")):
-            return str(first[own]) == str(key)
-        return not self._is_document(first) and _are_annotations(inner)
-
-    def by_document(self, value: Mapping[Any, Any], path: tuple[Any, ...]) -> Contents:
-        records = [self._with_id(key, inner) for key, inner in value.items()]
-        # Rows under pandas' default index have no ids.
-        is_default = list(map(str, value)) == list(map(str, range(len(value))))
-        if is_default and all(map(self._is_document, value.values())):
-            records = list(value.values())
-        return Contents(path, records, path)
-
-    def _with_id(self, docid: Any, inner: Any) -> Any:
-        own = self.reading.fields["docid"] if "docid" in self.reading.own_fields else "docid"
-        if isinstance(inner, str) and self.reading.role == "texts":
-            return {own: docid, "text": inner}
-        if isinstance(inner, Mapping):
-            fields = self._fields(inner, on_span=False)
-            if "docid" in fields or "start" in self._fields(inner, on_span=True):
-                return inner
-            is_document = fields or any(map(self._is_list_key, inner)) or self._is_document(inner)
-            return {own: docid, **(inner if is_document else {"spans": inner})}
-        if is_list(inner) and inner and token_lists.is_token_list(inner):
-            return {own: docid, **token_lists.as_document(inner, self.reading.fields.get("tags"))}
-        is_tagged = is_list(inner) and (_are_sentence_tags(inner) or set(map(type, inner)) == {int})
-        return {own: docid, **({"tags" if is_tagged else "spans": inner} if inner else {})}
-
-    def _frame(self, value: Mapping[Any, Any], path: tuple[Any, ...]) -> Contents | None:
-        """The rows of pandas' `split`, `columns` and `list` orientations."""
-        names, data = value.get("columns"), value.get("data")
-        if is_list(names) and is_list(data) and all(isinstance(name, str | int) for name in names or ()):
-            if not all(is_list(row) and len(row) == len(names or ()) for row in data or ()):
-                raise InputError("a row of data is not as long as columns.", "Write the data frame again.")
-            rows = [dict(zip(names or (), row, strict=True)) for row in data or ()]
-            return Contents(path, self._with_index(rows, value.get("index")), (*path, "data"))
-        columns, index = list(value.values()), None
-        if len(columns) < 2:
-            return None
-        if all(isinstance(column, Mapping) and column.keys() == columns[0].keys() for column in columns):
-            index = list(columns[0])
-            rows = [{name: value[name][at] for name in value} for at in index]
-        elif all(is_list(column) and len(column) == len(columns[0]) for column in columns):
-            rows = [dict(zip(value, cells, strict=True)) for cells in zip(*columns, strict=True)]
-        else:
-            return None
-        return Contents(path, self._with_index(rows, index)) if self._are_rows(rows) else None
-
-    def _are_rows(self, rows: Sequence[Mapping[Any, Any]]) -> bool:
-        """Whether the keys are names of fields, and the values are what those fields hold."""
-        if not rows or not (
-            fields := self._fields(rows[0], on_span=True) | self._fields(rows[0], on_span=False)
-        ):
-            return False
-        if any(isinstance(rows[0][key], Mapping) for name, key in fields.items() if name != "type"):
-            return False
-        first = rows[:_LOOKED_AT]
-        return any(map(self._is_listed_record, first)) or are_token_records(first, self.reading)
-
-    def _with_index(self, rows: list[dict[Any, Any]], index: Any) -> list[dict[Any, Any]]:
-        """An index of names gives the ids of rows that have none. One of numbers may only be their places."""
-        if not (rows and is_list(index) and len(index) == len(rows)):
-            return rows
-        is_default = list(map(str, index)) == list(map(str, range(len(rows))))
-        if is_default or "index" in rows[0] or "docid" in self._fields(rows[0], on_span=False):
-            return rows
-        key = "index" if all(map(is_number, index)) else "docid"
-        return [{key: at, **row} for at, row in zip(index, rows, strict=True)]
+        return kinds.is_listed_record(inner) or _are_strings_by_type(inner)
+    first = inner[0]
+    if isinstance(first, Mapping) and (docid_key := kinds.as_span(first).top_keys().get("docid")):
+        return str(first[docid_key]) == str(key)
+    return not kinds.is_document(first) and are_annotations(inner)
 
 
-def _are_sentence_tags(items: Sequence[Any]) -> bool:
-    labels = set(items) if set(map(type, items)) == {str} else ()
-    return all(map(looks_like_tag, labels)) and any(label == OUTSIDE or len(label) > 2 for label in labels)
+def _are_strings_by_type(value: Object) -> bool:
+    return all(is_list(items) and types_in(items) <= {str} for items in value.values()) and any(
+        value.values()
+    )
 
 
-def _are_annotations(items: Sequence[Any]) -> bool:
-    """Whether a list is one document's tags, tokens or spans."""
-    first = items[0]
-    is_pair = is_list(first) and len(first) == 2 and set(map(type, first)) == {str}
-    return _are_sentence_tags(items) or holds_spans(items) or is_pair or token_lists.is_token_list(items)
+def _is_default_index(index: Any) -> bool:
+    """Whether keys only count from 0, as those of pandas' default index do."""
+    return list(map(str, index)) == list(map(str, range(len(index))))
+
+
+def _by_document(value: Object, path: KeyPath, kinds: RecordKinds) -> Contents:
+    records = [_with_id(key, inner, kinds) for key, inner in value.items()]
+    if _is_default_index(value) and all(map(kinds.is_document, value.values())):
+        records = list(value.values())
+    return Contents(path, records, path)
+
+
+def _with_id(docid: Any, inner: Any, kinds: RecordKinds) -> Any:
+    """The record for the value under a document's id."""
+    if isinstance(inner, Mapping) and (kinds.as_document(inner).has("docid") or kinds.has_start(inner)):
+        return inner
+    reading = kinds.reading
+    id_key = reading.fields["docid"] if "docid" in reading.own_fields else "docid"
+    return {id_key: docid, **_as_document(inner, kinds)}
+
+
+def _as_document(inner: Any, kinds: RecordKinds) -> Object:
+    if isinstance(inner, str) and kinds.reading.role == "texts":
+        return {"text": inner}
+    if isinstance(inner, Mapping):
+        has_known_key = kinds.as_document(inner).paths or any(map(kinds.is_list_key, inner))
+        return inner if has_known_key or kinds.is_document(inner) else {"spans": inner}
+    if not inner:
+        return {}
+    if is_list(inner) and token_lists.is_token_list(inner):
+        return token_lists.as_document(inner, kinds.reading.fields.get("tags"))
+    if is_list(inner) and (are_sentence_tags(inner) or types_in(inner) == {int}):
+        return {"tags": inner}
+    return {"spans": inner}
+
+
+# A data frame that pandas wrote as JSON.
+
+
+def _frame(value: Object, path: KeyPath, kinds: RecordKinds) -> Contents | None:
+    """The rows of pandas' `split`, `columns` and `list` orientations."""
+    if _is_split_frame(value):
+        rows = _with_index(_split_rows(value["columns"], value["data"]), value.get("index"), kinds)
+        return Contents(path, rows, (*path, "data"))
+    rows, index = _rows_of_columns(value)
+    return Contents(path, _with_index(rows, index, kinds)) if _are_rows(rows, kinds) else None
+
+
+def _is_split_frame(value: Object) -> bool:
+    if not is_list(value.get("columns")) or not is_list(value.get("data")):
+        return False
+    return all(isinstance(name, str | int) for name in value["columns"])
+
+
+def _split_rows(names: Sequence[Any], data: Sequence[Any]) -> list[dict[Any, Any]]:
+    if not all(is_list(row) and len(row) == len(names) for row in data):
+        raise InputError("a row of data is not as long as columns.", "Write the data frame again.")
+    return [dict(zip(names, row, strict=True)) for row in data]
+
+
+def _rows_of_columns(value: Object) -> tuple[list[dict[Any, Any]], list[Any] | None]:
+    """The rows and the index, if each of an object's values is a column."""
+    columns = list(value.values())
+    if len(columns) < 2:
+        return [], None
+    if all(isinstance(column, Mapping) and column.keys() == columns[0].keys() for column in columns):
+        index = list(columns[0])
+        return [{name: value[name][at] for name in value} for at in index], index
+    if all(is_list(column) and len(column) == len(columns[0]) for column in columns):
+        return [dict(zip(value, cells, strict=True)) for cells in zip(*columns, strict=True)], None
+    return [], None
+
+
+def _are_rows(rows: Sequence[Object], kinds: RecordKinds) -> bool:
+    """Whether the keys are names of fields, and the values are what those fields hold."""
+    fields = kinds.field_keys(rows[0]) if rows else {}
+    if not fields or any(isinstance(rows[0][key], Mapping) for name, key in fields.items() if name != "type"):
+        return False
+    first = rows[:_LOOKED_AT]
+    return any(map(kinds.is_listed_record, first)) or are_token_records(first, kinds.reading)
+
+
+def _with_index(rows: list[dict[Any, Any]], index: Any, kinds: RecordKinds) -> list[dict[Any, Any]]:
+    """An index of names gives the ids of rows that have none. One of numbers may only be their places."""
+    if not rows or not is_list(index) or len(index) != len(rows):
+        return rows
+    if _is_default_index(index) or "index" in rows[0] or kinds.as_document(rows[0]).has("docid"):
+        return rows
+    key = "index" if all(map(is_number, index)) else "docid"
+    return [{key: at, **row} for at, row in zip(index, rows, strict=True)]

@@ -9,8 +9,8 @@ from nereval.model.arguments import Argument
 
 _REMEDIES = {"sentences": "Offsets seem to count within it. If so, give each sentence a docid of its own."}
 """What to do about the kinds that no flag reads."""
-SYSTEM_KEYS = frozenset(("model", "model_name", "system", "seed", "run", "checkpoint"))
-"""Keys that tell several systems' answers in one file apart."""
+_LAST_RESORTS = ("response", "types", *_REMEDIES)
+"""A key is said to be one of these only if no record shows that it could be a field."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,13 +50,13 @@ def by_key(found: Iterable[Unread]) -> tuple[Unread, ...]:
     groups = defaultdict(list)
     for one in found:
         groups[one.key].append(one)
-    return tuple(
-        Unread(
-            key,
-            min((one.field for one in group), key=("response", "types", *_REMEDIES).__contains__),
-            sum(one.count for one in group),
-            any(one.differs for one in group),
-            {docid: value for one in group for docid, value in one.said.items()},
-        )
-        for key, group in groups.items()
+    return tuple(map(_added_up, groups.values()))
+
+
+def _added_up(group: list[Unread]) -> Unread:
+    fields = [one.field for one in group]
+    field = next((name for name in fields if name not in _LAST_RESORTS), fields[0])
+    said = {docid: value for one in group for docid, value in one.said.items()}
+    return Unread(
+        group[0].key, field, sum(one.count for one in group), any(one.differs for one in group), said
     )

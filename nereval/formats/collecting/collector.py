@@ -1,56 +1,56 @@
 """Readers' batches to one input's `Annotations`. Every format is validated here, and only here."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import chain
-from operator import attrgetter, itemgetter
 from typing import Any
 
 from nereval.formats.collecting.documents import DocumentList
 from nereval.formats.collecting.several_runs import FileContents
+from nereval.formats.collecting.span_ids import SpanIds
+from nereval.formats.collecting.suspects import Suspects
+from nereval.formats.collecting.tagged import settle_tags
 from nereval.formats.collecting.validation import Errors, valid_column, valid_spans
 from nereval.formats.shared.format import UNANNOTATED, Batch, Format
 from nereval.formats.shared.unknown import unknown_field
 from nereval.model.annotations import Annotations, Provenance, Tagging, Unit
 from nereval.model.columns import Columns, coalesce, extend, size_of, take
-from nereval.model.document import Document, text_of
+from nereval.model.document import Document
 from nereval.model.notice import Notice, notice, summed
-from nereval.model.problems import InputError, brief, listed, name_place, raise_all
+from nereval.model.problems import InputError, name_place, raise_all
 from nereval.model.span_table import SpanTable
-from nereval.model.unread import Unread, by_key
 from nereval.options.settings import Reading
-from nereval.tags import OUTSIDE, is_tag, usual_spellings
+
+Sink = Callable[[SpanTable, str | None, bool], None]
+"""Takes a batch's spans, the format's name, and whether the input has listed documents."""
 
 
 class Collector:
-    """Takes the batches of one input's files. Readers never see it.
+    """Takes the batches of one input's files. With a `sink`, the spans go there, and are not kept."""
 
-    With a `sink`, each batch's spans go there, with the format and whether documents were listed.
-    """
-
-    def __init__(
-        self, reading: Reading, sink: Callable[[SpanTable, str | None, bool], None] | None = None
-    ) -> None:
+    def __init__(self, reading: Reading, sink: Sink | None = None) -> None:
         self._reading, self._sink = reading, sink
         self._spans: Columns = {}
         self._documents = DocumentList()
+        self._empty: list[Document] = []
+        self._span_ids = SpanIds()
+        self._suspects = Suspects(reading)
         self._errors: list[InputError] = []
         self._unit: Unit | None = None
         self._tagging = Tagging()
-        self._empty: list[Document] = []
+        self._provenance = Provenance(inclusive=reading.is_inclusive(False))
         self._files: dict[str, str] = {}
         self._unread: set[str] = set()
-        self._suspects: list[Unread] = []
         self._fields: dict[str, str] = {}
         self._unannotated: dict[str, Any] = {}
-        self._own_ids: defaultdict[str, set[str]] = defaultdict(set)
-        self._texts_beside, self._texts = False, list[Any]()
+        self._hashes_texts = False
+        self._texts: list[Any] = []
         self.parts = FileContents()
-        self._provenance = Provenance(inclusive=reading.is_inclusive(False))
         self.fields_found: set[str] = set()
         self.notices: list[Notice] = []
+        # The file of the batches that are being added.
+        self._file = ""
+        self._is_one_of_several = False
 
     def adopt(self, found: Format) -> None:
         """Take a format's conventions for the batches that follow."""
@@ -64,17 +64,34 @@ class Collector:
             composite_ids=found.composite_ids,
             own_measure=found.own_measure,
         )
-        self._unit, self._texts_beside = found.unit or self._unit, found.texts_beside
+        self._unit = found.unit or self._unit
+        self._hashes_texts = found.texts_beside
 
     def add(self, batches: Iterable[Batch], file: str, *, one_of_several: bool = False) -> None:
         """Validate a file's batches. Bad lines raise, once there are as many as the reading collects."""
+        self._file, self._is_one_of_several = file, one_of_several
         for batch in batches:
-            errors = {error.line: error for error in reversed(self._add(batch, file, one_of_several))}
-            self._errors += (error.at(file) for error in (*batch.errors, *errors.values()))
+            errors = self._add(batch)
+            first_of_each_line = {error.line: error for error in reversed(errors)}
+            self._errors += (error.at(file) for error in (*batch.errors, *first_of_each_line.values()))
             if len(self._errors) >= self._reading.most_errors:
                 self._raise_errors()
 
-    def _add(self, batch: Batch, file: str, one_of_several: bool) -> list[InputError]:
+    def _add(self, batch: Batch) -> list[InputError]:
+        self._note_conventions(batch)
+        self._note_findings(batch)
+        errors = self._add_units(batch.units) + self._add_empty(batch.empty)
+        owners, bad_documents = self._add_documents(batch.documents)
+        errors += bad_documents
+        self._suspects.add(batch, owners["docid"])
+        errors += self._add_spans(batch.spans, owners, located=True)
+        errors += self._add_spans(batch.strings, owners, located=False)
+        if self._sink:
+            self._sink(SpanTable(self._spans), self._provenance.format, bool(self._documents.known))
+            self._spans = {}
+        return errors
+
+    def _note_conventions(self, batch: Batch) -> None:
         self.fields_found |= batch.fields_found
         self._unread |= batch.unread
         self._fields = batch.fields | self._fields
@@ -83,89 +100,87 @@ class Collector:
             self._provenance = replace(
                 self._provenance, has_tag_columns=batch.has_tag_columns, unordered=batch.unordered
             )
+
+    def _note_findings(self, batch: Batch) -> None:
+        file = self._file
         notices = [found if found.file else replace(found, file=file) for found in batch.notices]
         for what, line in batch.skipped:
-            notices += notice(
-                "skipped-record", file, what, [name_place(file, line).removeprefix(f"{file}, ")]
-            )
+            place = name_place(file, line).removeprefix(f"{file}, ")
+            notices += notice("skipped-record", file, what, [place])
+        self.notices += summed(notices)
+
+    def _note_lines(self, code: str, message: str, lines: list[Any]) -> None:
+        self.notices += notice(code, self._file, message, (f"line {line}" for line in lines), len(lines))
+
+    def _add_units(self, units: Iterable[tuple[Unit, int]]) -> list[InputError]:
         errors = []
-        for unit, line in batch.units:
-            if self._unit not in (None, unit):
+        for unit, line in units:
+            if self._unit is None:
+                self._unit = unit
+            elif unit != self._unit:
                 cause = f"these offsets count in {unit}, and earlier ones in {self._unit}."
                 errors.append(InputError(cause, "Use one unit throughout.", line=line))
-            self._unit = self._unit or unit
-        errors += self._add_empty(batch.empty, file, notices)
-        owners: Columns = {"docid": []}
-        if size_of(batch.documents):
-            if self._provenance.inclusive and (regions := batch.documents.get("region")):
-                batch.documents["region"] = [region and (region[0], region[1] + 1) for region in regions]
-            if self._texts_beside:
-                self._texts.append((batch.documents["docid"], batch.documents.get("text")))
-            owners, again, bad = self._documents.add(batch.documents)
-            errors += _placed(bad, batch.documents)
-            places = (f"line {document.line}" for document in again)
-            notices += notice(
-                "duplicate-document",
-                file,
-                "A tagged document came again and was read once.",
-                places,
-                len(again),
-            )
-        docids = owners["docid"]
-        self._suspects += (
-            replace(one, said={docids[row]: v for row, v in one.said.items()}) for one in batch.suspects
-        )
-        self._unannotated |= filter(
-            itemgetter(1), zip(docids, batch.documents.get(UNANNOTATED, ()), strict=False)
-        )
-        if one_of_several and docids:
-            self.parts.add_documents(file, batch.documents, owners)
-        for raw in filter(size_of, (batch.spans, batch.strings)):
-            all_owned = "owner" in raw and "docid" not in raw
-            inherited = take(owners["docid"], raw["owner"]) if all_owned else None
-            spans, bad = valid_spans(
-                _with_owners(raw, owners, ("annotator",) if all_owned else ("docid", "annotator")),
-                self._reading,
-                inclusive=self._provenance.inclusive and not self._tagging.decoded,
-                located=raw is batch.spans,
-                docids=inherited,
-            )
-            errors += _placed(bad, raw)
-            if not bad:
-                spans["line"] = raw["line"]
-                extend(self._spans, spans)
-                if one_of_several:
-                    docids = docids + spans["docid"]
-                    self.parts.add_spans(file, SpanTable(spans))
-                if self._documents.has_ids is False and "owner" in raw and "docid" in raw:
-                    for row, own, docid in zip(raw["owner"], raw["docid"], spans["docid"], strict=True):
-                        if row is not None and own is not None:
-                            self._own_ids[owners["docid"][row]].add(docid)
-        if one_of_several:
-            self._files.update(dict.fromkeys(docids, file))
-        self.notices += summed(notices)
-        if self._sink:
-            self._sink(SpanTable(self._spans), self._provenance.format, bool(self._documents.known))
-            self._spans = {}
         return errors
 
-    def _add_empty(self, rows: Columns, file: str, notices: list[Notice]) -> list[InputError]:
-        if not size_of(rows):
+    def _add_empty(self, rows: Columns) -> list[InputError]:
+        size = size_of(rows)
+        if not size:
             return []
         if self._sink:
-            places = (f"line {line}" for line in rows["line"])
-            notices += notice(
-                "skipped-record", file, "Rows that hold no span were left out.", places, size_of(rows)
-            )
+            self._note_lines("skipped-record", "Rows that hold no span were left out.", rows["line"])
             return []
         errors: Errors = {}
-        docids, names = (
-            valid_column(n, rows.get(n) or [None] * size_of(rows), errors) for n in ("docid", "annotator")
-        )
-        self._empty += (
-            Document(d, annotator=n, line=at) for d, n, at in zip(docids, names, rows["line"], strict=True)
-        )
-        return _placed(errors, rows)
+        docids = valid_column("docid", rows.get("docid") or [None] * size, errors)
+        annotators = valid_column("annotator", rows.get("annotator") or [None] * size, errors)
+        for docid, annotator, line in zip(docids, annotators, rows["line"], strict=True):
+            self._empty.append(Document(docid, annotator=annotator, line=line))
+        return _with_lines(errors, rows)
+
+    def _add_documents(self, raw: Columns) -> tuple[Columns, list[InputError]]:
+        """Returns each row's docid and annotator, and the errors."""
+        if not size_of(raw):
+            return {"docid": []}, []
+        if self._provenance.inclusive and raw.get("region"):
+            raw["region"] = [(region[0], region[1] + 1) if region else None for region in raw["region"]]
+        if self._hashes_texts:
+            self._texts.append((raw["docid"], raw.get("text")))
+        owners, repeated, errors = self._documents.add(raw)
+        message = "A tagged document came again and was read once."
+        self._note_lines("duplicate-document", message, [document.line for document in repeated])
+        for docid, stretches in zip(owners["docid"], raw.get(UNANNOTATED, ()), strict=False):
+            if stretches:
+                self._unannotated[docid] = stretches
+        if self._is_one_of_several:
+            self.parts.add_documents(self._file, raw, owners)
+            self._files.update(dict.fromkeys(owners["docid"], self._file))
+        return owners, _with_lines(errors, raw)
+
+    def _add_spans(self, raw: Columns, owners: Columns, *, located: bool) -> list[InputError]:
+        if not size_of(raw):
+            return []
+        spans, errors = self._validated(raw, owners, located)
+        if errors:
+            return _with_lines(errors, raw)
+        spans["line"] = raw["line"]
+        extend(self._spans, spans)
+        if self._is_one_of_several:
+            self.parts.add_spans(self._file, SpanTable(spans))
+            self._files.update(dict.fromkeys(spans["docid"], self._file))
+        if self._documents.are_numbered:
+            self._span_ids.add(raw, spans["docid"], owners["docid"])
+        return []
+
+    def _validated(self, raw: Columns, owners: Columns, located: bool) -> tuple[Columns, Errors]:
+        docids = None
+        if "owner" in raw:
+            raw = _with_owners(raw, owners, "annotator")
+            if "docid" in raw or None in raw["owner"]:
+                raw = _with_owners(raw, owners, "docid")
+            else:
+                # The documents' ids have been validated already.
+                docids = take(owners["docid"], raw["owner"])
+        inclusive = self._provenance.inclusive and not self._tagging.decoded
+        return valid_spans(raw, self._reading, inclusive=inclusive, located=located, docids=docids)
 
     def _raise_errors(self) -> None:
         ordered = sorted(self._errors, key=lambda error: (error.file or "", error.line or 0))
@@ -175,35 +190,17 @@ class Collector:
         """The input, with its tags not yet decoded."""
         self._raise_errors()
         spans, documents = SpanTable(self._spans), list(self._documents.known.values())
-        numbered = self._documents.has_ids is False
-        if numbered and any(ids != {number} for number, ids in self._own_ids.items()):
-            documents, numbered = _named_by_spans(documents, self._own_ids, spans, name), False
+        numbered = self._documents.are_numbered
+        if numbered and self._span_ids.differ_from_numbers():
+            documents = self._span_ids.named(documents, spans, name)
+            numbered = False
         if self._empty:
             documents = _all_listed([*documents, *self._empty], spans)
-        unit = "token" if self._tagging.decoded else self._reading.unit or self._unit
-        if spans and not any(map(attrgetter("tags"), documents)):
-            # An empty list under `ner` was no spans, then.
-            for document in filter(lambda one: one.tags is not None, documents):
-                document.tags = None
-        elif any(document.tags is not None for document in documents):
-            if spans:
-                raise InputError("some records have tags and some have spans.", "Use one kind.", name)
-            unit = "token"
-            if self._tagging.scheme is None:
-                _respell_tags(documents)
-            for document in documents:
-                if document.tags is None and document.tokens is None and document.text is None:
-                    document.tags = ()
+        has_tags = settle_tags(documents, spans, self._tagging, name)
+        unit = "token" if has_tags or self._tagging.decoded else self._reading.unit or self._unit
         if documents or spans or (self._sink and self._provenance.format):
-            for field in sorted(self._reading.own_fields - self.fields_found):
-                raise unknown_field(field, self._reading.fields[field], name)
-        suspects = () if self._reading.role == "texts" else by_key(self._suspects)
-        for one in suspects:
-            message = (
-                f"{brief(one.key)} could hold annotations, and was not read. "
-                f"{one.remedy(self._reading.argument('field').option)}"
-            )
-            self.notices += notice("unread-field", name, message, count=one.count)
+            self._require_named_fields(name)
+        suspects, notices = self._suspects.result(name)
         provenance = replace(
             self._provenance,
             numbered=numbered,
@@ -216,7 +213,12 @@ class Collector:
             fields_found=frozenset(self.fields_found),
             unread=frozenset(self._unread),
         )
-        return Annotations(name, spans, documents, unit, summed(self.notices), provenance, self._tagging)
+        notices = summed([*self.notices, *notices])
+        return Annotations(name, spans, documents, unit, notices, provenance, self._tagging)
+
+    def _require_named_fields(self, name: str) -> None:
+        if missing := sorted(self._reading.own_fields - self.fields_found):
+            raise unknown_field(missing[0], self._reading.fields[missing[0]], name)
 
 
 def _all_listed(documents: list[Document], spans: SpanTable) -> list[Document]:
@@ -228,45 +230,14 @@ def _all_listed(documents: list[Document], spans: SpanTable) -> list[Document]:
     return sorted(listed.values(), key=lambda document: document.line or 0)
 
 
-def _respell_tags(documents: list[Document]) -> None:
-    """Tags in the usual spelling, where a whole input has another. One usual tag shows that it has not."""
-    labels = chain.from_iterable(document.tags or () for document in documents)
-    if not is_tag(first := next(filter(OUTSIDE.__ne__, filter(None, labels)), OUTSIDE)) and (
-        usual := usual_spellings({first, *labels})
-    ):
-        for document in documents:
-            document.tags = document.tags and [usual.get(tag, tag) for tag in document.tags]
-
-
-def _named_by_spans(
-    documents: list[Document], own_ids: Mapping[str, set[str]], spans: SpanTable, file: str
-) -> list[Document]:
-    """A record without an id, whose spans have one, is that document if it has a text, and else a wrapper."""
-    named = []
-    for document in documents:
-        ids = own_ids.get(document.docid, set())
-        if text_of(document) is not None and len(ids) == 1:
-            named.append(replace(document, docid=min(ids)))
-        elif ids and text_of(document) is not None:
-            cause = f"the record has one text, and its spans name the documents {listed(sorted(ids))}."
-            raise InputError(
-                cause, "Give each document a record and a docid of its own.", file, document.line
-            )
-    if not set().union(*own_ids.values()).issuperset(spans.docid):
-        raise InputError("some spans have a docid and some have none.", "Give every document its id.", file)
-    return list({document.docid: document for document in named}.values())
-
-
-def _placed(errors: Errors, raw: Columns) -> list[InputError]:
+def _with_lines(errors: Errors, raw: Columns) -> list[InputError]:
     return [errors[row].at(None, raw["line"][row]) for row in sorted(errors)]
 
 
-def _with_owners(raw: Columns, owners: Columns, names: Iterable[str]) -> Columns:
-    """Spans with the docid and the annotator of the document that holds them, where they have none."""
-    inherited = {}
-    for name in names if "owner" in raw else ():
-        if any(values := owners.get(name, ())):
-            inherited[name] = coalesce(
-                raw.get(name), [None if row is None else values[row] for row in raw["owner"]]
-            )
-    return raw | inherited
+def _with_owners(raw: Columns, owners: Columns, name: str) -> Columns:
+    """Spans with their document's value of a field, where they have none of their own."""
+    values = owners.get(name, ())
+    if not any(values):
+        return raw
+    inherited = [None if row is None else values[row] for row in raw["owner"]]
+    return raw | {name: coalesce(raw.get(name), inherited)}

@@ -1,8 +1,9 @@
 """Telling the parts of one run from several runs that one pattern or folder happens to match."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
+from nereval.model.arguments import Argument, command_name
 from nereval.model.columns import Columns, size_of
 from nereval.model.problems import InputError
 from nereval.model.span import IDENTITY
@@ -25,42 +26,48 @@ class FileContents:
         self._types[file].update(spans.type)
 
     def add_documents(self, file: str, raw: Columns, identity: Columns) -> None:
-        """A document without an id is known by its place in the file and its content."""
-        nothing, first = [None] * size_of(raw), len(self._documents[file])
+        """`identity` has the documents' valid docids, or their numbers, and their annotators."""
         keys: Iterable[Hashable] = identity["docid"]
         if not any(raw.get("docid", ())):
-            contents = zip(raw.get("text") or nothing, raw.get("tokens") or nothing, keys, strict=True)
-            keys = (
-                hash((n, text or tuple(tokens or ()) or own))
-                for n, (text, tokens, own) in enumerate(contents, first)
-            )
+            keys = _content_keys(raw, identity["docid"], first=len(self._documents[file]))
         self._documents[file].update(zip(keys, identity["annotator"], strict=True))
         labels = set().union(*filter(None, raw.get("tags", ())))
         self._types[file].update(label[2:] for label in labels if label and label != OUTSIDE)
 
     def require_one_run(self, name: str) -> None:
         """Refuse files that repeat over half of each other's spans, or of the documents for one type."""
-        repeats = [(pair, "repeat each other's spans") for pair in _overlapping(self._spans)]
-        repeats += [
-            ((a, b), "list the same documents")
-            for a, b in _overlapping(self._documents)
-            if self._types[a] & self._types[b]
-        ]
-        for (first, second), what in repeats:
-            raise InputError(
-                f"{first} and {second} {what}, so they are several runs and not the parts of one.",
-                "Name each file on its own. To score a system's training seeds, use compare --seeds.",
-                name,
-            )
+        if pairs := _overlapping(self._spans):
+            raise _several_runs(pairs[0], "repeat each other's spans", name)
+        for first, second in _overlapping(self._documents):
+            if self._types[first] & self._types[second]:
+                raise _several_runs((first, second), "list the same documents", name)
+
+
+def _content_keys(raw: Columns, numbers: Sequence[str], first: int) -> Iterator[int]:
+    """A document without an id is known by its place in the file and its content."""
+    nothing = [None] * size_of(raw)
+    contents = zip(raw.get("text") or nothing, raw.get("tokens") or nothing, numbers, strict=True)
+    for place, (text, tokens, number) in enumerate(contents, first):
+        yield hash((place, text or tuple(tokens or ()) or number))
 
 
 def _overlapping(contents: dict[str, set[Hashable]]) -> list[tuple[str, str]]:
-    first: dict[Hashable, str] = {}
+    """The pairs of files that share over half of the smaller one's items."""
+    first_file: dict[Hashable, str] = {}
     shared = Counter(
-        (first.setdefault(item, file), file) for file, items in contents.items() for item in items
+        (first_file.setdefault(item, file), file) for file, items in contents.items() for item in items
     )
     return [
-        (a, b)
-        for (a, b), size in shared.items()
-        if a != b and 2 * size > min(len(contents[a]), len(contents[b]))
+        (first, second)
+        for (first, second), size in shared.items()
+        if first != second and 2 * size > min(len(contents[first]), len(contents[second]))
     ]
+
+
+def _several_runs(files: tuple[str, str], sign: str, name: str) -> InputError:
+    seeds = f"{command_name('compare')} with {Argument('seeds', True)}"
+    return InputError(
+        f"{' and '.join(files)} {sign}, so they are several runs and not the parts of one.",
+        f"Name each file on its own. To score a system's training seeds, use {seeds}.",
+        name,
+    )

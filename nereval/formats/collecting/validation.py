@@ -13,6 +13,7 @@ from typing import Annotated, Any
 
 from pydantic import FailFast, Field, TypeAdapter, ValidationError
 
+from nereval.formats.shared.contents import types_in
 from nereval.model import values
 from nereval.model.columns import Columns, coalesce, present, rows_where, size_of
 from nereval.model.problems import InputError
@@ -60,8 +61,10 @@ def _adapter(name: str) -> TypeAdapter[list[Any]]:
 def _are_plain_ids(ids: Collection[str | None]) -> bool:
     """Whether no id is empty, could be a rounded number or needs trimming."""
     given = list(filter(None, ids))
+    if len(given) < len(ids) and "" in ids:
+        return False
     joined = "\0".join(given)
-    if "+" in joined or ".0" in joined or (len(given) < len(ids) and "" in ids):
+    if "+" in joined or ".0" in joined:
         return False
     return list(map(str.strip, given)) == given and unicodedata.is_normalized("NFC", joined)
 
@@ -72,23 +75,34 @@ def _as_they_are(name: str, raw: Sequence[Any]) -> list[Any] | None:
         clean = _adapter(name).validate_python(raw, strict=True)
     except ValidationError:
         return None
-    if name != "docid":
-        return clean if name != "entity_id" or _are_plain_ids(clean) else None
-    # A document's spans mostly follow each other, so sharing its id saves most of their memory.
-    distinct: dict[str, str] = {}
-    clean = list(map(distinct.setdefault, clean, clean))
-    return clean if _are_plain_ids(distinct) else None
+    if name == "entity_id":
+        return clean if _are_plain_ids(clean) else None
+    if name == "docid":
+        # A document's spans mostly follow each other, so sharing its id saves most of their memory.
+        distinct: dict[str, str] = {}
+        clean = list(map(distinct.setdefault, clean, clean))
+        return clean if _are_plain_ids(distinct) else None
+    return clean
 
 
 def _converted(name: str, raw: Sequence[Any]) -> list[Any]:
     if name in _CLEAN and (clean := _as_they_are(name, raw)) is not None:
         return clean
+    convert = _CONVERT[name]
     # Types, names, numeric ids and a table's offsets repeat, so each distinct one is converted once.
-    with suppress(TypeError):
-        # 1, 1.0 and True are one member of a set, so numbers qualify only if every one is an int.
-        if set(map(type, distinct := set(raw))) <= {str, NoneType} or set(map(type, raw)) == {int}:
-            return list(map({value: _CONVERT[name](value) for value in distinct}.get, raw))
-    return list(map(_CONVERT[name], raw))
+    if distinct := _distinct(raw):
+        converted = {value: convert(value) for value in distinct}
+        return list(map(converted.get, raw))
+    return list(map(convert, raw))
+
+
+def _distinct(raw: Sequence[Any]) -> set[Any] | None:
+    """A column's distinct values, if a set tells them all apart. To a set, 1, 1.0 and True are the same."""
+    try:
+        distinct = set(raw)
+    except TypeError:
+        return None
+    return distinct if types_in(distinct) <= {str, NoneType} or types_in(raw) == {int} else None
 
 
 def valid_column(name: str, raw: Sequence[Any], errors: Errors) -> list[Any]:
@@ -126,29 +140,35 @@ def valid_spans(
 
 
 def _valid_offsets(raw: Columns, reading: Reading, inclusive: bool, errors: Errors) -> Columns:
-    pieces = (
-        valid_column("fragments", raw["fragments"], errors) if "fragments" in raw else [None] * size_of(raw)
-    )
-    starts, ends = (raw.get(name) or [None] * len(pieces) for name in ("start", "end"))
-    if discontinuous := rows_where(pieces):
-        starts = coalesce(starts, [found and found[0][0] for found in pieces])
-        ends = coalesce(ends, [found and max(end for _, end in found) for found in pieces])
+    starts, ends, fragments = _written_offsets(raw, errors)
+    start_shift = reading.shift
+    end_shift = reading.shift + 1 if inclusive else reading.shift
+    if start_shift or end_shift:
+        starts = [start + start_shift for start in starts]
+        ends = [end + end_shift for end in ends]
+        for row in rows_where(fragments):
+            fragments[row] = tuple((start + start_shift, end + end_shift) for start, end in fragments[row])
+    discontinuous = rows_where(fragments)
+    # Where all offsets are in order, only the fragments are left to check.
+    is_any_impossible = min(starts) < 0 or any(map(ge, starts, ends))
+    if_inclusive = None if inclusive else reading.argument("end", "inclusive")
+    for row in range(len(starts)) if is_any_impossible else discontinuous:
+        try:
+            fragments[row] = values.check_extent(starts[row], ends[row], fragments[row], if_inclusive)
+        except InputError as error:
+            errors.setdefault(row, error)
+    return {"start": starts, "end": ends, "fragments": fragments if discontinuous else ()}
+
+
+def _written_offsets(raw: Columns, errors: Errors) -> tuple[list[Any], list[Any], list[Any]]:
+    """The starts, ends and fragments as whole numbers. Fragments give a start and an end that are missing."""
+    nothing: list[Any] = [None] * size_of(raw)
+    starts, ends = raw.get("start") or nothing, raw.get("end") or nothing
+    fragments = valid_column("fragments", raw["fragments"], errors) if "fragments" in raw else list(nothing)
+    if any(fragments):
+        starts = coalesce(starts, [pieces[0][0] if pieces else None for pieces in fragments])
+        ends = coalesce(ends, [max(end for _, end in pieces) if pieces else None for pieces in fragments])
     starts, ends = valid_column("start", starts, errors), valid_column("end", ends, errors)
     for row in errors:
         starts[row] = ends[row] = 0
-    first, last = reading.shift, reading.shift + inclusive
-    if first or last:
-        starts, ends = [start + first for start in starts], [end + last for end in ends]
-        pieces = [found and tuple((start + first, end + last) for start, end in found) for found in pieces]
-    impossible = min(starts) < 0 or any(map(ge, starts, ends))
-    for row in range(len(starts)) if impossible else discontinuous:
-        try:
-            pieces[row] = values.check_extent(
-                starts[row],
-                ends[row],
-                pieces[row],
-                None if inclusive else reading.argument("end", "inclusive"),
-            )
-        except InputError as error:
-            errors.setdefault(row, error)
-    return {"start": starts, "end": ends, "fragments": pieces if discontinuous else ()}
+    return starts, ends, fragments

@@ -2,42 +2,50 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any
 
-from nereval.formats.shared.dotted_paths import WHOLE_RECORD, KeyPath, follow_column
+from nereval.formats.shared.contents import is_list
+from nereval.formats.shared.dotted_paths import WHOLE_RECORD, KeyPath, dotted, follow_column
 from nereval.formats.shared.vocabulary import ON_DOCUMENT, ON_SPAN, SPARE_ON_DOCUMENT, SPARE_ON_SPAN, normal
+from nereval.model.arguments import Argument
 from nereval.model.columns import Columns, coalesce, present
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
 
 ANSWERS = ("spans", "tags", "response")
 """The fields that hold a document's annotations."""
-# Two keys that disagree on one of these would score differently. For the others the first name wins.
 _SCORED = ("docid", "start", "end", "type", "entity_id")
-
+"""Two keys that disagree on one of these would score differently. For the others, the first name wins."""
 _MOST_LEVELS = 12
+
+Paths = dict[str, list[KeyPath]]
+"""The places of each field."""
 
 
 @dataclass(frozen=True, slots=True)
 class KeyMap:
     """Which key is which field, in the records that have one set of keys."""
 
-    paths: dict[str, list[KeyPath]]
+    paths: Paths
     rest: list[tuple[Any, str]]
     """The other keys, each with its normal form."""
 
-    def values(self, columns: Columns) -> Columns:
-        """A column for each field, from a column for each key.
+    def has(self, *names: str) -> bool:
+        """Whether the records have all of these fields."""
+        return all(name in self.paths for name in names)
 
-        An empty string is no value, except as a text.
-        """
+    def has_any(self, *names: str) -> bool:
+        """Whether the records have one of these fields."""
+        return any(name in self.paths for name in names)
+
+    def values(self, columns: Columns) -> Columns:
+        """A column for each field, from a column for each key. Only a text may be an empty string."""
         fields: Columns = {}
         for name, paths in self.paths.items():
             for path in paths:
                 values = follow_column(columns, path)
-                if name != "text" and not all(values) and "" in values:
-                    values = [None if value == "" else value for value in values]
+                if name != "text":
+                    values = _without_empty_strings(values)
                 if name in fields and name in _SCORED:
                     self._require_agreement(name, fields[name], values)
                 fields[name] = coalesce(fields.get(name), values)
@@ -49,15 +57,19 @@ class KeyMap:
                 keys = " and ".join(brief(path[0]) for path in self.paths[name])
                 raise InputError(
                     f"{keys} both name the {name}, and differ ({brief(first)}, {brief(second)}).",
-                    f"Choose one with --field {name}=KEY.",
+                    f"Choose one with {Argument('field', {name: 'KEY'})}.",
                 )
 
     def names(self) -> dict[str, str]:
         """Each field's key or dotted path, as a result shows it."""
-        return {name: ".".join(map(str, paths[0])) for name, paths in self.paths.items()}
+        return {name: dotted(paths[0]) for name, paths in self.paths.items()}
+
+    def top_keys(self) -> dict[str, Any]:
+        """The key at which each field's path starts."""
+        return {name: paths[0][0] for name, paths in self.paths.items()}
 
     def without(self, name: str) -> "KeyMap":
-        """The layout in which a field's key is one of the others."""
+        """The map in which a field's key is one of the others."""
         keys = [(path[0], normal(path[0])) for path in self.paths[name]]
         return KeyMap({own: paths for own, paths in self.paths.items() if own != name}, [*self.rest, *keys])
 
@@ -67,39 +79,46 @@ class KeyMap:
         return paths[0][0] if len(paths) == 1 and len(paths[0]) == 1 else None
 
 
+def _without_empty_strings(values: list[Any]) -> list[Any]:
+    # `all` is the faster scan, and settles most columns.
+    if all(values) or "" not in values:
+        return values
+    return [None if value == "" else value for value in values]
+
+
 @dataclass(frozen=True, slots=True)
 class FieldNames:
     """The names of one input's fields: the usual synonyms, or the user's own."""
 
     _given: Mapping[str, str]
-    _replaced: frozenset[str]
-    _layouts: dict[tuple[bool, tuple[Any, ...]], KeyMap] = field(default_factory=dict)
+    replaced: frozenset[str]
+    """The fields for which the user's name stands in for the synonyms."""
+    _key_maps: dict[tuple[bool, tuple[Any, ...]], KeyMap] = field(default_factory=dict)
 
     @classmethod
     def of(cls, reading: Reading, records: Sequence[Any] = ()) -> "FieldNames":
         """A name given for both sides replaces the synonyms only in an input whose first records have it."""
-        keys, level = set[str](), records if reading.fields else ()
-        for _ in range(_MOST_LEVELS):
-            keys.update(normal(key) for item in level if isinstance(item, Mapping) for key in item)
-            inner = (item.values() if isinstance(item, Mapping) else item for item in level if _nests(item))
-            level = list(chain.from_iterable(inner))
         replaced = set(reading.own_fields)
         if reading.fields.get("response") == WHOLE_RECORD and reading.role != "gold":
             replaced.add("response")
-        for name, path in reading.fields.items():
-            steps = {normal(step) for step in path.split(".") if not step.isdecimal()}
-            if normal(path) in keys or (steps and steps <= keys):
-                replaced.add(name)
+        if reading.fields:
+            keys = _keys_at_any_level(records)
+            replaced.update(name for name, path in reading.fields.items() if _is_among(path, keys))
         return cls(reading.fields, frozenset(replaced))
+
+    @classmethod
+    def usual(cls) -> "FieldNames":
+        """The synonyms alone."""
+        return cls({}, frozenset())
 
     def replaces(self, name: str) -> bool:
         """Whether the user's own name stands in for the synonyms of a field."""
-        return name in self._replaced
+        return name in self.replaced
 
     @property
     def names_the_answer(self) -> bool:
         """Whether the user has said which key holds the annotations."""
-        return not self._replaced.isdisjoint(ANSWERS)
+        return not self.replaced.isdisjoint(ANSWERS)
 
     @property
     def is_reply(self) -> bool:
@@ -116,52 +135,99 @@ class FieldNames:
             return None
         by_name = {normal(key): key for key in keys}
         path = self._given[name]
-        first, *deeper = [path] if normal(path) in by_name or path == WHOLE_RECORD else path.split(".")
-        return (by_name[normal(first)], *deeper) if normal(first) in by_name else None
+        if normal(path) in by_name:
+            return (by_name[normal(path)],)
+        first, *deeper = path.split(".")
+        if path == WHOLE_RECORD or normal(first) not in by_name:
+            return None
+        return (by_name[normal(first)], *deeper)
 
     def found_in(self, columns: Columns) -> set[str]:
         """The fields for which the user's own name leads somewhere."""
-        paths = ((name, path) for name in self._given if (path := self.own_path(name, columns)))
-        found = {name for name, path in paths if len(path) == 1 or any(present(follow_column(columns, path)))}
-        return found | {"response"} if self.is_reply else found
+        found = {"response"} if self.is_reply else set()
+        for name in self._given:
+            path = self.own_path(name, columns)
+            if path and (len(path) == 1 or any(present(follow_column(columns, path)))):
+                found.add(name)
+        return found
 
-    def key_map(self, keys: tuple[Any, ...], *, on_span: bool) -> KeyMap:
-        """The layout of a span's or a document's keys."""
-        if (layout := self._layouts.get((on_span, keys))) is None:
-            layout = self._layouts[on_span, keys] = self._lay_out(keys, on_span)
-        return layout
+    def key_map(self, keys: Iterable[Any], *, on_span: bool) -> KeyMap:
+        """The fields of a span, or of a document, that has these keys."""
+        keys = tuple(keys)
+        if (on_span, keys) not in self._key_maps:
+            paths = self._span_paths(keys) if on_span else self._document_paths(keys)
+            used = {path[0] for found in paths.values() for path in found if len(path) == 1}
+            rest = [(key, normal(key)) for key in keys if key not in used]
+            self._key_maps[on_span, keys] = KeyMap(paths, rest)
+        return self._key_maps[on_span, keys]
 
-    def _lay_out(self, keys: tuple[Any, ...], on_span: bool) -> KeyMap:
-        names = [(key, normal(key)) for key in keys]
-        level = (*ON_SPAN, "length") if on_span else (*ON_DOCUMENT, *ANSWERS)
-        own = {name: path for name in level if (path := self.own_path(name, keys))}
-        taken = {path[0] for path in own.values() if len(path) == 1}
-        paths: dict[str, list[KeyPath]] = {}
+    def _document_paths(self, keys: tuple[Any, ...]) -> Paths:
+        return self._by_synonyms(self._keys(keys, (*ON_DOCUMENT, *ANSWERS)), ON_DOCUMENT, SPARE_ON_DOCUMENT)
 
-        def keys_named(words: Iterable[str]) -> list[KeyPath]:
-            return [(key,) for word in words for key, name in names if name == word and key not in taken]
-
-        for name, synonyms in (ON_SPAN if on_span else ON_DOCUMENT).items():
-            # Documents and spans both have a text, and the user's name is for one of the two.
-            replaced = name in self._replaced and name != "text"
-            usual = keys_named(synonyms)
-            usual = usual or keys_named((SPARE_ON_SPAN if on_span else SPARE_ON_DOCUMENT).get(name, ()))[:1]
-            if found := [own[name]] if name in own else [] if replaced else usual:
-                paths[name] = found
-        start = paths.get("start") or keys_named(["offset"])
-        length = [own["length"]] if "length" in own else keys_named(["length"])
-        if on_span and start and length and "end" not in paths:
-            paths |= {"start": start, "length": length}
-        if (
-            on_span
-            and "start" in paths
-            and "type" not in self._replaced
-            and (entity := keys_named(["entity"]))
-        ):
+    def _span_paths(self, keys: tuple[Any, ...]) -> Paths:
+        own = self._keys(keys, (*ON_SPAN, "length"))
+        paths = self._by_synonyms(own, ON_SPAN, SPARE_ON_SPAN)
+        if "end" not in paths:
+            start = paths.get("start") or own.named(["offset"])
+            length = own.given.get("length") or own.named(["length"])
+            if start and length:
+                paths |= {"start": start, "length": length}
+        entity = own.named(["entity"])
+        if entity and "start" in paths and not self.replaces("type"):
             paths.setdefault("type", entity)
-        used = {path[0] for found in paths.values() for path in found if len(path) == 1}
-        return KeyMap(paths, [(key, name) for key, name in names if key not in used])
+        return paths
+
+    def _keys(self, keys: tuple[Any, ...], fields: Iterable[str]) -> "_Keys":
+        given = {name: [path] for name in fields if (path := self.own_path(name, keys))}
+        taken = {path[0] for [path] in given.values() if len(path) == 1}
+        free: dict[str, list[KeyPath]] = {}
+        for key in keys:
+            if key not in taken:
+                free.setdefault(normal(key), []).append((key,))
+        return _Keys(given, free)
+
+    def _by_synonyms(
+        self, keys: "_Keys", synonyms: Mapping[str, Sequence[str]], spare: Mapping[str, Sequence[str]]
+    ) -> Paths:
+        paths = {}
+        for name, words in synonyms.items():
+            # Documents and spans both have a text, and the user's name is for one of the two.
+            takes_synonyms = name == "text" or not self.replaces(name)
+            found = keys.given.get(name)
+            if not found and takes_synonyms:
+                found = keys.named(words) or keys.named(spare.get(name, ()))[:1]
+            if found:
+                paths[name] = found
+        return paths
 
 
-def _nests(value: object) -> bool:
-    return isinstance(value, Mapping | list | tuple)
+@dataclass(frozen=True, slots=True)
+class _Keys:
+    """A record's keys: those that the user names for a field, and the free ones by their normal form."""
+
+    given: Paths
+    free: dict[str, list[KeyPath]]
+
+    def named(self, words: Iterable[str]) -> list[KeyPath]:
+        return [path for word in words if word in self.free for path in self.free[word]]
+
+
+def _keys_at_any_level(records: Sequence[Any]) -> set[str]:
+    keys: set[Any] = set()
+    level = records
+    for _ in range(_MOST_LEVELS):
+        below: list[Any] = []
+        for item in level:
+            if is_list(item):
+                below += item
+            elif isinstance(item, Mapping):
+                keys.update(item)
+                below += item.values()
+        level = below
+    return set(map(normal, keys))
+
+
+def _is_among(path: str, keys: set[str]) -> bool:
+    """Whether a name is one of the keys, or is a dotted path of them."""
+    steps = {normal(step) for step in path.split(".") if not step.isdecimal()}
+    return normal(path) in keys or (bool(steps) and steps <= keys)

@@ -31,11 +31,8 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
 
 def _with_lists(record: dict[str, Any], left_out: list[str]) -> dict[str, Any]:
     label = record.get("label")
-    if (
-        label
-        and not _is_by_type_and_string(label)
-        and not (isinstance(label, dict) and not any(label.values()))
-    ):
+    is_empty = not label or (isinstance(label, dict) and not any(label.values()))
+    if not is_empty and not _is_by_type_and_string(label):
         raise InputError(
             f"the label is {brief(label)}.", 'Write {"name": {"Ada": [[0, 2]]}}, as CLUENER does.'
         )

@@ -43,9 +43,8 @@ def _flattened(record: dict[str, Any], left_out: list[str]) -> dict[str, Any]:
     flat: dict[str, Any] = {"sentences": list(chain(*record["sentences"]))}
     for key, value in record.items():
         if key.removeprefix("predicted_") in _OTHER_TASKS:
-            left_out += ["Relations, coreference and events were left out."] * (
-                _is_nested(value) and any(value)
-            )
+            if _is_nested(value) and any(value):
+                left_out.append("Relations, coreference and events were left out.")
         elif key.endswith("ner") and value is not None:
             flat[key] = _spans(key, value, edges)
         elif key != "sentences":

@@ -38,9 +38,8 @@ def _with_spans(record: dict[str, Any], left_out: list[str]) -> dict[str, Any]:
         }
         for one in extractions
     ]
-    left_out += ["The extractions' attributes were left out."] * any(
-        one.get("attributes") for one in extractions
-    )
+    if any(one.get("attributes") for one in extractions):
+        left_out.append("The extractions' attributes were left out.")
     return record | {"extractions": spans}
 
 

@@ -7,7 +7,7 @@ from operator import itemgetter
 from nereval.files import delimited, json_stream
 from nereval.files.delimited import tab_line
 from nereval.files.source import Parsed, Source
-from nereval.formats import audit
+from nereval.formats.audit.span_keys import SpanKeys
 from nereval.formats.detection.field_names import FieldNames
 from nereval.formats.shared.format import Batch, Format, Writer, by_lines
 from nereval.formats.shared.vocabulary import normal
@@ -91,8 +91,8 @@ def _batches(
         batch = Batch.of(parsed)
         if parsed.records:
             rows: Columns = {field: _column(parsed, index) for field, index in indexes.items()}
-            for key in other_keys:
-                batch.suspects += audit.in_spans(key, _column(parsed, header.names.index(key)), rows)
+            others = {key: _column(parsed, header.names.index(key)) for key in other_keys}
+            batch.leftovers.append(SpanKeys(others, dict(rows)))
             rows["line"] = parsed.lines
             batch.documents = _tweets(rows)
             batch.spans = _without_empty_tweets(rows)

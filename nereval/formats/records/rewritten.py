@@ -21,23 +21,23 @@ def read_rewritten(
     """Read records under our names for the format's keys. A key that `--field` names keeps its own."""
     own = set(map(normal, reading.fields.values()))
     names = {key: name for key, name in renamed.items() if key not in own}
-
-    def rewritten(parsed: Parsed) -> Parsed:
-        lines, records, errors, skipped = [], [], list(parsed.errors), list(parsed.skipped)
-        for line, record in zip(parsed.lines, parsed.records, strict=True):
-            left_out: list[str] = []
-            if isinstance(record, dict):
-                try:
-                    record = reshape(record, left_out) if reshape else record
-                except InputError as error:
-                    errors.append(error.at(None, line))
-                    continue
-                record = {names.get(normal(key), key): value for key, value in record.items()}
-            lines.append(line)
-            records.append(record)
-            skipped += [(what, line) for what in dict.fromkeys(left_out)]
-        return Parsed(lines, records, errors, skipped)
-
     written = {name: key for key, name in names.items()}
-    for batch in read_records(map(rewritten, batches), reading):
+    for batch in read_records((_rewritten(parsed, names, reshape) for parsed in batches), reading):
         yield replace(batch, fields={name: written.get(key, key) for name, key in batch.fields.items()})
+
+
+def _rewritten(parsed: Parsed, names: Mapping[str, str], reshape: Reshape | None) -> Parsed:
+    lines, records, errors, skipped = [], [], list(parsed.errors), list(parsed.skipped)
+    for line, record in zip(parsed.lines, parsed.records, strict=True):
+        left_out: list[str] = []
+        if isinstance(record, dict):
+            try:
+                record = reshape(record, left_out) if reshape else record
+            except InputError as error:
+                errors.append(error.at(None, line))
+                continue
+            record = {names.get(normal(key), key): value for key, value in record.items()}
+        lines.append(line)
+        records.append(record)
+        skipped += [(what, line) for what in dict.fromkeys(left_out)]
+    return Parsed(lines, records, errors, skipped)

@@ -6,6 +6,8 @@ from typing import Any
 
 from nereval.formats.detection.token_lists import is_word_piece
 from nereval.formats.shared.format import Batch
+from nereval.formats.shared.tag_lists import name_the_tags
+from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief
 from nereval.model.values import to_score, to_whole
 from nereval.options.settings import Reading
@@ -18,7 +20,7 @@ def joined(lists: list[Any], reading: Reading, batch: Batch, line: int) -> list[
     if not (isinstance(first, list) and isinstance(first[0], Mapping) and is_word_piece(first[0])):
         return lists
     batch.units.append(("char", line))
-    return [pieces and _entities(pieces, reading) for pieces in lists]
+    return [_entities(pieces, reading) if pieces else pieces for pieces in lists]
 
 
 def _label(piece: Any, reading: Reading) -> str:
@@ -30,10 +32,7 @@ def _label(piece: Any, reading: Reading) -> str:
     label, names = piece["entity"], reading.tag_names or ()
     if (unnamed := re.fullmatch(r"LABEL_([0-9]{1,6})", label)) and label not in reading.tag_map:
         if int(unnamed[1]) >= len(names):
-            raise InputError(
-                f"the model does not name its tag {label}.",
-                "Name them in order, as in --tag-names O,B-PER,I-PER.",
-            )
+            raise InputError(f"the model does not name its tag {label}.", name_the_tags())
         label = names[int(unnamed[1])]
     return reading.label(label) or OUTSIDE
 
@@ -46,7 +45,8 @@ def _entities(pieces: Sequence[Any], reading: Reading) -> list[dict[str, Any]]:
         label, index = _label(piece, reading), to_whole(piece["index"], "index")
         if label.startswith(("E-", "S-", "L-", "U-")):
             cause = f"the pipeline's simple strategy does not know the prefix of {brief(label)}."
-            raise InputError(cause, f"Pass --map-tag {label}={'B' if label[0] in 'SU' else 'I'}{label[1:]}.")
+            prefix = "B" if label[0] in "SU" else "I"
+            raise InputError(cause, f"Pass {Argument('map_tag', {label: prefix + label[1:]})}.")
         kind = label[2:] if label.startswith(("B-", "I-")) else label
         if label.startswith("B-") or last != (kind, index - 1):
             groups.append((kind, []))

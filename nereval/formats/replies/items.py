@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from nereval.formats.replies.values import Pairs, UnparsedError
+from nereval.formats.shared.contents import is_container
 from nereval.formats.shared.vocabulary import (
     FIELDS_OR_TYPES,
     IN_REPLY,
@@ -28,6 +29,7 @@ ANSWER_KEYS = REPLY_LISTS | REPLY_WRAPPERS | {"json"}
 _FIELD_OF = {key: field for field, keys in IN_REPLY.items() for key in keys}
 _AN_ANSWER = re.compile(r"""^\s*(?:```|\[\s*[\[\]{]|\{\s*["'}])|<(\w+)>[^<]++</\1>""")
 """The start of a code fence or of JSON, or a pair of marks."""
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _DEEPEST = 8
 _NO_ENTITIES = "JSON that names no entities"
 
@@ -51,64 +53,92 @@ def items_in(value: Any, kind: str | None = None, depth: int = 0) -> Iterator[It
         else:
             for inner in value:
                 yield from items_in(inner, kind, depth + 1)
-    elif type(value) in (str, int, float) and (kind or isinstance(value, str)):
+    elif _is_simple(value) and (kind or isinstance(value, str)):
         _require_no_answer(value)
-        yield from [_item(text=value, type=kind)] if str(value).strip() else ()
+        if str(value).strip():
+            yield _item(text=value, type=kind)
     elif value is not None:
         raise UnparsedError(_NO_ENTITIES)
 
 
 def _as_tuple(row: Any, kind: str | None, depth: int) -> Item | None:
     """`[text, type]`, perhaps with offsets or a score; or `[start, end, type]`."""
-    strings = [part for part in row if isinstance(part, str)]
-    numbers = [part for part in row if type(part) is int]
-    if depth == 0 or not strings or not all(type(part) in (str, int, float) for part in row):
+    if depth == 0 or not all(map(_is_simple, row)):
         return None
-    if len(numbers) == 2 and (len(strings) == 2 or (len(strings) == 1 and kind is None)):
-        text = strings[0] if len(strings) == 2 else None
-        return _item(text=text, type=strings[-1], start=numbers[0], end=numbers[1])
-    return (
-        _item(text=strings[0], type=strings[1])
-        if len(strings) == 2 and kind is None and len(row) < 4
-        else None
-    )
+    strings = [part for part in row if isinstance(part, str)]
+    offsets = [part for part in row if type(part) is int]
+    if len(offsets) == 2 and len(strings) == 2:
+        return _item(text=strings[0], type=strings[1], start=offsets[0], end=offsets[1])
+    # In a list by type, any other row is a list of strings.
+    if kind is not None:
+        return None
+    if len(offsets) == 2 and len(strings) == 1:
+        return _item(type=strings[0], start=offsets[0], end=offsets[1])
+    if len(strings) == 2 and len(row) < 4:
+        return _item(text=strings[0], type=strings[1])
+    return None
+
+
+def _is_simple(value: Any) -> bool:
+    return type(value) in (str, int, float)
 
 
 def _in_object(pairs: list[tuple[str, Any]], kind: str | None, depth: int) -> Iterator[Item]:
+    """An object has a list for each field, or wraps entities, or is one, or lists them by its keys."""
     named = {snake_case(key): value for key, value in pairs}
-    fields = {
-        field: next((named[key] for key in keys if type(named.get(key)) in (str, int, float)), None)
-        for field, keys in IN_REPLY.items()
-    }
-    containers = [(key, value) for key, value in pairs if isinstance(value, list | tuple | Mapping)]
-    # Types are mostly in capitals, so DATA is one and data is a wrapper.
-    wrapped = [v for key, v in pairs if key.lower() in REPLY_LISTS or key.lower().endswith("entities")]
-    if len(containers) == 1 and containers[0][0] in REPLY_WRAPPERS:
-        wrapped = [containers[0][1]]
+    fields = _fields_of(named)
+    wrapped = _wrapped_lists(pairs)
+    is_inner_entity = depth > 0 and fields["type"] and fields["text"]
+    has_lists = any(is_container(value) for _, value in pairs)
     if rows := _rows_of_columns(named):
         for row in rows:
             yield from _in_object(row, kind, depth + 1)
-    elif wrapped and not (fields["type"] and fields["text"] and depth):
-        for value in wrapped:
-            own = fields["type"] or kind
-            # A list's items are entities, even where it has two strings.
-            for inner in value if type(value) in (list, tuple) else [value]:
-                yield from items_in(inner, own and str(own), depth + 1)
-    elif _is_one_entity(fields, named, bool(containers), depth):
-        if (
-            fields["type"] is None
-            and isinstance(named.get("entity"), str)
-            and named["entity"] != fields["text"]
-        ):
-            fields["type"] = named["entity"]
-        # An entity with a type may be a piece of code, but hardly a JSON object.
-        if fields["type"] is None or str(fields["text"]).lstrip("[ \n").startswith('{"'):
-            _require_no_answer(fields["text"])
-        yield _item(**fields | {"type": fields["type"] or kind})
+    elif wrapped and not is_inner_entity:
+        yield from _in_wrapped(wrapped, fields["type"] or kind, depth)
+    elif _is_one_entity(fields, named, has_lists, depth):
+        yield _one_entity(fields, named.get("entity"), kind)
     elif _states_a_type(pairs):
         raise UnparsedError("an entity without a text")
     else:
         yield from _by_key(pairs, depth)
+
+
+def _fields_of(named: Mapping[str, Any]) -> Item:
+    """For each field, the first simple value under one of its names, or None."""
+    return {
+        field: next((named[key] for key in keys if _is_simple(named.get(key))), None)
+        for field, keys in IN_REPLY.items()
+    }
+
+
+def _wrapped_lists(pairs: list[tuple[str, Any]]) -> list[Any]:
+    """The values under keys such as `entities` or `result`."""
+    containers = [(key, value) for key, value in pairs if is_container(value)]
+    if len(containers) == 1:
+        [(key, value)] = containers
+        # Types are mostly in capitals, so DATA is one and data is a wrapper.
+        if key in REPLY_WRAPPERS:
+            return [value]
+    return [value for key, value in pairs if key.lower() in REPLY_LISTS or key.lower().endswith("entities")]
+
+
+def _in_wrapped(wrapped: list[Any], kind: Any, depth: int) -> Iterator[Item]:
+    for value in wrapped:
+        # A list's items are entities, even where it has two strings.
+        items = value if type(value) in (list, tuple) else [value]
+        for item in items:
+            yield from items_in(item, str(kind) if kind else kind, depth + 1)
+
+
+def _one_entity(fields: Item, entity: Any, kind: str | None) -> Item:
+    """`entity` is the value of that key, which is the type where it is not the text."""
+    own_type = fields["type"]
+    if own_type is None and isinstance(entity, str) and entity != fields["text"]:
+        own_type = entity
+    # An entity with a type may be a piece of code, but hardly a JSON object.
+    if own_type is None or str(fields["text"]).lstrip("[ \n").startswith('{"'):
+        _require_no_answer(fields["text"])
+    return _item(**fields | {"type": own_type or kind})
 
 
 def _rows_of_columns(named: Mapping[str, Any]) -> list[list[tuple[str, Any]]]:
@@ -192,19 +222,20 @@ def _require_no_answer(value: Any) -> None:
 
 def _item(**fields: Any) -> Item:
     """A record that validation accepts. Offsets that no span can have leave only the string."""
-    start, end, score, kind = (fields.get(name) for name in ("start", "end", "score", "type"))
-    item: Item = {
-        name: None if fields.get(name) is None else str(fields[name])
-        for name in ("text", "type", "entity_id")
-    }
+    item: Item = {name: _as_string(fields.get(name)) for name in ("text", "type", "entity_id")}
+    start, end, score = fields.get("start"), fields.get("end"), fields.get("score")
     if type(start) is int and type(end) is int and 0 <= start < end < MAX_OFFSET:
         item |= {"start": start, "end": end}
     elif not (item["text"] or "").strip():
         raise UnparsedError("an entity without a text")
-    if isinstance(kind, str) and is_tag(kind) and kind.startswith(("B-", "I-")):
+    kind = item["type"] or ""
+    if kind.startswith(("B-", "I-")) and is_tag(kind):
         raise UnparsedError("tags in place of types")
-    if not all(
-        value.encode(errors="ignore").decode() == value for value in item.values() if type(value) is str
-    ):
+    if any(_SURROGATE.search(value) for value in item.values() if type(value) is str):
         raise UnparsedError("half of a surrogate pair")
-    return item | {"score": score if isinstance(score, int | float) and abs(score) < MAX_OFFSET else None}
+    is_score = isinstance(score, int | float) and abs(score) < MAX_OFFSET
+    return item | {"score": score if is_score else None}
+
+
+def _as_string(value: Any) -> str | None:
+    return None if value is None else str(value)

@@ -19,6 +19,8 @@ _HALF_A_MARK = re.compile(r"</?\w*$|\]\(\w*$|\[[^\[\]]*$")
 _REASONING = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|analysis|scratchpad)>")
 _LABELLED_AND_EMPTY = re.compile(r"\b(\w++)[*`]*+ ?[:=][ *`]*+(?:\[\]|\{\})")
 _LABELLED_OR_BULLETED = re.compile(r"""(?:[:=]|^ *+[-*] )[ *`'"\[]*+\w""", re.MULTILINE)
+_OPENS_AS_JSON = re.compile(r"""[\[\s]*+[{'"]""")
+_LANGUAGE_OF_A_BLOCK = re.compile(r"^(?:\w*\r?\n|json)")
 _MOST_REPEATS = 20
 """How many times its own length the strings of a reply's nested marks may add up to."""
 
@@ -42,14 +44,10 @@ def _written(value: Any) -> str:
 
 
 def _read_text(written: str) -> tuple[list[Item], Reply]:
-    *reasoning, answer = _REASONING.split(written)
-    if reasoning and reasoning[-1] != "/":
-        raise UnparsedError("cut off")
-    blocks = [re.sub(r"^(?:\w*\r?\n|json)", "", block) for block in answer.split("```")[1::2]]
-    answer = _AROUND_THE_ANSWER.sub("", "\n".join(blocks) or answer).strip()
+    answer = _answer_in(written)
     items, marked = _read_marks(answer, written)
     # A text with marks may have brackets of its own, and JSON may have marks in its strings.
-    if items and not re.match(r"""[\[\s]*+[{'"]""", answer):
+    if items and not _OPENS_AS_JSON.match(answer):
         return items, marked
     try:
         values = list(values_in(answer))
@@ -57,16 +55,26 @@ def _read_text(written: str) -> tuple[list[Item], Reply]:
         if items and answer.startswith(("'", '"')):
             return items, marked
         raise
-    if values and answer.endswith(","):
+    if not values:
+        return items, marked
+    if answer.endswith(","):
         raise UnparsedError("cut off")
     if (inner := _inside_envelopes(values)) is not None:
         return _read_text(inner)
-    if not values:
-        return items, marked
     items, reply = _read_values(values, written)
     if not items and _is_more_than_empty_lists(answer):
         raise UnparsedError("a list that is not JSON")
     return items, reply
+
+
+def _answer_in(written: str) -> str:
+    """What follows a reply's reasoning, and of that only the code blocks, if it has any."""
+    *reasoning, answer = _REASONING.split(written)
+    is_reasoning_closed = not reasoning or reasoning[-1] == "/"
+    if not is_reasoning_closed:
+        raise UnparsedError("cut off")
+    blocks = [_LANGUAGE_OF_A_BLOCK.sub("", block) for block in answer.split("```")[1::2]]
+    return _AROUND_THE_ANSWER.sub("", "\n".join(blocks) or answer).strip()
 
 
 def _inside_envelopes(values: list[Any]) -> str | None:
@@ -101,16 +109,29 @@ def _read_marks(answer: str, written: str) -> tuple[list[Item], Reply]:
 
 
 def _read_values(values: list[Any], written: str) -> tuple[list[Item], Reply]:
+    is_one_value = len(values) == 1
+    if is_one_value and (marked := _marked_text_in(values[0])):
+        return _read_marks(marked, written)
+    return _items_of(values), Reply(written, may_be_reversed=is_one_value and maps_strings(values[0]))
+
+
+def _marked_text_in(value: Any) -> str | None:
+    """The text with marks that is an object's only value, as in `{"output": "<PER>Ada</PER> left"}`."""
+    pairs = pairs_of(value) or []
+    if len(pairs) != 1:
+        return None
+    [(_, only)] = pairs
+    return only if isinstance(only, str) and unmark(only).spans else None
+
+
+def _items_of(values: list[Any]) -> list[Item]:
     """Objects that follow each other add up. Of lists that differ, none can be chosen."""
-    pairs = pairs_of(values[0]) or []
-    if len(values) == len(pairs) == 1 and isinstance(only := pairs[0][1], str) and unmark(only).spans:
-        return _read_marks(only, written)
     answers = [found for value in values if (found := list(items_in(value)))]
-    are_entities = all(isinstance(value, Pairs) for value in values) and all(len(one) == 1 for one in answers)
-    if not are_entities and any(answer != answers[0] for answer in answers):
+    if all(isinstance(value, Pairs) for value in values) and all(len(answer) == 1 for answer in answers):
+        return [item for [item] in answers]
+    if any(answer != answers[0] for answer in answers):
         raise UnparsedError("several answers that differ")
-    items = [answer[0] for answer in answers] if are_entities else next(iter(answers), [])
-    return items, Reply(written, may_be_reversed=len(values) == 1 and maps_strings(values[0]))
+    return answers[0] if answers else []
 
 
 def named_strings(value: Any, kind: str | None = None) -> set[tuple[str | None, str | None]]:

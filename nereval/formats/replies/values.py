@@ -27,7 +27,8 @@ def with_dicts(value: Any) -> Any:
     if not isinstance(value, Pairs):
         return list(map(with_dicts, value)) if isinstance(value, list) else value
     pairs = [(key, with_dicts(item)) for key, item in value]
-    return found if len(found := dict(pairs)) == len(pairs) else [dict([pair]) for pair in pairs]
+    as_dict = dict(pairs)
+    return as_dict if len(as_dict) == len(pairs) else [{key: item} for key, item in pairs]
 
 
 def values_in(text: str) -> Iterator[Any]:
@@ -41,7 +42,10 @@ def values_in(text: str) -> Iterator[Any]:
 def _end_of(text: str, start: int) -> int:
     depth = 0
     for found in _BRACKET_OR_STRING.finditer(text, start):
-        depth += (found[0] in "[{") - (found[0] in "]}")
+        if found[0] in "[{":
+            depth += 1
+        elif found[0] in "]}":
+            depth -= 1
         if depth > MAX_DEPTH:
             raise UnparsedError("nested too deeply")
         if depth == 0:

@@ -13,10 +13,15 @@ def parse_cell(cell: str) -> Any:
     """The list or mapping in a cell, as JSON or as Python or NumPy prints it. None if it has none."""
     if not opens_a_list(cell):
         return None
-    if found := json_stream.parse([0], [cell]).records:
-        return found[0]
-    text = literals.as_json(cell, commas_optional=True)
-    return next(iter(json_stream.parse([0], [text]).records), None) if text else None
+    found = _parsed(cell)
+    if found is None and (text := literals.as_json(cell, commas_optional=True)):
+        return _parsed(text)
+    return found
+
+
+def _parsed(text: str) -> Any:
+    records = json_stream.parse([0], [text]).records
+    return records[0] if records else None
 
 
 def split_tags(cell: str) -> list[str] | None:

@@ -7,11 +7,14 @@ from typing import Any
 
 from nereval.formats.shared.vocabulary import ON_SPAN, START_KEYS, names_links, normal
 
+SCALARS = (str, int, float, bool)
 _CHUNKS = frozenset(("NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"))
 _LINK = re.compile(
     r"(?:wd:)?Q[0-9]+|\S*(?:wikipedia|wikidata|dbpedia)\.org/\S+|(?:MESH:)?[CD][0-9]{6,9}", re.IGNORECASE
 )
 _NO_LINK = frozenset(("", "_", "-", "O", "NIL", "--NME--"))
+NOT_DONE = ("reject", "ignore")
+"""Prodigy's answers that leave a span or a document out."""
 
 
 def is_list(value: object) -> bool:
@@ -72,3 +75,8 @@ def are_chunks(labels: Iterable[str]) -> bool:
     """Whether tags are syntactic chunks, which never compete with entities."""
     kinds = {label[2:] for label in labels if label != "O"}
     return bool(kinds & {"NP", "VP", "PP"}) and kinds <= _CHUNKS
+
+
+def are_prodigy_answers(values: Iterable[Any]) -> bool:
+    """Whether a column says only that records were accepted, rejected or ignored."""
+    return all(value in (None, "accept", *NOT_DONE) for value in values)

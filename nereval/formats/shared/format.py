@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from nereval.files.source import Parsed, Source
 from nereval.model.annotations import Annotations, Tagging, Unit
@@ -22,9 +22,16 @@ def open_source(file: Any, reading: Reading, *, in_folder: bool = False) -> Sour
     return Source(file, reading.progress, hashed=hashed, named_encoding=reading.encoding, in_folder=in_folder)
 
 
+class Leftovers(Protocol):
+    """Keys that were not read, with their values. See `audit/`."""
+
+    def suspects(self) -> Iterable[Unread]:
+        """Those that could hold annotations. What they say is by the documents' column `position`."""
+
+
 @dataclass(slots=True)
 class Batch:
-    """What a reader found in some lines. The values are raw: `collect` validates them."""
+    """What a reader found in some lines. The values are raw: `Collector` validates them."""
 
     documents: Columns = field(default_factory=dict)
     """A column for `line`, and for any other field of `Document`."""
@@ -43,7 +50,9 @@ class Batch:
     unread: set[str] = field(default_factory=set)
     """Keys and columns that no span or document holds."""
     suspects: list[Unread] = field(default_factory=list)
-    """Those that could hold annotations. What they say is by row of `documents`."""
+    """Those that the reader knows could hold annotations."""
+    leftovers: list[Leftovers] = field(default_factory=list)
+    """Those that the audit has yet to look at."""
     fields: dict[str, str] = field(default_factory=dict)
     """Which key or column each field came from."""
     units: list[tuple[Unit, int]] = field(default_factory=list)
@@ -97,4 +106,6 @@ class Format:
     own_measure: str | None = None
     texts_beside: bool = False
     """The texts are in files of their own, which the hash of the annotations does not cover."""
+    takes_blank_files: bool = False
+    """A blank file is read as this format, though it shows none."""
     writer: Writer | None = None

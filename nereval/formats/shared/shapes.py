@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
-from nereval.model.columns import Columns, concat, group_rows, size_of, take, take_rows
+from nereval.formats.shared.contents import types_in
+from nereval.model.columns import Columns, concat, group_rows, rows_where, size_of, take, take_rows
 
 Form = TypeVar("Form", bound=Hashable)
 POSITION = "position"
@@ -18,7 +20,11 @@ class Shape(NamedTuple):
     positions: Sequence[int]
     columns: dict[Any, list[Any]]
 
-    def take(self, rows: Sequence[int]) -> "Shape":
+    def where(self, mask: Sequence[bool]) -> "Shape":
+        """The records for which the mask is true."""
+        if all(mask):
+            return self
+        rows = rows_where(mask)
         return Shape(take(self.positions, rows), take_rows(self.columns, rows))
 
 
@@ -26,7 +32,7 @@ def by_form(
     records: Sequence[Any], form_of: Callable[[Any], Form]
 ) -> Iterator[tuple[Form, Sequence[int], Sequence[Any]]]:
     """The positions and the records of each form. Every dict has the same form."""
-    if set(map(type, records)) == {dict}:
+    if types_in(records) == {dict}:
         yield form_of(records[0]), range(len(records)), records
         return
     for form, positions in group_rows(map(form_of, records)).items():
@@ -35,20 +41,28 @@ def by_form(
 
 def by_shape(positions: Sequence[int], records: Sequence[Mapping[Any, Any]]) -> list[Shape]:
     """The records of each set of keys."""
-
-    def columns(alike: Sequence[Mapping[Any, Any]]) -> dict[Any, list[Any]]:
-        return {key: list(map(itemgetter(key), alike)) for key in alike[0]}
-
+    # Records mostly share their keys, and trying that is faster than comparing them.
     if len(set(map(len, records))) == 1:
         with suppress(KeyError):
-            return [Shape(positions, columns(records))]
+            return [Shape(positions, _columns(records))]
     groups = group_rows(map(tuple, records)).values()
-    return [Shape(take(positions, rows), columns(take(records, rows))) for rows in groups]
+    return [Shape(take(positions, rows), _columns(take(records, rows))) for rows in groups]
+
+
+def _columns(records: Sequence[Mapping[Any, Any]]) -> dict[Any, list[Any]]:
+    """A column for each key of the first record."""
+    return {key: list(map(itemgetter(key), records)) for key in records[0]}
 
 
 def by_field(positions: Sequence[int], names: Sequence[str], tuples: Sequence[Sequence[Any]]) -> Columns:
-    """Tuples of one length as the columns of the first names."""
-    return {POSITION: positions, **dict(zip(names, map(list, zip(*tuples, strict=True)), strict=False))}
+    """Tuples as the columns of the first names. What a shorter one lacks is None."""
+    columns = map(list, zip_longest(*tuples))
+    return {POSITION: positions, **dict(zip(names, columns, strict=False))}
+
+
+def owners_of(lists: Sequence[Sequence[Any]]) -> list[int]:
+    """For each item of the lists, which list it is in."""
+    return [index for index, items in enumerate(lists) for _ in items]
 
 
 def in_record_order(parts: Iterable[Columns]) -> Columns:

@@ -99,6 +99,8 @@ _MEASUREMENT_WORDS = _set_of(
     "status code format path file dir cost model version schema"
 )
 """A key that ends in one of these, as `response_time` does, is about an answer and is none."""
+SYSTEM_KEYS = _set_of("model model_name system seed run checkpoint")
+"""Keys that tell several systems' answers in one file apart."""
 _GOLD_WORDS = _set_of("gold true truth reference expected num n")
 _TYPE_WORDS = ("category", "class", "type", "label", "kind")
 """On a span, these name its type."""

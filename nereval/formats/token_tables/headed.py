@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from nereval.files import delimited
 from nereval.files.source import Parsed, Source
-from nereval.formats.detection.field_names import FieldNames
+from nereval.formats.detection.record_kinds import RecordKinds
 from nereval.formats.detection.token_lists import is_word_piece
 from nereval.formats.shared.cells import holds_a_list
 from nereval.formats.shared.contents import is_container
@@ -43,9 +43,10 @@ class _Row(NamedTuple):
 
 
 def _span_signs(names: Sequence[str], reading: Reading) -> _SpanSigns:
-    fields = FieldNames.of(reading).key_map(tuple(names), on_span=True).paths.keys()
-    has_offsets = fields >= {"start", "end"}
-    return _SpanSigns(has_offsets, could_be_spans=has_offsets or fields >= {"docid", "text", "type"})
+    kinds = RecordKinds.of(reading)
+    return _SpanSigns(
+        kinds.as_span(names).has("start", "end"), kinds.could_be_spans_rather_than_tokens(names)
+    )
 
 
 def are_token_rows(names: Sequence[str], rows: Sequence[Sequence[str]], reading: Reading) -> bool:

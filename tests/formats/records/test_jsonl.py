@@ -75,16 +75,16 @@ def test_a_bad_line_is_named(write, before, line, cause):
         ({"spans": [[0, 3, "X"]], "model": {"found": [[0, 3, "X"]]}}, "model.found"),
         ({"tokens": ["a"], "tags": ["O"], "system": ["B-X"]}, "system"),
         ({"tokens": ["a"], "ner_tags": [0], "preds": [1]}, "preds"),
-        ({"tokens": ["a"], "y": [1]}, "tags=y"),
-        ({"id": 1, "data": {"text": "Ada", "entities": [[0, 3, "X"]]}}, "spans=data.entities"),
-        ({"tokens": [{"text": "Ada", "ner": "B-X"}]}, "tags=tokens.ner"),
-        ({"id": 1, "sentences": [{"ents": []}, {"ents": [[0, 3, "X"]]}]}, "spans=sentences.ents"),
-        ({"docid": 1, "from": 0, "to": 3, "kind": "X"}, "end=to"),
-        ({"text": "Ada", "r": {"ner": [{"value": [{"start": 0, "end": 3}]}]}}, "spans=r.ner.value"),
+        ({"tokens": ["a"], "y": [1]}, '"tags": "y"'),
+        ({"id": 1, "data": {"text": "Ada", "entities": [[0, 3, "X"]]}}, '"spans": "data.entities"'),
+        ({"tokens": [{"text": "Ada", "ner": "B-X"}]}, '"tags": "tokens.ner"'),
+        ({"id": 1, "sentences": [{"ents": []}, {"ents": [[0, 3, "X"]]}]}, '"spans": "sentences.ents"'),
+        ({"docid": 1, "from": 0, "to": 3, "kind": "X"}, '"end": "to"'),
+        ({"text": "Ada", "r": {"ner": [{"value": [{"start": 0, "end": 3}]}]}}, '"spans": "r.ner.value"'),
     ],
 )
 def test_lists_that_need_a_choice(record, named):
-    with pytest.raises(InputError, match=f' field=.*"{named}"'):
+    with pytest.raises(InputError, match=f" field=.*{named}"):
         nereval.read([record])
 
 
@@ -156,3 +156,23 @@ def test_pipeline_output_as_lists(write):
     for content in ([[], found], json.dumps([[], found])):
         assert nereval.read(write("f", content)).spans == [Span(1, 0, 3, "PER")]
     assert nereval.read(write("f", [found])).spans == nereval.read(found).spans == [Span(0, 0, 3, "PER")]
+
+
+def test_a_span_line_without_a_docid_among_documents_is_an_error():
+    with pytest.raises(InputError, match="item 2: docid is missing"):
+        nereval.read([{"id": "a", "spans": [[0, 3, "X"]]}, {"start": 0, "end": 3}])
+
+
+def test_a_batch_api_may_answer_in_several_files(write):
+    for name in "ab":
+        reply = {"status_code": 200, "body": {"choices": [{"message": {"content": '{"PER": ["Ada"]}'}}]}}
+        path = write(f"run/{name}.jsonl", [{"custom_id": name, "response": reply, "error": None}])
+    gold = [{"id": name, "text": "Ada left", "spans": [[0, 3, "PER"]]} for name in "ab"]
+    assert counts(nereval.score(gold, path.parent)) == (2, 0, 0)
+
+
+def test_a_notice_names_only_the_first_of_very_many_unread_keys():
+    records = [{"id": n, "text": "Ada", "spans": [], f"k{n}": ["Ada"]} for n in range(50)]
+    [notice] = nereval.read(records).notices
+    assert notice.count == 50 and "'k19'" in notice.message and "'k20'" not in notice.message
+    assert notice.message.endswith("So could 30 more keys.")
