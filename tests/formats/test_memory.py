@@ -73,7 +73,7 @@ def test_a_corpus_keeps_how_its_tags_were_read():
 def test_arrays_and_generators():
     gold, pred = np.array([[-100, 1, 2, 0]]), (row for row in np.array([[1, 1, 2, 0]]))
     assert counts(nereval.score(gold, pred, tag_names={0: "O", 1: "B-X", 2: "I-X"})) == (1, 0, 0)
-    with pytest.raises(InputError, match="--tag-names"):
+    with pytest.raises(InputError, match="tag_names="):
         nereval.score(gold, gold)
 
 

@@ -215,7 +215,7 @@ def test_word_pieces():
     assert extents(corpus) == [(1, 3, "PER"), (3, 4, "PER"), (5, 6, "PER"), (6, 7, "LOC")]
     assert corpus.spans[0].score == pytest.approx(0.15)
     unnamed = [pieces[0] | {"entity": "LABEL_1"}]
-    with pytest.raises(InputError, match="--tag-names"):
+    with pytest.raises(InputError, match="tag_names="):
         nereval.read([unnamed])
     assert extents(nereval.read(unnamed, tag_names="O,B-X")) == [(1, 2, "X")]
 

@@ -235,7 +235,7 @@ def test_documents_in_another_order_under_an_unknown_id():
 
 
 def test_two_models_in_one_file():
-    with pytest.raises(InputError, match="--field annotator=model --annotator m0"):
+    with pytest.raises(InputError, match=r'field={"annotator": "model"}, annotator="m0"'):
         nereval.score(GOLD, [TEXT | {"model": f"m{n}", "spans": [span]} for n, span in enumerate(SPANS)])
     lines = [
         {"docid": "a", "span": span[:2], "type": span[2], "model": f"m{n}"} for n, span in enumerate(SPANS)
@@ -255,6 +255,6 @@ def test_offsets_that_count_within_sentences():
 
 def test_a_chat_reply_gets_the_flag_that_reads_it():
     choices = [{"index": 0, "message": {"role": "assistant", "content": '{"PER": ["Ada"]}'}}]
-    with pytest.raises(InputError, match="--field response=choices"):
+    with pytest.raises(InputError, match=r'field={"response": "choices"}'):
         nereval.score(GOLD, [TEXT | {"choices": choices}])
     assert nereval.score(GOLD, [TEXT | {"choices": choices}], field="response=choices").micro.tp == 1

@@ -53,7 +53,7 @@ def test_long_ids_never_pass_through_a_float(write, before, digits):
         (json.dumps(SPAN | {"end": 3.5}), "whole number"),
         (json.dumps(SPAN | {"start": False}), "whole number"),
         (json.dumps(SPAN | {"docid": 1.45719e18}), "rounded"),
-        (json.dumps(SPAN | {"label": "LOC"}), "--field type"),
+        (json.dumps(SPAN | {"label": "LOC"}), 'field=."type"'),
         (json.dumps(SPAN | {"score": "high"}), "finite"),
         (json.dumps({"start": 0, "end": 3}), "docid is missing"),
         (json.dumps({"what": 1}), "known"),
