@@ -16,10 +16,12 @@ from nereval.model.arguments import Argument, by_interface
 from nereval.model.corpus import Corpus
 from nereval.model.notice import Notice, reported, summed
 from nereval.model.problems import InputError, raise_all
+from nereval.model.result import Input
 from nereval.model.runtime import entry_point
 from nereval.model.values import UNTYPED, is_path, natural
 from nereval.options.schema import OPTIONS, Options
 from nereval.options.settings import Settings
+from nereval.prepare.aligned import Side
 from nereval.prepare.target import Context
 from nereval.tags import is_tag
 from nereval.tasks.check import lint
@@ -61,7 +63,7 @@ def check(
     files = _read_all(given, gold_context)
     types = _type_counts(files)
     notices = _findings(files, types)
-    faults = sum(notice.count for notice in reported(notices) if notice.code in FAULTS)
+    faults = _count_faults(notices)
     loaded = [file.whole for file in files]
     sides = [part.gold for file in files for part in file.parts]
     if runs:
@@ -69,13 +71,12 @@ def check(
         names = list(common_measures(aligned.values(), names))
         suspects = find_suspects(aligned, measure_of(names[0]))
         notices += reported(chain.from_iterable(run.notices for run in aligned.values()))
-        described = [side.described("gold") for side in sides]
-        described += [run.pred.described("pred") for run in aligned.values()]
+        described = _described(sides, "gold") + _described((run.pred for run in aligned.values()), "pred")
     else:
         require_names_used(context, loaded)
         suspects = []
         notices += unused_in(context.settings, [side.whole for side in sides])
-        described = [side.described("input") for side in sides]
+        described = _described(sides, "input")
     counts = list(map(Checked.counts, files))
     return Check(
         signature=str(Signature.of(context, map(digest_of, loaded), measures=names[:1])),
@@ -120,6 +121,14 @@ def _read_all(given: Mapping[str, Any], context: Context) -> list[Checked]:
             errors += [error, *error.others]
     raise_all(errors)
     return files
+
+
+def _described(sides: Iterable[Side], role: str) -> list[Input]:
+    return [side.described(role) for side in sides]
+
+
+def _count_faults(notices: Iterable[Notice]) -> int:
+    return sum(notice.count for notice in reported(notices) if notice.code in FAULTS)
 
 
 def _type_counts(files: Sequence[Checked]) -> Counter[str]:
