@@ -61,7 +61,7 @@ def _parsed(text: str) -> dict[str, Any]:
     try:
         data = orjson.loads(text)
     except orjson.JSONDecodeError as error:
-        remedy = "Name a file that --json wrote, and check that it is whole."
+        remedy = "Name a file that holds a result as JSON, and check that it is whole."
         raise InputError(f"this is not valid JSON: {error.msg}.", remedy, line=error.lineno) from None
     if not (isinstance(data, dict) and "schema" in data and "signature" in data):
         raise _not_a_result()
@@ -69,7 +69,9 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def _not_a_result() -> InputError:
-    return InputError("this is not a result.", "Name a file that --json wrote. nereval.read reads spans.")
+    return InputError(
+        "this is not a result.", "Name a file that holds a result as JSON. nereval.read reads spans."
+    )
 
 
 def _class_of(data: dict[str, Any]) -> type[Result]:
