@@ -63,6 +63,14 @@ class Items:
     def where(self, mask: Iterable[object]) -> "Items":
         return self.take(rows_where(mask))
 
+    def without_other_spans(self) -> "Items":
+        """The same items, over a table of only their own spans."""
+        rows = [row for row in (*self.gold_rows, *self.pred_rows) if row is not None]
+        new_row: dict[int | None, int] = {row: index for index, row in enumerate(rows)}
+        gold_rows = list(map(new_row.get, self.gold_rows))
+        pred_rows = list(map(new_row.get, self.pred_rows))
+        return Items(self.spans.take(rows), self.kinds, gold_rows, pred_rows)
+
     def in_order(self) -> "Items":
         """The items by document and place."""
         keys = list(zip(self.spans.take(self.lead_rows).sort_keys(), self.kinds, strict=True))

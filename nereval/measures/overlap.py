@@ -54,6 +54,10 @@ def largest_matching(
             continue
         if min_iou or any(span.fragments for span in golds + preds):
             found = _by_graph(sorted(golds), sorted(preds), min_iou)
+        elif len(golds) == 1 and len(preds) == 1:
+            # Most groups are of this size, and the sweep would take several times as long on them.
+            overlap = golds[0].start < preds[0].end and preds[0].start < golds[0].end
+            found = [(golds[0], preds[0])] if overlap else []
         else:
             found = _by_earliest_end(sorted(golds), sorted(preds))
         for gold_span, pred_span in found:

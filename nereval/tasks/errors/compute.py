@@ -106,6 +106,9 @@ def _first_of_each_class(items: Items, most: int) -> tuple[Items, int]:
 
 
 def _listed(run: AlignedCorpora, items: Items, alignment: Alignment) -> list[ErrorItem]:
+    if 10 * len(items.kinds) < len(items.spans) and not alignment.uncovered:
+        # A summary lists few spans, and the rest need no excerpt. `uncovered` takes the old rows.
+        items = items.without_other_spans()
     excerpts = Excerpts(run, items.spans)
     docids = take(items.spans.docid, items.lead_rows)
     columns = zip(items.kinds, items.details(), docids, items.gold_rows, items.pred_rows, strict=True)
