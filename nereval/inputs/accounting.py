@@ -6,7 +6,7 @@ from itertools import chain
 
 from nereval.formats.replies.reader import named_strings
 from nereval.model.annotations import Annotations
-from nereval.model.arguments import Argument
+from nereval.model.arguments import Argument, by_interface
 from nereval.model.columns import group_rows
 from nereval.model.document import Document
 from nereval.model.notice import Notice, option_of, unused_option
@@ -129,7 +129,10 @@ def _unused_types(settings: Settings, types: set[str], known: str) -> Iterator[N
                 yield unused_option(Argument("min_score", {kind: as_typed}), known)
     for kind in settings.ignore_type:
         if kind not in types:
-            hint = " Repeat the flag for each type." if "," in kind else ""
+            several = by_interface(
+                shell="Repeat the flag for each type.", python="Pass several types as a list."
+            )
+            hint = f" {several}" if "," in kind else ""
             yield unused_option(Argument("ignore_type", kind), known + hint)
 
 
