@@ -35,7 +35,8 @@ _BY_OWN_KEY: dict[str, type[Result]] = {
     "format": Converted,
 }
 """Releases 1.0 and 1.1 wrote no `kind`. A result of theirs is of the first class whose key it has."""
-_BY_KIND = {result.kind: result for result in _BY_OWN_KEY.values()}
+_RESULTS = (Report, TokenReport, Comparison, Benchmark, Errors, Check, Agreement, Merged, Converted)
+_BY_KIND = {result.kind: result for result in _RESULTS}
 _SCORE_BY_KEYS = {
     frozenset(field.name for field in fields(score)): score for score in (Score, BetaScore, Rates, BetaRates)
 }
