@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from nereval import labels
     from nereval.compat.huggingface import compute_metrics
     from nereval.inputs.single import read
+    from nereval.layouts.model import Layout
     from nereval.model.corpus import Corpus
     from nereval.model.counts import Counts, Score
     from nereval.model.document import Document
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "compat.huggingface": "compute_metrics",
     "inputs.single": "read",
+    "layouts.model": "Layout",
     "model.corpus": "Corpus",
     "model.counts": "Counts Score",
     "model.document": "Document",
@@ -85,12 +87,11 @@ _HOMES = {
 }
 
 __all__ = [
-    "Accumulator", "Agreement", "Benchmark", "Check", "Comparison", "Corpus", "Counts", "Document", "Errors",
-    "InputError", "Merged", "Notice", "Report", "Review", "Score", "Span", "TokenReport", "__version__",
-    "agree",
-    "benchmark", "check", "compare", "compute_metrics", "convert", "errors", "f1_ner", "f1_nerd", "labels",
-    "load_result", "merge", "plot", "precision_ner", "precision_nerd", "read", "recall_ner", "recall_nerd",
-    "report", "score", "score_tokens",
+    "Accumulator", "Agreement", "Benchmark", "Check", "Comparison", "Corpus", "Counts", "Document",
+    "Errors", "InputError", "Layout", "Merged", "Notice", "Report", "Review", "Score", "Span",
+    "TokenReport", "__version__", "agree", "benchmark", "check", "compare", "compute_metrics", "convert",
+    "errors", "f1_ner", "f1_nerd", "labels", "load_result", "merge", "plot", "precision_ner",
+    "precision_nerd", "read", "recall_ner", "recall_nerd", "report", "score", "score_tokens",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

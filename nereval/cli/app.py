@@ -11,10 +11,10 @@ import typer
 from nereval.cli import config, console, listings, output
 from nereval.cli.commands import COMMANDS, Command
 from nereval.cli.flags import GATES, INPUT
+from nereval.files.source import Progress
 from nereval.model.arguments import flag_of, in_shell
 from nereval.model.problems import InputError
 from nereval.model.version import __version__
-from nereval.options.schema import Progress
 
 _GROUPS = (
     None,

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from nereval.cli import console
-from nereval.files.source import Source
+from nereval.files.source import Progress, Source
 from nereval.model.problems import InputError, suggest
-from nereval.options.schema import FILE_OPTIONS, OPTIONS, Progress
+from nereval.options.schema import OPTIONS, files_named
 
 KEYS = ("measures", *(name for name, option in OPTIONS.items() if option.help))
 _OWN = "nereval.toml"
 _SHARED = "pyproject.toml"
-_FOR_BOTH_SIDES = {"input_format": "format", "encoding": "encoding", "scheme": "scheme"}
+_FOR_BOTH_SIDES = {"input_format": "format", "encoding": "encoding", "scheme": "scheme", "layout": "layout"}
 
 
 def settings_for(
@@ -74,7 +74,8 @@ def _by_keyword(table: dict[str, Any], folder: Path) -> dict[str, Any]:
             raise InputError(f"there is no setting {written!r}.", remedy)
         if key in found:
             raise InputError(f"{key} is set twice.", "Keep one.")
-        found[key] = str(folder / value) if key in FILE_OPTIONS and isinstance(value, str) else value
+        found[key] = value
+    found |= {key: str(folder / path) for key, path in files_named(found).items()}
     return found
 
 

@@ -10,10 +10,10 @@ from functools import partial
 from typing import TextIO
 
 from nereval.files.output import write_error
+from nereval.files.source import Progress
 from nereval.model.display import printable, wrapped
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError
-from nereval.options.schema import Progress
 
 _STYLES = {
     "title": "bold cyan",

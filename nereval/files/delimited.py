@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, compress, islice, repeat
 from operator import add
@@ -76,9 +76,32 @@ def find_header(
         for delimiter in dict.fromkeys(delimiters):
             names = _names_in(line, delimiter)
             if len(names) > 1 and accept(names):
-                padded = line.count(f"{delimiter} ") >= len(names) - 1
-                return Header(number, delimiter, names, quoted='"' in line, padded=padded)
+                return _header_of(number, line, delimiter)
     return None
+
+
+def header_naming(source: Source, keys: Collection[str]) -> Header | None:
+    """The first of the opening lines that has the most of some keys as cells, or else the very first."""
+    headers = [
+        _header_of(number, line, delimiter)
+        for number, line in source.sample
+        if len(line) <= 10_000
+        for delimiter in "\t,;|"
+    ]
+    return max(
+        headers, key=lambda one: (len(set(one.names) & set(keys)), -one.line, len(one.names)), default=None
+    )
+
+
+def _header_of(number: int, line: str, delimiter: str) -> Header:
+    names = _names_in(line, delimiter) or (line,)
+    padded = len(names) > 1 and line.count(f"{delimiter} ") >= len(names) - 1
+    return Header(number, delimiter, names, quoted='"' in line, padded=padded)
+
+
+def has_bare_quotes(source: Source, header: Header) -> bool:
+    """Between tabs, JSON with bare quotes shows that a quote at the start of a text is a part of it."""
+    return header.delimiter == "\t" and any(re.search(r'\t\[[\[{]?"[^"]', line) for _, line in source.sample)
 
 
 def _names_in(line: str, delimiter: str) -> tuple[str, ...]:

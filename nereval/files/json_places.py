@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+
+from nereval.model.problems import InputError, brief
 
 _SKIP = json.JSONDecoder(parse_int=len, parse_float=len, object_pairs_hook=len).raw_decode
 _KEY = json.JSONDecoder().raw_decode
@@ -41,3 +43,41 @@ def keys_and_lines(text: str, path: Iterable[str], first_line: int) -> list[tupl
         counted = start
         found.append((key, line))
     return found
+
+
+def lines_at(text: str, way: Sequence[str | int | None], first_line: int) -> list[int]:
+    """The line of each value that some steps lead to in a valid JSON text. None stands for every part."""
+    line_end = "\n" if "\n" in text else "\r"
+    lines, line, counted = [], first_line, 0
+    try:
+        for start in _starts(text, 0, way):
+            line += text.count(line_end, counted, start)
+            counted = start
+            lines.append(line)
+    except _RepeatedKeyError as error:
+        line = first_line + text.count(line_end, 0, error.at)
+        raise InputError(
+            f"the key {brief(error.key)} comes again.", "Give each record one key.", line=line
+        ) from None
+    return lines
+
+
+class _RepeatedKeyError(Exception):
+    """Parsing keeps only the last value of a key that comes twice, so a record would be lost."""
+
+    def __init__(self, key: str, at: int) -> None:
+        self.key, self.at = key, at
+
+
+def _starts(text: str, at: int, way: Sequence[str | int | None]) -> Iterator[int]:
+    if not way:
+        yield at
+    elif text[at] in "[{":
+        step, *rest = way
+        seen = set()
+        for index, (key, start) in enumerate(_parts(text, at)):
+            if step is None or step == (index if key is None else key):
+                if key is not None and key in seen:
+                    raise _RepeatedKeyError(key, start)
+                seen.add(key)
+                yield from _starts(text, start, rest)

@@ -62,7 +62,18 @@ def texts_of_records(source: Source, *, peek: bool = False) -> Iterator[tuple[Se
     """Batches of the records as they are written, with the lines on which they start."""
     if is_line_based(source):
         return source.filled_batches(peek=peek)
+    return values_or_items(source, peek=peek)
+
+
+def values_or_items(source: Source, *, peek: bool = False) -> Iterator[tuple[Sequence[int], list[str]]]:
+    """Batches of the texts of a file's values, however they are indented, or of its one array's items."""
     return _Splitter(source.chunks(peek=peek)).batches()
+
+
+def has_a_value_a_line(source: Source) -> bool:
+    """Whether the first line is a whole JSON value, and another line follows."""
+    first, *rest = re.split(r"[\r\n]", source.opening, maxsplit=1)
+    return bool(rest and rest[0].strip()) and _is_whole(first)
 
 
 def is_line_based(source: Source) -> bool:

@@ -17,7 +17,9 @@ from typing import IO, Any, NamedTuple
 from nereval.files import archive, encoding
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError
-from nereval.options.schema import Progress
+
+Progress = Callable[[str, int, int | None], object]
+"""Called with a file's name, the bytes read so far and its size."""
 
 STDIN = "-"
 STDIN_NAME = "<stdin>"

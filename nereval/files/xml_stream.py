@@ -31,7 +31,18 @@ class Element:
 
 
 def children_of_root(source: Source) -> Iterator[Element]:
-    """Each element under the root, whole. The limits on a JSON record hold for each."""
+    """Each element under the root, whole."""
+    return _elements(source, depth=1)
+
+
+def root_of(source: Source) -> Element:
+    """The root element, whole."""
+    [root] = _elements(source, depth=0)
+    return root
+
+
+def _elements(source: Source, depth: int) -> Iterator[Element]:
+    """Each element that lies within so many others. The limits on a JSON record hold for each."""
     from xml.parsers import expat
 
     parser = expat.ParserCreate()
@@ -47,13 +58,13 @@ def children_of_root(source: Source) -> Iterator[Element]:
 
     def end(name: str) -> None:
         element = unclosed.pop()
-        if len(unclosed) > 1:
+        if len(unclosed) > depth:
             unclosed[-1].children.append(element)
-        elif unclosed:  # only the root is still open
+        elif len(unclosed) == depth:
             finished.append(element)
 
     def characters(text: str) -> None:
-        if len(unclosed) > 1:
+        if len(unclosed) > depth:
             unclosed[-1].pieces.append(text)
 
     def refuse_entity(name: str, *details: object) -> NoReturn:

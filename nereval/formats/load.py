@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ from nereval.files import folders
 from nereval.files.source import Source, name_of
 from nereval.formats.collecting.collector import Collector
 from nereval.formats.detect import format_of
-from nereval.formats.shared.format import open_source
+from nereval.formats.shared.format import Batch, open_source
 from nereval.model.annotations import Annotations
 from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.problems import InputError
@@ -21,19 +22,25 @@ def load(data: Any, reading: Reading, name: str) -> Annotations:
     """Read an input, leaving its tags undecoded. `name` stands in messages where there is no file."""
     corpus = getattr(data, "corpus", data)
     if isinstance(corpus, Corpus):
-        return _overridden(from_corpus(corpus), reading)
+        return _overridden(from_corpus(corpus), replace(reading, layout=None))
     name = name_of(data) if is_path(data) else f"<{name}>"
     collector = Collector(reading)
     try:
         if paths := _paths_in(data):
             return read_paths(paths, name, reading, collector)
-        # Imported here, since a run on files has no use for it.
-        from nereval.formats import memory
-
-        collector.add(memory.read(data, reading), name)
+        collector.add(_read_memory(data, reading), name)
         return collector.finish(name)
     except InputError as error:
         raise error.at(name) from None
+
+
+def _read_memory(data: Any, reading: Reading) -> Iterable[Batch]:
+    # Imported here, since a run on files has no use for them.
+    from nereval.formats import memory, starts
+
+    if reading.layout:
+        return starts.read_objects(data, reading.layout, reading)
+    return memory.read(data, reading)
 
 
 def _paths_in(data: Any) -> list[Any]:
@@ -72,7 +79,8 @@ def _overridden(given: Annotations, reading: Reading) -> Annotations:
 
 def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collector) -> Annotations:
     """Read files, folders, archives and patterns as one input."""
-    if len(paths) == 1 and (folder := folders.folder_at(paths[0])) is not None:
+    folder = folders.folder_at(paths[0]) if len(paths) == 1 and not reading.layout else None
+    if folder is not None:
         # Imported here, since a run on files has no use for it.
         from nereval.formats.readers import brat
 

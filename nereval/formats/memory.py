@@ -1,46 +1,23 @@
 """Data that is already in memory. Other libraries' objects are known by what they can do, never imported."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import is_dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 from nereval.formats.detection.field_names import FieldNames
 from nereval.formats.detection.record_kinds import RecordKinds
-from nereval.formats.objects import plain
+from nereval.formats.objects import plain, rows_of
 from nereval.formats.records.reader import read_records
 from nereval.formats.rows import accounted, in_batches, numbered, read_rows
 from nereval.formats.shared.contents import types_in
 from nereval.formats.shared.format import Batch
-from nereval.formats.shared.spacy_records import is_spacy_doc
 from nereval.formats.shared.vocabulary import TAG_LISTS, normal
 from nereval.formats.wrappers import Contents, unwrap
 from nereval.model.annotations import Tagging
-from nereval.model.problems import InputError, brief, listed
+from nereval.model.problems import InputError, listed
 from nereval.options.settings import Reading
 from nereval.tags import MASKED, PLAIN, is_tag
-
-
-def rows_of(data: Any) -> Iterable[Any]:
-    """The rows of a table of pandas, Polars or Arrow, the items of a list, or one object alone."""
-    rows: Iterable[Any]
-    if hasattr(data, "iloc") and hasattr(data, "columns"):
-        has_named_index = any(name and name not in data.columns for name in data.index.names)
-        frame = data.reset_index() if has_named_index else data
-        rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    elif hasattr(data, "iter_rows"):
-        rows = data.iter_rows(named=True)
-    elif hasattr(data, "to_pylist"):
-        rows = data.to_pylist()
-    elif is_spacy_doc(data) or hasattr(data, "model_dump") or is_dataclass(data):
-        rows = [data]
-    elif isinstance(data, Iterable) and not isinstance(data, bytes):
-        rows = data
-    else:
-        raise InputError(
-            f"{brief(data)} is not annotations.", "Pass a path, or a list of spans or documents."
-        )
-    return rows
 
 
 def _with_tag_names(data: Any, reading: Reading) -> Reading:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import is_dataclass
 from enum import Enum
 from types import NoneType
 from typing import Any
@@ -114,3 +115,25 @@ def _is_reference(name: str, item: Any) -> bool:
         return not all(isinstance(one, str) for one in item)
     is_plain = isinstance(item, str | int | float | list | tuple | Mapping | Enum | None)
     return not is_plain and not hasattr(item, "tolist")
+
+
+def rows_of(data: Any) -> Iterable[Any]:
+    """The rows of a table of pandas, Polars or Arrow, the items of a list, or one object alone."""
+    rows: Iterable[Any]
+    if hasattr(data, "iloc") and hasattr(data, "columns"):
+        has_named_index = any(name and name not in data.columns for name in data.index.names)
+        frame = data.reset_index() if has_named_index else data
+        rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    elif hasattr(data, "iter_rows"):
+        rows = data.iter_rows(named=True)
+    elif hasattr(data, "to_pylist"):
+        rows = data.to_pylist()
+    elif is_spacy_doc(data) or hasattr(data, "model_dump") or is_dataclass(data):
+        rows = [data]
+    elif isinstance(data, Iterable) and not isinstance(data, bytes):
+        rows = data
+    else:
+        raise InputError(
+            f"{brief(data)} is not annotations.", "Pass a path, or a list of spans or documents."
+        )
+    return rows

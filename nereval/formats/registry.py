@@ -30,6 +30,12 @@ class Entry:
         found: Format = import_module(f"nereval.formats.readers.{self.module}").FORMAT
         return found
 
+    def recognises(self, source: Source, reading: Reading) -> bool:
+        if not self.clue(source, reading):
+            return False
+        sniff = self.load().sniff
+        return sniff is not None and sniff(source, reading)
+
 
 def _magic(pattern: bytes) -> Clue:
     return lambda source, reading: re.match(pattern, source.magic)

@@ -23,7 +23,8 @@ def refuse_unread_run(aligned: AlignedCorpora) -> None:
     """Refuse a run with an unread answer if nothing else was read, or if what was read is a copy of gold."""
     run = aligned.pred.whole
     unread = [found for found in run.provenance.suspects if found.is_answer]
-    if not unread:
+    # A layout states which key holds the answer.
+    if not unread or run.provenance.layout:
         return
     if not run.spans:
         cause = f"no span was read, and {listed(found.key for found in unread)} could hold the run's answers."

@@ -58,6 +58,8 @@ class Provenance:
     """The hash of texts that lie beside the annotation files."""
     unannotated: dict[str, Any] = field(default_factory=dict)
     """The stretches of each document, in code points, of which the annotation is missing."""
+    layout: str | None = None
+    """The name of the layout that the user stated for it."""
     content: str | None = None
     """In a `Corpus`, the hash of what it held when it was read. An edit makes `digest` void."""
 

@@ -20,6 +20,7 @@ CODES = (
     "duplicate-document",
     "duplicate-span",
     "edge-whitespace",
+    "failed-request",
     "few-trials",
     "identical-seeds",
     "inconsistent-label",
@@ -94,6 +95,15 @@ def notice(
 ) -> list[Notice]:
     """A notice of `count` findings, or none of none. Only the first places are drawn from `places`."""
     return [Notice(code, message, count, file, list(islice(places, KEPT_PLACES)))] if count else []
+
+
+def failed_requests(places: Iterable[str], count: int) -> list[Notice]:
+    """The notice for records that have an error in place of annotations."""
+    message = (
+        "Records have an error in place of annotations. They predict nothing, so their documents' spans "
+        "are missed. Send those requests again."
+    )
+    return notice("failed-request", None, message, places, count)
 
 
 def unused_option(option: Argument, why: str) -> Notice:

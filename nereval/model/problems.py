@@ -81,11 +81,16 @@ def listed(values: Iterable[object], most: int = 8) -> str:
     return ", ".join(map(brief, items[:most])) + (", ..." if len(items) > most else "")
 
 
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that a word may be a misspelling of."""
+    return next(iter(get_close_matches(word, list(choices), n=1)), None)
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The remedy for a name that is none of the choices."""
     names = list(choices)
-    if close := get_close_matches(word, names, n=1):
-        return f"Did you mean {close[0]}?"
+    if close := nearest(word, names):
+        return f"Did you mean {close}?"
     return f"Choose from: {', '.join(names)}."
 
 

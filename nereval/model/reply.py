@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from nereval.model.runtime import default_missing_fields
+
 
 @dataclass(frozen=True, slots=True)
 class Reply:
@@ -18,10 +20,12 @@ class Reply:
     """Marks without a partner, which are a fault unless the document has them too."""
     may_be_reversed: bool = False
     """It maps strings to strings, and only the text can show which of the two are the types."""
+    is_settled: bool = False
+    """It was read under a layout, so the text decides nothing, and a failed one gave no spans."""
 
     def repeats(self, text: str | None) -> bool:
         """Whether the reply is the text itself, and so found nothing."""
-        return text is not None and _visible(self.written) == _visible(text)
+        return not self.is_settled and text is not None and _visible(self.written) == _visible(text)
 
     def failure(self, text: str | None) -> str | None:
         """Why the reply predicts nothing for a document with that text, if it failed."""
@@ -43,6 +47,9 @@ class Reply:
         # A reply of marks alone lists the entities, and may happen to list the text's first words.
         marked = sum(len(_visible(unmarked[start:end])) for start, end in self.marks)
         return stops_early and len(copied) > marked
+
+
+default_missing_fields(Reply)
 
 
 def _visible(text: str | None) -> str:

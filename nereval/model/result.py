@@ -44,6 +44,8 @@ class Input(Model):
     """Our names to the input's."""
     unread: list[str]
     """The keys and columns that could hold annotations and were not read."""
+    layout: str | None = None
+    """The name of the layout that was stated for it."""
 
     @classmethod
     def of(cls, role: str, given: Annotations, unit: str | None = None) -> "Input":
@@ -57,6 +59,7 @@ class Input(Model):
             unit=unit or given.unit,
             fields=dict(sorted(provenance.fields.items())),
             unread=[found.key for found in provenance.suspects],
+            layout=provenance.layout,
         )
 
     def __str__(self) -> str:
@@ -67,7 +70,9 @@ class Input(Model):
         if self.unit:
             summary.append(f"{self.unit} offsets")
         parts = [", ".join(summary)]
-        if renamed := [f"{name}={key}" for name, key in self.fields.items() if name != key]:
+        if self.layout:
+            parts.append(f"layout {self.layout}")
+        elif renamed := [f"{name}={key}" for name, key in self.fields.items() if name != key]:
             parts.append(" ".join(renamed))
         if self.unread:
             parts.append(f"unread: {', '.join(self.unread)}")

@@ -133,3 +133,10 @@ def _strings(names: list[Any]) -> tuple[str, ...]:
     if not all(isinstance(name, str) for name in names):
         raise ValueError("Input should be a valid string")
     return tuple(map(str, names))
+
+
+def layout(value: object) -> object:
+    # Imported here, since most runs have no layout.
+    from nereval.layouts.loading import load_layout
+
+    return load_layout(value)

@@ -7,20 +7,25 @@ and a part of the signature. None stands for the default.
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Annotated, Any, Literal, TypedDict, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, Union, get_args
 
 from pydantic import Field
 
+from nereval.files.source import Progress
+from nereval.layouts.bundled import is_bundled
 from nereval.model.annotations import Repair, Unit
+from nereval.model.values import is_path
 from nereval.options import parsing
 from nereval.tags import to_scheme
 
+if TYPE_CHECKING:
+    from nereval.layouts.model import Layout
+
 End = Literal["exclusive", "inclusive"]
-Progress = Callable[[str, int, int | None], object]
-"""Called with a file's name, the bytes read so far and its size."""
 _Names = str | Iterable[str] | None
 _Ids = str | int | Iterable[str | int] | None
 _Pairs = Mapping[Any, Any] | _Names
+_Layout = Union[str, os.PathLike[str], Mapping[str, Any], "Layout", None]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,6 +79,12 @@ _FIELD = Option(
     repeatable=True,
     parse=parsing.fields,
 )
+_LAYOUT = Option(
+    _READING,
+    "LAYOUT",
+    "Where the annotations are: a layout file, or a bundled layout's name. Nothing is guessed.",
+    parse=parsing.layout,
+)
 _SCHEME = Option(_TAGS, "NAME", "{schemes}. Default: detected.", parse=to_scheme)
 _UNIT = Option(_OFFSETS, "UNIT", "char, utf16, byte or token. Default: as the input shows.")
 _END = Option(_OFFSETS, "KIND", "exclusive or inclusive. Default: the format's.")
@@ -99,6 +110,9 @@ class ReadingOptions(TypedDict, total=False):
     field: Annotated[_Pairs, _FIELD]
     gold_field: Annotated[_Pairs, replace(_FIELD, help="As --field, for gold alone.")]
     pred_field: Annotated[_Pairs, replace(_FIELD, help="As --field, for runs alone.")]
+    layout: Annotated[_Layout, _LAYOUT]
+    gold_layout: Annotated[_Layout, replace(_LAYOUT, help="As --layout, for gold alone.")]
+    pred_layout: Annotated[_Layout, replace(_LAYOUT, help="As --layout, for runs alone.")]
     annotator: Annotated[
         str | int | None,
         Option(_READING, "NAME", "Read only this annotator's work.", parse=parsing.annotator),
@@ -295,4 +309,13 @@ class Options(_PreparingOptions, _VoteOptions, _MatchingOptions, total=False):
 _DECLARATIONS = {name: get_args(declared) for name, declared in Options.__annotations__.items()}
 KEYWORD_TYPES: dict[str, Any] = {name: kind for name, (kind, _) in _DECLARATIONS.items()}
 OPTIONS: dict[str, Option] = {name: option for name, (_, option) in _DECLARATIONS.items()}
-FILE_OPTIONS = tuple(name for name, option in OPTIONS.items() if option.metavar == "FILE")
+
+
+def files_named(options: Mapping[str, object]) -> dict[str, str]:
+    """The options whose values are paths of files, with those paths. A bundled layout's name is none."""
+    files = {}
+    for name, value in options.items():
+        kind = OPTIONS[name].metavar if name in OPTIONS else None
+        if is_path(value) and (kind == "FILE" or (kind == "LAYOUT" and not is_bundled(value))):
+            files[name] = os.fspath(value)
+    return files

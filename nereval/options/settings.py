@@ -2,21 +2,27 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 
+from nereval.files.source import Progress
 from nereval.model.annotations import Repair, Unit
 from nereval.model.arguments import Argument, where_options_are_listed
 from nereval.model.problems import InputError, UnknownOptionError, suggest
-from nereval.options.schema import KEYWORD_TYPES, OPTIONS, End, Progress, TextNeed
+from nereval.options.schema import KEYWORD_TYPES, OPTIONS, End, TextNeed
 from nereval.tags import MASKED
+
+if TYPE_CHECKING:
+    from nereval.layouts.loading import StatedLayout
 
 T = TypeVar("T")
 Role = Literal["gold", "pred", "only", "texts"]
 """`only` is an input that stands alone, as in `check`: the options of either side apply to it."""
+CONTAINERS = ("jsonl", "csv", "xlsx", "parquet")
+"""The formats that say only what holds the records, and so may be named beside a layout."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +46,7 @@ class Reading:
     end: End | None
     shift: int
     progress: Progress | None
+    layout: "StatedLayout | None" = None
     plain_labels: bool = False
     """Accept arbitrary labels, with no `O` among them, as `tokens` does."""
     column: int | None = None
@@ -63,8 +70,14 @@ class Reading:
         return None if label == str(MASKED) else label
 
     def is_inclusive(self, by_format: bool) -> bool:
-        """Whether the input's ends are inclusive. The user's word overrides the format's."""
-        return by_format if self.end is None else self.end == "inclusive"
+        """Whether the input's ends are inclusive. An option overrides the layout and the format."""
+        end = self.end or (self.layout.layout.ends if self.layout else None)
+        return by_format if end is None else end == "inclusive"
+
+    @property
+    def stated_unit(self) -> Unit | None:
+        """What the offsets count, if an option or else the layout says."""
+        return self.unit or (self.layout.layout.unit if self.layout else None)
 
 
 @cache
@@ -84,6 +97,8 @@ def _checked(name: str, value: Any) -> Any:
     except ValidationError as error:
         first = error.errors()[0]
         from_parser = first.get("ctx", {}).get("error")
+        if isinstance(from_parser, InputError) and from_parser.file:
+            raise from_parser from None
         cause = " ".join(str(from_parser or first["msg"]).split("\n"))
         raise InputError(f"{Argument(name)}: {cause}", where_options_are_listed()) from None
 
@@ -101,6 +116,9 @@ class Settings:
     field: dict[str, str]
     gold_field: dict[str, str]
     pred_field: dict[str, str]
+    layout: "StatedLayout | None"
+    gold_layout: "StatedLayout | None"
+    pred_layout: "StatedLayout | None"
     annotator: str | None
     scheme: str | None
     gold_scheme: str | None
@@ -180,10 +198,11 @@ class Settings:
     def reading(self, role: Role) -> Reading:
         """The options of one input."""
         own_fields = _own(role, "field", self.gold_field, self.pred_field) or {}
+        own_format = _own(role, "format", self.gold_format, self.pred_format)
         shared_format = None if role == "texts" else self.input_format
-        return Reading(
+        reading = Reading(
             role=role,
-            format=_own(role, "format", self.gold_format, self.pred_format) or shared_format,
+            format=own_format or shared_format,
             encoding=_own(role, "encoding", self.gold_encoding, self.pred_encoding) or self.encoding,
             fields=self.field | own_fields,
             own_fields=frozenset(own_fields),
@@ -199,6 +218,41 @@ class Settings:
             progress=self.progress,
             plain_labels=self.plain_labels and role != "texts",
         )
+        stated = (
+            None
+            if role == "texts"
+            else _own(role, "layout", self.gold_layout, self.pred_layout) or self.layout
+        )
+        return self._under(stated, reading, own_format) if stated else reading
+
+    def _under(self, stated: "StatedLayout", reading: Reading, own_format: str | None) -> Reading:
+        """The options of an input that has a layout."""
+        self._refuse_guesses_beside(stated, reading, own_format)
+        return replace(
+            reading,
+            layout=stated,
+            format=reading.format if (reading.format or "").lower() in CONTAINERS else None,
+            fields={},
+        )
+
+    def _refuse_guesses_beside(
+        self, stated: "StatedLayout", reading: Reading, own_format: str | None
+    ) -> None:
+        layouts = {"gold_layout": self.gold_layout, "pred_layout": self.pred_layout, "layout": self.layout}
+        layout = Argument(next(name for name, given in layouts.items() if given is stated))
+        remedy = "Give the path in the layout."
+        if reading.own_fields:
+            field = Argument("gold_field" if self.gold_field and reading.role != "pred" else "pred_field")
+            raise InputError(f"{field} and {layout} both say how one input is read.", remedy)
+        # The shared option is also the only way to name the keys of the texts.
+        if self.field and self.texts is None:
+            other = Argument("gold_field" if reading.role == "pred" else "pred_field")
+            if reading.role != "only" and stated is not self.layout:
+                remedy += f" For the other side alone, pass {other}."
+            raise InputError(f"{Argument('field')} and {layout} both say how one input is read.", remedy)
+        if own_format and own_format.lower() not in CONTAINERS:
+            cause = f"{reading.argument('format', own_format)} and {layout} both say how one input is read."
+            raise InputError(cause, f"Beside a layout, a format can only be {', '.join(CONTAINERS)}.")
 
 
 def _is_default(name: str, value: Any) -> bool:

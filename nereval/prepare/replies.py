@@ -36,7 +36,7 @@ def settle_replies(spans: SpanTable, target: Target) -> Prepared:
     for document in source.with_replies:
         reply, rows = document.reply, rows_of.get((document.docid, document.annotator), [])
         text = text_of(target.documents.get(document.docid))
-        if reply is None or not rows:
+        if reply is None or reply.is_settled or not rows:
             continue
         if reply.failure(text) or reply.repeats(text):
             for row in rows:

@@ -15,7 +15,7 @@ from nereval.diagnosis.breakdown import MEANINGS, MISSED
 from nereval.files.output import refuse_overwrite, write_files
 from nereval.inputs.seeds import Systems
 from nereval.model.display import interval, percent, score_cells, shown
-from nereval.options.schema import FILE_OPTIONS, Options
+from nereval.options.schema import Options, files_named
 from nereval.stats.leaderboard import TOO_CLOSE
 from nereval.stats.ranking import Average
 from nereval.tasks.report.compute import explore
@@ -94,7 +94,7 @@ def report(
 ) -> str:
     """The HTML report, also written to `path` if there is one. The options are those of `compare`."""
     runs = list(runs) if isinstance(runs, Iterator) else runs
-    refuse_overwrite([path], [gold, *Systems.of(runs, seeds).all_runs(), *map(options.get, FILE_OPTIONS)])
+    refuse_overwrite([path], [gold, *Systems.of(runs, seeds).all_runs(), *files_named(options).values()])
     page = render(
         explore(
             gold,

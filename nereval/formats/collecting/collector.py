@@ -11,6 +11,7 @@ from nereval.formats.collecting.span_ids import SpanIds
 from nereval.formats.collecting.suspects import Suspects
 from nereval.formats.collecting.tagged import settle_tags
 from nereval.formats.collecting.validation import Errors, valid_column, valid_spans
+from nereval.formats.collecting.windows import once_across_windows
 from nereval.formats.shared.format import UNANNOTATED, Batch, Format
 from nereval.formats.shared.unknown import unknown_field
 from nereval.model.annotations import Annotations, Provenance, Tagging, Unit
@@ -31,7 +32,7 @@ class Collector:
     def __init__(self, reading: Reading, sink: Sink | None = None) -> None:
         self._reading, self._sink = reading, sink
         self._spans: Columns = {}
-        self._documents = DocumentList()
+        self._documents = DocumentList(reading)
         self._empty: list[Document] = []
         self._span_ids = SpanIds()
         self._suspects = Suspects(reading)
@@ -189,7 +190,8 @@ class Collector:
     def finish(self, name: str, digest: str | None = None) -> Annotations:
         """The input, with its tags not yet decoded."""
         self._raise_errors()
-        spans, documents = SpanTable(self._spans), list(self._documents.known.values())
+        spans = once_across_windows(SpanTable(self._spans))
+        documents = list(self._documents.known.values())
         numbered = self._documents.are_numbered
         if numbered and self._span_ids.differ_from_numbers():
             documents = self._span_ids.named(documents, spans, name)
@@ -197,13 +199,14 @@ class Collector:
         if self._empty:
             documents = _all_listed([*documents, *self._empty], spans)
         has_tags = settle_tags(documents, spans, self._tagging, name)
-        unit = "token" if has_tags or self._tagging.decoded else self._reading.unit or self._unit
+        unit = "token" if has_tags or self._tagging.decoded else self._reading.stated_unit or self._unit
         if documents or spans or (self._sink and self._provenance.format):
             self._require_named_fields(name)
         suspects, notices = self._suspects.result(name)
         provenance = replace(
             self._provenance,
             numbered=numbered,
+            layout=self._reading.layout.name if self._reading.layout else None,
             suspects=suspects,
             fields=self._fields,
             unannotated=self._unannotated,

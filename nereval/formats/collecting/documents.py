@@ -13,12 +13,14 @@ from nereval.model.arguments import Argument, together
 from nereval.model.columns import Columns, present, rows_where, size_of
 from nereval.model.document import Document
 from nereval.model.problems import InputError, brief
+from nereval.options.settings import Reading
 
 
 class DocumentList:
     """The documents of the batches so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
         self.known: dict[object, Document] = {}
         """By docid or, for an annotator's copy, by docid and annotator."""
         self._has_ids: bool | None = None
@@ -43,7 +45,7 @@ class DocumentList:
         repeated = [row for row in rows_where(map(is_not, known, documents)) if row not in errors]
         for row in repeated:
             try:
-                _merge(known[row], documents[row])
+                _merge(known[row], documents[row], self._reading)
             except InputError as error:
                 errors[row] = error
         return identity, [documents[row] for row in repeated if documents[row].tags is not None], errors
@@ -60,9 +62,9 @@ class DocumentList:
             )
         annotators = [None] * size
         if raw.get("annotator"):
-            annotators = valid_column("annotator", raw["annotator"], errors)
+            annotators = valid_column("annotator", raw["annotator"], errors, self._reading)
         if self._has_ids:
-            docids = valid_column("docid", docids, errors)
+            docids = valid_column("docid", docids, errors, self._reading)
         elif any(annotators):
             texts, tokens = raw.get("text") or repeat(None), raw.get("tokens") or repeat(None)
             docids = list(map(self._number, annotators, texts, tokens))
@@ -97,7 +99,7 @@ def _documents(columns: Columns) -> list[Document]:
     return list(map(Document, *(given.get(field.name, repeat(None)) for field in fields(Document))))
 
 
-def _merge(known: Document, document: Document) -> None:
+def _merge(known: Document, document: Document, reading: Reading) -> None:
     """Add a further record of a document to the first, in place."""
     docid = brief(known.docid)
     for name in ("text", "tokens", "tags", "region"):
@@ -105,12 +107,18 @@ def _merge(known: Document, document: Document) -> None:
         if before is None:
             setattr(known, name, now)
         elif now is not None and now != before:
-            named = Argument("field", {"docid": "KEY"})
+            remedy = f"name the key that holds it with {Argument('field', {'docid': 'KEY'})}"
+            if reading.layout:
+                remedy = f"leave {name} out of the layout if the records are windows of one document"
             raise InputError(
                 f"document {docid} comes again with other {name} (first on line {known.line}).",
-                f"Give each document its own id, or name the key that holds it with {named}.",
+                f"Give each document its own id, or {remedy}.",
             )
-    if known.reply and document.reply:
+    if document.reply and document.reply.is_settled:
+        # Under a layout, the replies for a document's windows add up. One that failed is kept, to be named.
+        if known.reply is None or (document.reply.fault and not known.reply.fault):
+            known.reply = document.reply
+    elif known.reply and document.reply:
         raise InputError(
             f"document {docid} has a second reply (the first is on line {known.line}).",
             "Keep one. If they are of several models or samples, "
@@ -118,7 +126,8 @@ def _merge(known: Document, document: Document) -> None:
         )
     if known.skipped != document.skipped:
         raise InputError(f"document {docid} is both accepted and rejected.", "Keep one of its records.")
-    _require_one_system(known, document)
+    if not reading.layout:
+        _require_one_system(known, document)
     known.meta = document.meta | known.meta
 
 

@@ -35,14 +35,18 @@ class Suspects:
     def result(self, name: str) -> tuple[tuple[Unread, ...], list[Notice]]:
         """One suspect for each key, and their notices."""
         suspects = by_key(self._found)
-        option = self._reading.argument("field").option
         notices = []
         for suspect in suspects[:_MOST_NAMED]:
             message = (
-                f"{brief(suspect.key)} could hold annotations, and was not read. {suspect.remedy(option)}"
+                f"{brief(suspect.key)} could hold annotations, and was not read. {self._remedy(suspect)}"
             )
             notices += notice("unread-field", name, message, count=suspect.count)
         rest = suspects[_MOST_NAMED:]
         message = f"So could {len(rest):,} more keys."
         notices += notice("unread-field", name, message, count=sum(suspect.count for suspect in rest))
         return suspects, notices
+
+    def _remedy(self, suspect: Unread) -> str:
+        if self._reading.layout:
+            return "Give its path in the layout, or put its name in the layout's ignore."
+        return suspect.remedy(self._reading.argument("field").option)

@@ -14,6 +14,7 @@ from typing import Annotated, Any
 from pydantic import FailFast, Field, TypeAdapter, ValidationError
 
 from nereval.formats.shared.contents import types_in
+from nereval.formats.shared.format import BASE
 from nereval.model import values
 from nereval.model.columns import Columns, coalesce, present, rows_where, size_of
 from nereval.model.problems import InputError
@@ -27,6 +28,8 @@ _CONVERT: dict[str, Callable[[Any], Any]] = {
     "docid": values.to_docid,
     "start": partial(values.to_whole, field="start"),
     "end": partial(values.to_whole, field="end"),
+    **{name: partial(values.to_whole, field=name) for name in ("length", "indices")},
+    BASE: lambda base: None if base is None else values.to_whole(base, BASE),
     "type": values.to_type,
     "entity_id": values.to_optional_id,
     "fragments": values.to_fragments,
@@ -44,6 +47,8 @@ _CLEAN: dict[str, Any] = {
     "docid": str,
     "start": _Whole,
     "end": _Whole,
+    "length": _Whole,
+    BASE: _Whole,
     "entity_id": str | None,
     "votes": _Whole | None,
     "text": Annotated[str, Field(min_length=1)] | None,
@@ -105,7 +110,7 @@ def _distinct(raw: Sequence[Any]) -> set[Any] | None:
     return distinct if types_in(distinct) <= {str, NoneType} or types_in(raw) == {int} else None
 
 
-def valid_column(name: str, raw: Sequence[Any], errors: Errors) -> list[Any]:
+def valid_column(name: str, raw: Sequence[Any], errors: Errors, reading: Reading | None = None) -> list[Any]:
     """A field's values. A bad one becomes None, and its error goes into `errors`."""
     with suppress(InputError):
         return _converted(name, raw)
@@ -114,8 +119,17 @@ def valid_column(name: str, raw: Sequence[Any], errors: Errors) -> list[Any]:
         try:
             column[row] = _CONVERT[name](value)
         except InputError as error:
-            errors.setdefault(row, error)
+            if reading and reading.layout:
+                error.remedy = f"Correct the value, or the path that {reading.layout.name} gives for {name}."
+            errors.setdefault(row, _with_comment(error, name, reading))
     return column
+
+
+def _with_comment(error: InputError, name: str, reading: Reading | None) -> InputError:
+    """The error with what the layout's author has noted beside the field, which may be its cause."""
+    if reading and reading.layout and (comment := reading.layout.comment_on(name)):
+        error.remedy += f" The layout says of {name}: {comment}"
+    return error
 
 
 def valid_spans(
@@ -130,17 +144,19 @@ def valid_spans(
     errors: Errors = {}
     spans: Columns = {"docid": docids}
     if docids is None:
-        spans["docid"] = valid_column("docid", raw.get("docid") or [None] * size_of(raw), errors)
+        spans["docid"] = valid_column("docid", raw.get("docid") or [None] * size_of(raw), errors, reading)
     if located:
         spans |= _valid_offsets(raw, reading, inclusive, errors)
     spans |= {
-        name: valid_column(name, raw[name], errors) for name in raw if name in _CONVERT and name not in _PLACE
+        name: valid_column(name, raw[name], errors, reading)
+        for name in raw
+        if name in _CONVERT and name not in _PLACE
     }
     return {name: column for name, column in spans.items() if any(present(column))}, errors
 
 
 def _valid_offsets(raw: Columns, reading: Reading, inclusive: bool, errors: Errors) -> Columns:
-    starts, ends, fragments = _written_offsets(raw, errors)
+    starts, ends, fragments = _written_offsets(raw, reading, errors)
     start_shift = reading.shift
     end_shift = reading.shift + 1 if inclusive else reading.shift
     if start_shift or end_shift:
@@ -156,19 +172,24 @@ def _valid_offsets(raw: Columns, reading: Reading, inclusive: bool, errors: Erro
         try:
             fragments[row] = values.check_extent(starts[row], ends[row], fragments[row], if_inclusive)
         except InputError as error:
-            errors.setdefault(row, error)
+            errors.setdefault(row, _with_comment(error, "start" if starts[row] < 0 else "end", reading))
     return {"start": starts, "end": ends, "fragments": fragments if discontinuous else ()}
 
 
-def _written_offsets(raw: Columns, errors: Errors) -> tuple[list[Any], list[Any], list[Any]]:
+def _written_offsets(
+    raw: Columns, reading: Reading, errors: Errors
+) -> tuple[list[Any], list[Any], list[Any]]:
     """The starts, ends and fragments as whole numbers. Fragments give a start and an end that are missing."""
     nothing: list[Any] = [None] * size_of(raw)
     starts, ends = raw.get("start") or nothing, raw.get("end") or nothing
-    fragments = valid_column("fragments", raw["fragments"], errors) if "fragments" in raw else list(nothing)
+    fragments = (
+        valid_column("fragments", raw["fragments"], errors, reading) if "fragments" in raw else list(nothing)
+    )
     if any(fragments):
         starts = coalesce(starts, [pieces[0][0] if pieces else None for pieces in fragments])
         ends = coalesce(ends, [max(end for _, end in pieces) if pieces else None for pieces in fragments])
-    starts, ends = valid_column("start", starts, errors), valid_column("end", ends, errors)
+    starts = valid_column("start", starts, errors, reading)
+    ends = valid_column("end", ends, errors, reading)
     for row in errors:
         starts[row] = ends[row] = 0
     return starts, ends, fragments

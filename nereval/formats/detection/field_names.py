@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from nereval.formats.shared.contents import is_list
+from nereval.formats.shared.contents import is_list, without_empty_strings
 from nereval.formats.shared.dotted_paths import WHOLE_RECORD, KeyPath, dotted, follow_column
 from nereval.formats.shared.vocabulary import ON_DOCUMENT, ON_SPAN, SPARE_ON_DOCUMENT, SPARE_ON_SPAN, normal
 from nereval.model.arguments import Argument
@@ -43,15 +43,15 @@ class KeyMap:
         fields: Columns = {}
         for name, paths in self.paths.items():
             for path in paths:
-                values = follow_column(columns, path)
+                values: Sequence[Any] = follow_column(columns, path)
                 if name != "text":
-                    values = _without_empty_strings(values)
+                    values = without_empty_strings(values)
                 if name in fields and name in _SCORED:
                     self._require_agreement(name, fields[name], values)
                 fields[name] = coalesce(fields.get(name), values)
         return fields
 
-    def _require_agreement(self, name: str, firsts: list[Any], seconds: list[Any]) -> None:
+    def _require_agreement(self, name: str, firsts: Sequence[Any], seconds: Sequence[Any]) -> None:
         for first, second in zip(firsts, seconds, strict=True):
             if first is not None and second is not None and str(first) != str(second):
                 keys = " and ".join(brief(path[0]) for path in self.paths[name])
@@ -77,13 +77,6 @@ class KeyMap:
         """The one top-level key that holds a field, or None."""
         paths = self.paths.get(name, ())
         return paths[0][0] if len(paths) == 1 and len(paths[0]) == 1 else None
-
-
-def _without_empty_strings(values: list[Any]) -> list[Any]:
-    # `all` is the faster scan, and settles most columns.
-    if all(values) or "" not in values:
-        return values
-    return [None if value == "" else value for value in values]
 
 
 @dataclass(frozen=True, slots=True)

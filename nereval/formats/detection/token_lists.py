@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nereval.formats.shared.contents import are_chunks, is_list, is_number, types_in
+from nereval.formats.shared.contents import are_chunks, is_list, is_number, token_key, types_in
 from nereval.formats.shared.vocabulary import (
     TAG_LISTS,
-    TOKEN_NAMES,
     TOKEN_TYPE_KEYS,
     names_an_answer,
     names_tags,
@@ -16,11 +15,6 @@ from nereval.model.problems import InputError, brief
 from nereval.tags import OUTSIDE, is_tag, looks_like_tag, with_type
 
 Token = Mapping[Any, Any]
-
-
-def token_key(item: Token) -> Any:
-    """The key of a token object's own text."""
-    return next((key for name in TOKEN_NAMES for key in item if normal(key) == name), None)
 
 
 def is_word_piece(item: Token) -> bool:

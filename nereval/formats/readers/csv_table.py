@@ -105,12 +105,9 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
 
 
 def _is_quoted(source: Source, header: delimited.Header, kind: delimited.RowKind) -> bool:
-    """Between tabs, JSON with bare quotes shows that a quote at the start of a text is a part of it."""
-    if kind != "documents":
-        return bool(header.line) or header.quoted
-    if header.delimiter != "\t":
-        return True
-    return not any(re.search(r'\t\[[\[{]?"[^"]', line) for _, line in source.sample)
+    if kind == "documents":
+        return not delimited.has_bare_quotes(source, header)
+    return bool(header.line) or header.quoted
 
 
 def _documents(batches: Iterable[Parsed], header: delimited.Header) -> Iterator[Parsed]:

@@ -33,10 +33,11 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    return read_rows(_rows(source), reading)
+    return read_rows(rows(source), reading)
 
 
-def _rows(source: Source) -> Iterator[Parsed]:
+def rows(source: Source) -> Iterator[Parsed]:
+    """Each row as an object of its columns."""
     duckdb = require("duckdb", "Reading Parquet")
     # A copy serves pipes and compressed files too, and reading it through yields the signature's hash.
     with tempfile.TemporaryDirectory() as folder, connect("Reading Parquet") as connection:
@@ -50,10 +51,10 @@ def _rows(source: Source) -> Iterator[Parsed]:
             query = f"SELECT {selected} FROM read_parquet($path, hive_partitioning = false)"
             cursor = connection.execute(query, {"path": literal_path(copy)})
             row = 1
-            while rows := cursor.fetchmany(BATCH):
-                records = [dict(zip(columns, values, strict=True)) for values in rows]
-                yield Parsed(range(row, row + len(rows)), records)
-                row += len(rows)
+            while fetched := cursor.fetchmany(BATCH):
+                records = [dict(zip(columns, values, strict=True)) for values in fetched]
+                yield Parsed(range(row, row + len(fetched)), records)
+                row += len(fetched)
         except (duckdb.Error, UnicodeError) as error:
             cause = str(error).replace(str(copy), source.name).partition("\n")[0]
             raise InputError(

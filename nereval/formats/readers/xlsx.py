@@ -49,7 +49,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     inner = replace(reading, encoding=None)
     with Source(Replay(source.name, text.encode(errors="replace"))) as sheet:
         formats = (tweetnerd.FORMAT, csv_table.FORMAT, conll.FORMAT)
-        found = next((one for one in formats if one.sniff(sheet, inner)), None)
+        found = next((one for one in formats if one.sniff and one.sniff(sheet, inner)), None)
         try:
             if found is None:
                 raise unknown_format(sheet, reading)

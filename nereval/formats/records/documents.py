@@ -9,8 +9,8 @@ from nereval.formats.detection.lists import OtherKey
 from nereval.formats.detection.overlooked import overlooked
 from nereval.formats.detection.record_kinds import usual_shape
 from nereval.formats.records.answers import Answers, find_answers
-from nereval.formats.records.document_values import read_region, read_texts, read_tokens
 from nereval.formats.shared.contents import SCALARS, types_in
+from nereval.formats.shared.document_values import read_region, read_texts, read_tokens
 from nereval.formats.shared.format import UNANNOTATED, Batch
 from nereval.formats.shared.shapes import POSITION, Shape
 from nereval.formats.shared.tag_lists import read_tag_lists

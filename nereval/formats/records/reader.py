@@ -16,13 +16,14 @@ from nereval.formats.records import documents, span_lists, spans, word_pieces
 from nereval.formats.records.answers import of_replies
 from nereval.formats.records.history import History
 from nereval.formats.records.saved_lists import with_lists
-from nereval.formats.records.spans import IS_EMPTY, IS_STRING, REJECTED
+from nereval.formats.records.spans import REJECTED
 from nereval.formats.shared.contents import NOT_DONE
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
+from nereval.formats.shared.span_columns import add_spans, set_apart
 from nereval.formats.shared.tag_lists import read_tags
 from nereval.model.annotations import UNITS
-from nereval.model.columns import Columns, rows_where, size_of, take, take_lines, take_rows
+from nereval.model.columns import Columns, rows_where, size_of, take, take_lines
 from nereval.model.problems import InputError
 from nereval.model.span import IDENTITY
 from nereval.options.settings import Reading
@@ -181,16 +182,7 @@ def _add_documents(columns: Columns, batch: Batch) -> None:
 
 
 def _add_spans(columns: Columns, batch: Batch) -> None:
-    rejected, columns = _set_apart(columns, REJECTED)
+    rejected, columns = set_apart(columns, REJECTED)
     for line in rejected.get("line", ()):
         batch.skipped.append(("Spans that were rejected or ignored were left out.", line))
-    batch.empty, columns = _set_apart(columns, IS_EMPTY)
-    batch.strings, batch.spans = _set_apart(columns, IS_STRING)
-
-
-def _set_apart(columns: Columns, mark: str) -> tuple[Columns, Columns]:
-    """The rows that a column marks, and the others. Neither keeps that column."""
-    marks = columns.pop(mark, ())
-    if not any(marks):
-        return {}, columns
-    return take_rows(columns, rows_where(marks)), take_rows(columns, rows_where(map(not_, marks)))
+    add_spans(columns, batch)

@@ -6,10 +6,11 @@ from itertools import chain
 from typing import Any
 
 from nereval.formats.detection.field_names import FieldNames
-from nereval.formats.records.spans import IS_STRING, of_objects, of_spans
+from nereval.formats.records.spans import of_objects, of_spans
 from nereval.formats.shared.contents import is_list, is_number, types_in
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.shapes import POSITION, by_field, by_form, by_shape, in_record_order, owners_of
+from nereval.formats.shared.span_columns import IS_STRING
 from nereval.formats.shared.vocabulary import START_KEYS
 from nereval.model.arguments import Argument
 from nereval.model.columns import Columns, coalesce, size_of, take

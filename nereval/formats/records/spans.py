@@ -1,26 +1,22 @@
 """Span records as columns: objects, tuples and `Span`s."""
 
 from collections.abc import Sequence
-from itertools import chain
 from operator import attrgetter
 from typing import Any
 
 from nereval.formats.audit.span_keys import SpanKeys
 from nereval.formats.detection.field_names import FieldNames, KeyMap
-from nereval.formats.shared.contents import NOT_DONE, holds_links, is_list, types_in
+from nereval.formats.shared.contents import NOT_DONE, holds_links, is_list
 from nereval.formats.shared.format import Batch
-from nereval.formats.shared.shapes import POSITION, Shape, owners_of
+from nereval.formats.shared.shapes import POSITION, Shape
+from nereval.formats.shared.span_columns import copies_of, with_marks
 from nereval.formats.shared.vocabulary import ON_DOCUMENT, normal
-from nereval.model.columns import Columns, size_of, take_rows
+from nereval.model.columns import Columns
 from nereval.model.problems import InputError
 from nereval.model.span import FIELDS, Span
-from nereval.model.values import to_text, to_whole
+from nereval.model.values import to_whole
 from nereval.tags import is_tag
 
-IS_STRING = "is_string"
-"""The column that marks spans with a text and no offsets."""
-IS_EMPTY = "is_empty"
-"""The column that marks rows with only an id, which stand for a document without spans."""
 REJECTED = "rejected"
 """The column that marks spans that were turned down."""
 
@@ -50,9 +46,7 @@ def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, in_document: bo
     if key_map.rest:
         others = {key: shape.columns[key] for key, _ in key_map.rest}
         batch.leftovers.append(SpanKeys(others, spans, names.replaced))
-    if "end" not in spans or not all(spans["end"]):
-        spans = spans | _marks_of_unplaced(spans, may_be_empty=not in_document)
-    return _one_row_for_each_type(spans)
+    return with_marks(spans, may_be_empty=not in_document)
 
 
 def _key_map(shape: Shape, names: FieldNames) -> KeyMap:
@@ -75,14 +69,9 @@ def _end_by_length(start: Any, length: Any) -> int | None:
     return to_whole(start, "start") + to_whole(length, "length")
 
 
-def _columns(spans: Columns, *names: str) -> list[list[Any]]:
-    """Copies of some columns, with None throughout one that is absent."""
-    return [list(spans.get(name) or [None] * size_of(spans)) for name in names]
-
-
 def _unpacked(extents: Sequence[Any], spans: Columns) -> Columns:
     """A key `span` holds a start and an end, or else a string."""
-    starts, ends, texts = _columns(spans, "start", "end", "text")
+    starts, ends, texts = copies_of(spans, "start", "end", "text")
     for row, extent in enumerate(extents):
         if starts[row] is not None:
             continue
@@ -91,31 +80,3 @@ def _unpacked(extents: Sequence[Any], spans: Columns) -> Columns:
         elif texts[row] is None:
             texts[row] = extent
     return {"start": starts, "end": ends, "text": texts}
-
-
-def _marks_of_unplaced(spans: Columns, *, may_be_empty: bool) -> Columns:
-    """A row without offsets is a string if it has a text, and empty if it has no label either."""
-    are_strings, are_empty = [], []
-    columns = _columns(spans, "start", "end", "fragments", "text", "type", "entity_id")
-    for start, end, fragments, text, kind, entity_id in zip(*columns, strict=True):
-        is_unplaced = start is None and end is None and fragments is None
-        is_string = is_unplaced and bool(to_text(text))
-        are_strings.append(is_string)
-        are_empty.append(is_unplaced and not (is_string or kind or entity_id))
-    if may_be_empty:
-        return {IS_STRING: are_strings, IS_EMPTY: are_empty}
-    return {IS_STRING: are_strings}
-
-
-def _one_row_for_each_type(spans: Columns) -> Columns:
-    """A span with a list of types is a span of each."""
-    if not types_in(spans.get("type", ())) & {list, tuple}:
-        return spans
-    types = list(map(_types_of, spans["type"]))
-    return take_rows(spans, owners_of(types)) | {"type": list(chain.from_iterable(types))}
-
-
-def _types_of(value: Any) -> Sequence[Any]:
-    if not is_list(value):
-        return [value]
-    return value or [None]

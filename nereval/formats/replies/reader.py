@@ -2,6 +2,7 @@
 
 import operator
 import re
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -31,12 +32,13 @@ def read_reply(value: Any) -> tuple[list[Item], Reply]:
         value = content_of(value)
         if value is None:
             raise UnparsedError("there is none")
-        return _read_text(value) if isinstance(value, str) else _read_values([value], _written(value))
+        return _read_text(value) if isinstance(value, str) else _read_values([value], written_reply(value))
     except UnparsedError as error:
-        return [], Reply(_written(value), fault=str(error))
+        return [], Reply(written_reply(value), fault=str(error))
 
 
-def _written(value: Any) -> str:
+def written_reply(value: Any) -> str:
+    """A reply as a text, whatever it was logged as."""
     try:
         return value if isinstance(value, str) else orjson.dumps(value, default=str).decode()
     except orjson.JSONEncodeError:
@@ -67,12 +69,17 @@ def _read_text(written: str) -> tuple[list[Item], Reply]:
     return items, reply
 
 
-def _answer_in(written: str) -> str:
-    """What follows a reply's reasoning, and of that only the code blocks, if it has any."""
+def _after_reasoning(written: str) -> str:
     *reasoning, answer = _REASONING.split(written)
     is_reasoning_closed = not reasoning or reasoning[-1] == "/"
     if not is_reasoning_closed:
         raise UnparsedError("cut off")
+    return answer
+
+
+def _answer_in(written: str) -> str:
+    """What follows a reply's reasoning, and of that only the code blocks, if it has any."""
+    answer = _after_reasoning(written)
     blocks = [_LANGUAGE_OF_A_BLOCK.sub("", block) for block in answer.split("```")[1::2]]
     return _AROUND_THE_ANSWER.sub("", "\n".join(blocks) or answer).strip()
 
@@ -85,7 +92,7 @@ def _inside_envelopes(values: list[Any]) -> str | None:
         return None
     if None in inner:
         raise UnparsedError("there is none")
-    return "\n".join(map(_written, inner))
+    return "\n".join(map(written_reply, inner))
 
 
 def _is_more_than_empty_lists(answer: str) -> bool:
@@ -136,4 +143,39 @@ def _items_of(values: list[Any]) -> list[Item]:
 
 def named_strings(value: Any, kind: str | None = None) -> set[tuple[str | None, str | None]]:
     """The strings that a value names if it is a reply, each with its type or else with `kind`."""
-    return {(item["text"], item["type"] or kind) for item in read_reply(value)[0]}
+    items, _ = read_reply(value)
+    return {(item["text"], item["type"] or kind) for item in items}
+
+
+def reply_json(value: Any) -> list[Any]:
+    """The lists and objects that a reply gives as its answer. One that gives none raises `UnparsedError`."""
+    content = _content(value)
+    if not isinstance(content, str):
+        return [content]
+    answer = _answer_in(content)
+    values = list(values_in(answer))
+    if not values:
+        raise UnparsedError("no JSON")
+    if answer.endswith(","):
+        raise UnparsedError("cut off")
+    inner = _inside_envelopes(values)
+    return list(with_dicts(values)) if inner is None else reply_json(inner)
+
+
+def reply_text(value: Any) -> str:
+    """What the model wrote after any reasoning, with plain line ends. A failed one raises `UnparsedError`."""
+    written = written_reply(_content(value))
+    if _OPENS_AS_JSON.match(written):
+        # An API's whole answer may have been logged as text.
+        values: list[Any] = []
+        with suppress(UnparsedError):
+            values = list(values_in(written))
+        written = _inside_envelopes(values) or written
+    return _after_reasoning(written).replace("\r\n", "\n")
+
+
+def _content(value: Any) -> Any:
+    content = content_of(value)
+    if content is None:
+        raise UnparsedError("there is none")
+    return content

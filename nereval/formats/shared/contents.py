@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import NoneType
 from typing import Any
 
-from nereval.formats.shared.vocabulary import ON_SPAN, START_KEYS, names_links, normal
+from nereval.formats.shared.vocabulary import ON_SPAN, START_KEYS, TOKEN_NAMES, names_links, normal
 
 SCALARS = (str, int, float, bool)
 _CHUNKS = frozenset(("NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"))
@@ -80,3 +80,16 @@ def are_chunks(labels: Iterable[str]) -> bool:
 def are_prodigy_answers(values: Iterable[Any]) -> bool:
     """Whether a column says only that records were accepted, rejected or ignored."""
     return all(value in (None, "accept", *NOT_DONE) for value in values)
+
+
+def without_empty_strings(values: Sequence[Any]) -> Sequence[Any]:
+    """A column with None for each empty string."""
+    # `all` is the faster scan, and settles most columns.
+    if all(values) or "" not in values:
+        return values
+    return [None if value == "" else value for value in values]
+
+
+def token_key(item: Mapping[Any, Any]) -> Any:
+    """The key of a token object's own text."""
+    return next((key for name in TOKEN_NAMES for key in item if normal(key) == name), None)

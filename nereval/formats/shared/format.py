@@ -12,6 +12,8 @@ from nereval.model.problems import InputError
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading
 
+BASE = "base"
+"""A further column of spans: what was added to the offsets of a section or a window."""
 UNANNOTATED = "nereval:unannotated"
 """A further column of documents: the stretches, in code points, of which the annotation is missing."""
 
@@ -97,7 +99,8 @@ class Format:
     """A file format: how to recognise it, how to read it, and its conventions."""
 
     name: str
-    sniff: Callable[[Source, Reading], bool]
+    sniff: Callable[[Source, Reading], bool] | None
+    """None for a format that is read only when it is named."""
     read: Callable[[Source, Reading], Iterator[Batch]]
     unit: Unit | None = None
     inclusive: bool = False

@@ -13,7 +13,7 @@ from nereval.files.toml import parse_toml
 from nereval.measures.table import named
 from nereval.model.problems import InputError, brief, raise_all, suggest
 from nereval.model.result import Model
-from nereval.options.schema import FILE_OPTIONS
+from nereval.options.schema import files_named
 from nereval.options.settings import Settings
 
 _Paths = str | list[str]
@@ -93,7 +93,7 @@ class BenchmarkFile:
     def options(self, task: Task, split: str) -> dict[str, Any]:
         """The input options for one task and split."""
         given = {name.replace("-", "_"): value for name, value in (self.plan.options | task.options).items()}
-        paths = {name: self._path(str(given[name]), split) for name in FILE_OPTIONS if name in given}
+        paths = {name: self._path(path, split) for name, path in files_named(given).items()}
         return self._defaults | given | paths | self._overrides
 
     def _problems(self) -> Iterator[InputError]:
@@ -116,7 +116,7 @@ class BenchmarkFile:
         for split in self.plan.splits:
             options = self.options(task, split)
             Settings.of(options)
-            files |= {options[key]: key for key in FILE_OPTIONS if isinstance(options.get(key), str)}
+            files |= {path: key for key, path in files_named(options).items()}
         return files
 
     def _entry_problems(self, task: Task, system: str) -> Iterator[InputError]:

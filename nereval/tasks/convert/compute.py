@@ -14,7 +14,7 @@ from nereval.model.problems import choice
 from nereval.model.result import Input
 from nereval.model.runtime import entry_point
 from nereval.model.values import many
-from nereval.options.schema import FILE_OPTIONS, Options
+from nereval.options.schema import Options, files_named
 from nereval.tasks.convert.result import Converted
 from nereval.writing.encode import WRITERS, encode, format_for
 from nereval.writing.losses import DROPPABLE
@@ -51,7 +51,7 @@ def convert(
     for name in drops:
         choice("thing to drop", name, DROPPABLE)
     dropped = set(drops)
-    refuse_overwrite([None if writer.is_folder else target], [source, *map(options.get, FILE_OPTIONS)])
+    refuse_overwrite([None if writer.is_folder else target], [source, *files_named(options).values()])
     context = open_context(options, source)
     as_read, whole = read_single(source, context)
     noted = whole.noting(unused_in(context.settings, [whole]))

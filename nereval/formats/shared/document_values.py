@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from types import NoneType
 from typing import Any
 
-from nereval.formats.detection.token_lists import token_key
 from nereval.formats.shared.cells import parse_cell
-from nereval.formats.shared.contents import is_list, is_number, types_in
+from nereval.formats.shared.contents import is_list, is_number, token_key, types_in
 from nereval.formats.shared.dotted_paths import follow
 from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief

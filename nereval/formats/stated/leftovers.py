@@ -1,0 +1,116 @@
+"""The keys that a layout does not read, at every level, handed to the audit."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
+
+from nereval.files.xml_objects import TEXT
+from nereval.formats.audit.document_keys import DocumentKeys
+from nereval.formats.audit.span_keys import SpanKeys
+from nereval.formats.detection.lists import OtherKey
+from nereval.formats.shared.contents import holds_spans, is_container, is_list, types_in
+from nereval.formats.shared.format import Batch
+from nereval.formats.stated.levels import Level, Steps
+from nereval.formats.stated.steps import Absence, opened, take_step
+from nereval.layouts.paths import spelt
+from nereval.model.columns import Columns
+from nereval.model.unread import Unread
+
+_MOST_ITEMS = 10
+"""Of a list of which a layout reads some items by their index, how many others are looked at."""
+
+
+class Audit:
+    """The levels that one batch was read through."""
+
+    def __init__(self, ignored: Collection[str]) -> None:
+        self.ignored = ignored
+        self._levels: list[tuple[Level, Columns | None, Columns | None]] = []
+
+    def add(self, level: Level, *, spans: Columns | None = None, documents: Columns | None = None) -> None:
+        """Add a level of spans, with their fields, or any other, with its documents' texts and tokens."""
+        self._levels.append((level, spans, documents))
+
+    def extend(self, other: "Audit") -> None:
+        self._levels += other._levels
+
+    def hand_over(self, batch: Batch) -> None:
+        """Give a batch the keys that were left. That is known only now, as paths may lead to levels above."""
+        read: dict[Steps, set[Steps]] = {}
+        for level, _, _ in self._levels:
+            read.setdefault(level.way, set()).update(level.read)
+        for level, spans, documents in self._levels:
+            if columns := dict(_unread(level.values, read[level.way], (), self.ignored)):
+                batch.unread.update(str(steps[-1]) for steps in columns if steps[-1] != TEXT)
+                batch.leftovers.append(LevelKeys(level.way, columns, spans, documents))
+
+
+def _unread(
+    values: Sequence[Any], read: Collection[Steps], at: Steps, ignored: Collection[str]
+) -> Iterator[tuple[Steps, list[Any]]]:
+    """The column of each key that no path reads, by the steps to it."""
+    if () in read:
+        return
+    if str in types_in(values):
+        values = list(map(opened, values))
+    further: dict[Any, set[Steps]] = {}
+    for first, *rest in read:
+        further.setdefault(first, set()).add(tuple(rest))
+    for key, column in _columns_but(values, {key for key, rest in further.items() if () in rest}, ignored):
+        if key in further:
+            yield from _unread(column, further[key], (*at, key), ignored)
+        else:
+            yield (*at, key), [_without(value, ignored) for value in column] if ignored else column
+
+
+def _columns_but(
+    values: Sequence[Any], taken: Collection[Any], ignored: Collection[str]
+) -> Iterator[tuple[str | int, list[Any]]]:
+    """A column for each key and index of the values, but for those that are read whole or ignored."""
+    objects = (
+        values if types_in(values) == {dict} else [value for value in values if isinstance(value, Mapping)]
+    )
+    lists = () if len(objects) == len(values) else filter(is_list, values)
+    indexes = range(min(max(map(len, lists), default=0), _MOST_ITEMS))
+    for key in chain(dict.fromkeys(chain.from_iterable(objects)), indexes):
+        if key not in taken and key not in ignored:
+            yield key, take_step(values, key, Absence.ANY)
+
+
+def _without(value: Any, ignored: Collection[str]) -> Any:
+    """A value without the ignored keys, at any depth."""
+    if isinstance(value, Mapping):
+        return {key: _without(inner, ignored) for key, inner in value.items() if key not in ignored}
+    if is_list(value) and value and is_container(value[0]):
+        return [_without(item, ignored) for item in value]
+    return value
+
+
+@dataclass(frozen=True, slots=True)
+class LevelKeys:
+    """The unread keys of one level. A notice names each by its whole path."""
+
+    way: Steps
+    columns: dict[Steps, list[Any]]
+    spans: Columns | None = None
+    """The fields that were read, if the values are spans."""
+    documents: Columns | None = None
+    """The text and tokens of each value's document, where the layout gives them."""
+
+    def suspects(self) -> Iterator[Unread]:
+        for steps, values in self.columns.items():
+            for found in self._suspects(str(steps[-1]), values):
+                yield replace(found, key=spelt((*self.way, *steps)), said={})
+
+    def _suspects(self, key: str, values: list[Any]) -> Iterator[Unread]:
+        if self.spans is not None:
+            inner_spans = sum(is_list(value) and holds_spans(value) for value in values)
+            if inner_spans:
+                yield Unread(key, "spans", inner_spans)
+            else:
+                yield from SpanKeys({key: values}, self.spans).suspects()
+        if self.documents is not None:
+            nothing = [None] * len(values)
+            texts, tokens = self.documents.get("text", nothing), self.documents.get("tokens", nothing)
+            yield from DocumentKeys([OtherKey(key, "", values)], texts, tokens, range(len(values))).suspects()

@@ -1,0 +1,117 @@
+"""One `[spans]` table: the spans that it leads to and keeps, as columns."""
+
+from collections.abc import Sequence
+from itertools import compress
+from operator import and_, not_
+from typing import Any
+
+from nereval.formats.collecting.validation import valid_spans
+from nereval.formats.shared.contents import without_empty_strings
+from nereval.formats.shared.format import Batch
+from nereval.formats.shared.shapes import POSITION
+from nereval.formats.shared.span_columns import IS_STRING, set_apart, with_marks
+from nereval.formats.stated.columns import column, column_of_lists, meets
+from nereval.formats.stated.leftovers import Audit
+from nereval.formats.stated.levels import Level
+from nereval.formats.stated.offsets import Offsets
+from nereval.formats.stated.steps import opened
+from nereval.layouts.fields import Field, First
+from nereval.layouts.model import SpansTable
+from nereval.model.columns import Columns, present, size_of, take_rows
+from nereval.model.notice import Notice, notice
+from nereval.options.settings import Reading
+
+
+class SpanReader:
+    """Reads the spans of one table of a layout."""
+
+    def __init__(self, table: SpansTable, reading: Reading) -> None:
+        self.table = table
+        self.fields = table.fields()
+        self._way = table.way()
+        self._where, self._unless = table.conditions("where"), table.conditions("unless")
+        self._reading = reading
+        self._offsets = Offsets(reading)
+        self._was_found: dict[str, bool] = {}
+        """For each field that has alternatives, whether any span so far had one of them."""
+
+    def spans_in(self, records: Level, documents: Columns, batch: Batch, audit: Audit) -> Columns:
+        """The spans of some records, each with its record's row. `documents` has their texts and tokens."""
+        *above, last = records, *records.descend(self._way)
+        for level in above[1:]:
+            audit.add(level, documents=take_rows(documents, level.rows_in(records)))
+        if above:
+            last = self._without_nulls(last, batch)
+        last = self._kept(last, batch)
+        spans = self._columns(last)
+        audit.add(last, spans=spans)
+        return spans | {POSITION: last.rows_in(records)}
+
+    def spans_of_matches(self, matches: Level, batch: Batch) -> Columns:
+        """The spans of the matches of `pattern`, which are objects of its named groups."""
+        return self._columns(self._kept(matches, batch))
+
+    def _without_nulls(self, level: Level, batch: Batch) -> Level:
+        """A null in a list is named. One under the key of a single span only says that there is none."""
+        is_there = list(present(level.values))
+        if not all(is_there) and self._way.ends_at_each:
+            lines = compress(level.lines(), map(not_, is_there))
+            batch.skipped += [("Nulls among the spans were left out.", line) for line in lines]
+        return level.where(is_there)
+
+    def _kept(self, level: Level, batch: Batch) -> Level:
+        """The spans that meet all of `where` and none of `unless`."""
+        if not self._where and not self._unless:
+            return level
+        kept = [True] * len(level)
+        for condition in self._where:
+            kept = list(map(and_, kept, meets(level, condition)))
+        for condition in self._unless:
+            kept = list(map(and_, kept, map(not_, meets(level, condition))))
+        message = "Spans were left out, as the layout's where or unless says."
+        batch.skipped += [(message, line) for line in compress(level.lines(), map(not_, kept))]
+        return level.where(kept)
+
+    def _columns(self, level: Level) -> Columns:
+        spans = {name: self._column(level, name, field) for name, field in self.fields.items()}
+        spans["line"] = level.lines()
+        if "text" in spans:
+            spans["text"] = self._offsets.valid("text", spans["text"], spans["line"])
+        self._offsets.work_out(spans)
+        return spans
+
+    def _column(self, level: Level, name: str, field: Field) -> Sequence[Any]:
+        values = column_of_lists(level, field) if name in ("indices", "candidates") else column(level, field)
+        if isinstance(field, First) and values and not any(path.optional for path in field.paths):
+            self._was_found[name] = self._was_found.get(name) or any(present(values))
+        if name == "text":
+            return values
+        values = without_empty_strings(values)
+        return list(map(opened, values)) if name == "fragments" else values
+
+    def checked(self, spans: Columns) -> Columns:
+        """The same spans, or the error that validation would raise for them later."""
+        strings, located = set_apart(with_marks(spans, may_be_empty=False), IS_STRING)
+        for raw in filter(size_of, (strings, located)):
+            _, errors = valid_spans(
+                raw,
+                self._reading,
+                inclusive=self._offsets.inclusive,
+                located=raw is located,
+                docids=[""] * size_of(raw),
+            )
+            if errors:
+                raise errors[min(errors)]
+        return spans
+
+    def notices(self) -> list[Notice]:
+        """The notices for fields of which no span in the whole file had any alternative."""
+        found = []
+        for name, was_found in self._was_found.items():
+            if not was_found:
+                message = (
+                    f"No span has any of the paths that the layout gives for {name} ({self.fields[name]}). "
+                    "If that is right, end one of them with ?."
+                )
+                found += notice("missing-field", None, message)
+        return found
