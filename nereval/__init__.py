@@ -13,7 +13,6 @@ from nereval.model.version import __version__
 if TYPE_CHECKING:
     from nereval import labels
     from nereval.compat.huggingface import compute_metrics
-    from nereval.inputs.single import read
     from nereval.layouts.model import Layout
     from nereval.model.corpus import Corpus
     from nereval.model.counts import Counts, Score
@@ -37,6 +36,7 @@ if TYPE_CHECKING:
     from nereval.tasks.errors.result import Errors
     from nereval.tasks.merge.compute import merge
     from nereval.tasks.merge.result import Merged, Review
+    from nereval.tasks.read.compute import read
     from nereval.tasks.score.accumulator import Accumulator
     from nereval.tasks.score.compute import score
     from nereval.tasks.score.result import Report
@@ -54,7 +54,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that a small run does not pay for NumPy, Jinja2 or the rest.
 _HOMES = {
     "compat.huggingface": "compute_metrics",
-    "inputs.single": "read",
+    "tasks.read.compute": "read",
     "layouts.model": "Layout",
     "model.corpus": "Corpus",
     "model.counts": "Counts Score",

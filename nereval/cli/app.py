@@ -8,9 +8,10 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from nereval.cli import config, console, listings, output
+from nereval.cli import console, listings, output
 from nereval.cli.commands import COMMANDS, Command
 from nereval.cli.flags import GATES, INPUT
+from nereval.config import file_in_working_folder, read_config
 from nereval.files.source import Progress
 from nereval.model.arguments import flag_of, in_shell
 from nereval.model.problems import InputError
@@ -53,7 +54,12 @@ def _settings(command: Command, given: dict[str, Any], progress: Progress) -> di
     path, turned_off = given.pop("config", None), given.pop("no_config", False)
     if path and turned_off:
         raise InputError("--config and --no-config contradict each other.", "Pass one.")
-    return {} if turned_off else config.settings_for(path, command.configured, given, progress)
+    path = None if turned_off else path or file_in_working_folder()
+    found = read_config(path, progress) if path else {}
+    used = command.scope.select(found, given)
+    if found:
+        console.say("settings", f"from {path}: {', '.join(used) or 'none that apply'}.")
+    return used
 
 
 def _is_unset(value: object) -> bool:

@@ -24,6 +24,7 @@ from nereval.cli.flags import (
     option,
 )
 from nereval.cli.output import Output
+from nereval.config import NO_MEASURES, NO_RUNS, ONE_MEASURE, SCORING, Scope
 from nereval.files.output import refuse_overwrite
 from nereval.model.problems import InputError
 from nereval.model.result import Result
@@ -45,7 +46,7 @@ class Command:
     handler: Handler
     shared: dict[str, Any]
     example: str
-    configured: frozenset[str]
+    scope: Scope
     """The settings of a project's file that it takes."""
     outputs: tuple[str, ...]
     """Its own parameters that name a file to write."""
@@ -55,21 +56,13 @@ COMMANDS: dict[str, Command] = {}
 
 
 def command(
-    example: str, shared: dict[str, Any], *, has_runs: bool = True, outputs: tuple[str, ...] = ()
+    example: str, shared: dict[str, Any], *, scope: Scope = SCORING, outputs: tuple[str, ...] = ()
 ) -> Callable[[Handler], Handler]:
-    """Register a handler under its name. Every command takes the input options and `--fail-on`.
-
-    A project's settings for gold, for runs and for scoring are not for a command that has no runs.
-    """
-    configured = frozenset(
-        key
-        for key in shared | INPUT
-        if has_runs or not key.startswith(("gold_", "pred_", "min_", "measures"))
-    )
+    """Register a handler under its name. Every command takes the input options and `--fail-on`."""
 
     def register(handler: Handler) -> Handler:
         COMMANDS[handler.__name__] = Command(
-            handler, shared | FORM | GATE | CONFIG | INPUT, example, configured, outputs
+            handler, shared | FORM | GATE | CONFIG | INPUT, example, scope, outputs
         )
         return handler
 
@@ -113,7 +106,11 @@ def score(
     return result
 
 
-@command("tokens gold.conll run.conll --plot confusion.png", FILE | PLOT | flags.fail_under("micro"))
+@command(
+    "tokens gold.conll run.conll --plot confusion.png",
+    FILE | PLOT | flags.fail_under("micro"),
+    scope=NO_MEASURES,
+)
 def tokens(
     out: Output,
     gold: flags.Gold,
@@ -154,7 +151,7 @@ def compare(
     return result
 
 
-@command("benchmark benchmark.toml --as latex", SEEDS | RESAMPLING | FILE | PLOT)
+@command("benchmark benchmark.toml --as latex", SEEDS | RESAMPLING | FILE | PLOT, scope=NO_MEASURES)
 def benchmark(out: Output, file: flags.Plan, **options: Any) -> Result:
     """Score systems by tasks and splits, from a TOML file."""
     from nereval.tasks.benchmark.compute import run_file
@@ -166,6 +163,7 @@ def benchmark(out: Output, file: flags.Plan, **options: Any) -> Result:
 @command(
     "errors gold.conll run.conll --class boundary --type PER",
     _ERRORS_MEASURE | FILE | flags.examples(10) | PLOT,
+    scope=ONE_MEASURE,
 )
 def errors(
     out: Output,
@@ -184,8 +182,6 @@ def errors(
     **options: Any,
 ) -> Result:
     """Class a run's errors, and say what each class costs."""
-    if "measures" in out.from_config:
-        options["measures"] = options["measures"][:1]
     options |= {"classes": classes, "types": types, "docids": docids}
     return nereval.errors(gold, pred, summary_only=out.is_summary, **options)
 
@@ -213,7 +209,7 @@ def report(
     return found.comparison
 
 
-@command("check train.conll test.conll", _CHECK_MEASURE | FILE | flags.examples(15), has_runs=False)
+@command("check train.conll test.conll", _CHECK_MEASURE | FILE | flags.examples(15), scope=NO_RUNS)
 def check(
     out: Output,
     files: flags.Files,
@@ -234,7 +230,7 @@ def check(
 @command(
     "agree ann.jsonl bo.jsonl cy.jsonl",
     _AGREE_MEASURE | DRAWS | FILE | flags.examples(5) | PLOT | flags.fail_under("mean pairwise"),
-    has_runs=False,
+    scope=NO_RUNS,
 )
 def agree(out: Output, files: flags.People, **options: Any) -> Result:
     """Measure agreement between annotators."""
@@ -246,7 +242,7 @@ def agree(out: Output, files: flags.People, **options: Any) -> Result:
 @command(
     "merge ann.jsonl bo.jsonl cy.jsonl -o gold.jsonl --review open.csv",
     {},
-    has_runs=False,
+    scope=NO_RUNS,
     outputs=("target", "review"),
 )
 def merge(
@@ -296,7 +292,7 @@ def merge(
     return result.model_copy(update={"notices": [*result.notices, *notices]})
 
 
-@command("convert export.json train.conll --to conll --to-scheme BIOES", {}, has_runs=False)
+@command("convert export.json train.conll --to conll --to-scheme BIOES", {}, scope=NO_RUNS)
 def convert(
     out: Output,
     source: flags.Source,

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from nereval.config import SCORING, configured
 from nereval.model.problems import InputError, brief
 from nereval.options.schema import Options
 from nereval.tasks.score.accumulator import Accumulator
@@ -152,6 +153,7 @@ class _Metrics:
         return found
 
 
+@configured(SCORING)
 def compute_metrics(
     label_names: Iterable[str] | Mapping[Any, str],
     *,

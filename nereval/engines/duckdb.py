@@ -7,7 +7,7 @@ Every other row goes through the Python reader, which converts it or raises its 
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,16 +16,19 @@ from typing import Any
 import orjson
 
 from nereval.engines import plain_rows
+from nereval.engines.flat_layouts import Names, names_for, shown_fields
 from nereval.engines.sql import COLUMNS, GOLD, UnsupportedError
 from nereval.files import json_stream
 from nereval.files.archive import is_zip
-from nereval.files.source import BATCH, Source
+from nereval.files.source import BATCH, Parsed, Source
 from nereval.formats.collecting.collector import Collector
 from nereval.formats.detect import format_of
 from nereval.formats.detection.field_names import FieldNames
 from nereval.formats.load import read_paths
 from nereval.formats.readers import jsonl, parquet
 from nereval.formats.records.reader import read_records
+from nereval.formats.shared.format import BASE, Batch
+from nereval.formats.stated.reader import Starts, read_stated
 from nereval.model.annotations import Annotations, Provenance
 from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, require
@@ -109,16 +112,20 @@ class Database:
                 raise UnsupportedError(f"the format {found.name}", name)
             opening = file.read(4)
             described = None
-            if found is parquet.FORMAT and opening == parquet.MAGIC:
+            if found.name == parquet.FORMAT.name and opening == parquet.MAGIC:
                 described = self._load_parquet(path, reading, side)
-            elif found is jsonl.FORMAT and opening.startswith(b"{") and json_stream.is_line_based(source):
+            elif opening.startswith(b"{") and json_stream.is_line_based(source):
                 described = self._load_lines(path, source, reading, side)
             if described is None or source.notices or not reading.own_fields <= described.fields_found:
                 return None
             file.seek(0)
             digest = hashlib.file_digest(file, "sha256").hexdigest() if side == GOLD else None
         provenance = replace(
-            described, format=found.name, inclusive=reading.is_inclusive(False), digest=digest
+            described,
+            format=found.name,
+            inclusive=reading.is_inclusive(False),
+            digest=digest,
+            layout=reading.layout.name if reading.layout else None,
         )
         return Annotations(name, provenance=provenance)
 
@@ -138,8 +145,9 @@ class Database:
     def _load_lines(self, path: Path, source: Source, reading: Reading, side: int) -> Provenance | None:
         """Returns which keys the file has, or None if Python has to read all of it."""
         first = json_stream.first_records(source)
-        names = FieldNames.of(reading, first)
-        if (proof := plain_rows.for_lines(first, source.opening[:200], names)) is None:
+        names = names_for(reading, first)
+        proof = plain_rows.for_lines(first, source.opening[:200], names) if names else None
+        if names is None or proof is None:
             return None
         keys = proof.keys
         structure = orjson.dumps({key: _TYPES[name] for name, key in keys.items() if name in _TYPES}).decode()
@@ -155,20 +163,21 @@ class Database:
             for rows in iter(lambda: doubtful.fetchmany(BATCH), [])
         )
         with self._spooled(reading, side) as collector:
-            collector.add(read_records(batches, reading, names), source.name)
+            collector.add(_read_in_python(batches, reading, names), source.name)
         self._db.execute("DELETE FROM raw WHERE doubtful IS NOT NULL")
         others = collector.finish(source.name)
         found = others.provenance.fields_found | names.found_in(dict.fromkeys(keys.values(), ()))
         # A notice needs line numbers, which only a pass over the whole file has.
         if others.notices:
             return None
-        return Provenance(fields_found=found, fields=others.provenance.fields | keys)
+        return Provenance(fields_found=found, fields=shown_fields(names, others.provenance.fields | keys))
 
     def _load_parquet(self, path: Path, reading: Reading, side: int) -> Provenance | None:
         table = self._db.read_parquet(parquet.literal_path(path), hive_partitioning=False)
         kinds = dict(zip(table.columns, map(str, table.types), strict=True))
-        names = FieldNames.of(reading, [kinds])
-        if (proof := plain_rows.for_parquet(kinds, names)) is None:
+        names = names_for(reading, [kinds])
+        proof = plain_rows.for_parquet(kinds, names) if names else None
+        if names is None or proof is None:
             return None
         query = (
             f"SELECT '' AS line, {_selected(proof.keys)} FROM read_parquet($path, hive_partitioning = false)"
@@ -176,7 +185,7 @@ class Database:
         self._insert(side, reading, path, query, proof)
         doubtful = self.rows("SELECT 1 FROM raw WHERE doubtful IS NOT NULL LIMIT 1", {})
         found = frozenset(names.found_in(dict.fromkeys(kinds, ())))
-        return None if doubtful else Provenance(fields_found=found, fields=proof.keys)
+        return None if doubtful else Provenance(fields_found=found, fields=shown_fields(names, proof.keys))
 
     @contextmanager
     def _spooled(self, reading: Reading, side: int) -> Iterator[Collector]:
@@ -188,6 +197,8 @@ class Database:
                 raise UnsupportedError(f"the format {found}")
             if lists_documents or spans.unlocated or spans.has("fragments") or spans.has("annotator"):
                 raise UnsupportedError("document lines, fragments or annotators")
+            if spans.has(BASE):
+                raise UnsupportedError("a layout with a base")
             if reading.role == "gold" and spans.has("optional"):
                 raise UnsupportedError("optional gold")
             rows = zip(*(spans[name] for name in COLUMNS), strict=True)
@@ -203,6 +214,13 @@ class Database:
             self._db.execute(
                 f"INSERT INTO raw SELECT {side}, *, NULL FROM {source}", {"path": parquet.literal_path(spool)}
             )
+
+
+def _read_in_python(batches: Iterable[Parsed], reading: Reading, names: Names) -> Iterator[Batch]:
+    if isinstance(names, FieldNames):
+        return read_records(batches, reading, names)
+    assert reading.layout is not None
+    return read_stated((Starts(parsed, 0) for parsed in batches), reading.layout, reading, "")
 
 
 def _selected(keys: dict[str, str], prefix: str = "") -> str:

@@ -1,16 +1,17 @@
 """Conditions under which DuckDB reads a row exactly as the Python reader would."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from nereval.engines.flat_layouts import Names, names_for
 from nereval.engines.sql import COLUMNS
 from nereval.files import json_stream
 from nereval.files.source import Source
 from nereval.formats.detect import format_of
-from nereval.formats.detection.field_names import FieldNames, KeyMap
+from nereval.formats.detection.field_names import KeyMap
 from nereval.formats.detection.record_kinds import may_be_more_than_a_span
 from nereval.formats.readers import jsonl, parquet
 from nereval.formats.shared.vocabulary import is_harmless_on_span, normal
@@ -75,12 +76,12 @@ class Proof:
     parameters: dict[str, str]
 
 
-def _has_unknown_strings(keys: dict[str, str], holding_strings: Iterable[str]) -> bool:
+def _has_unknown_strings(key_map: KeyMap, holding_strings: Collection[str]) -> bool:
     """Whether an unknown key could hold labels or links, which only the Python reader looks for."""
-    return not all(key in keys.values() or is_harmless_on_span(key) for key in holding_strings)
+    return any(key in holding_strings and not is_harmless_on_span(key) for key, _ in key_map.rest)
 
 
-def for_lines(records: Sequence[Any], first_line: str, names: FieldNames) -> Proof | None:
+def for_lines(records: Sequence[Any], first_line: str, names: Names) -> Proof | None:
     """The proof for JSON lines that are laid out like the first ones."""
     objects = [record for record in records if isinstance(record, dict)]
     with_strings = {key for record in objects for key, value in record.items() if isinstance(value, str)}
@@ -101,10 +102,11 @@ def for_lines(records: Sequence[Any], first_line: str, names: FieldNames) -> Pro
     return Proof(known, condition, {"pattern": rf"^\{{ ?(?:{'|'.join(shapes)}) ?\}}$"})
 
 
-def _plain_keys(order: tuple[str, ...], with_strings: set[str], names: FieldNames) -> dict[str, str] | None:
+def _plain_keys(order: tuple[str, ...], with_strings: set[str], names: Names) -> dict[str, str] | None:
     """The key of each field, if a record with these keys is a plain span and they need no escaping."""
-    keys = _keys(names.key_map(order, on_span=True))
-    if not keys or _has_unknown_strings(keys, with_strings.intersection(order)):
+    key_map = names.key_map(order, on_span=True)
+    keys = _keys(key_map)
+    if not keys or _has_unknown_strings(key_map, with_strings):
         return None
     return keys if all(re.fullmatch(r"[\w -]+", key, re.ASCII) for key in order) else None
 
@@ -140,10 +142,11 @@ def _rewritten(record: Any, keys: dict[str, str], space: str) -> str | None:
     return " AND ".join([f"line = concat('{{', {written}, '}}')", *checks])
 
 
-def for_parquet(kinds: dict[str, str], names: FieldNames) -> Proof | None:
+def for_parquet(kinds: dict[str, str], names: Names) -> Proof | None:
     """The proof for a table whose columns have these types."""
-    keys = _keys(names.key_map(tuple(kinds), on_span=True))
-    if not keys or _has_unknown_strings(keys, (key for key in kinds if kinds[key] == "VARCHAR")):
+    key_map = names.key_map(kinds, on_span=True)
+    keys = _keys(key_map)
+    if not keys or _has_unknown_strings(key_map, [key for key in kinds if kinds[key] == "VARCHAR"]):
         return None
     if not all(re.fullmatch(_PARQUET[name], kinds[key]) for name, key in keys.items()):
         return None
@@ -156,9 +159,10 @@ def for_parquet(kinds: dict[str, str], names: FieldNames) -> Proof | None:
 def may_be_plain(path: Any, reading: Reading) -> bool:
     """Whether a file opens as one that DuckDB can load itself. Asking costs less than starting DuckDB."""
     with suppress(InputError), Source(path) as source:
-        found = format_of(source, reading)
-        if found is jsonl.FORMAT:
+        found = format_of(source, reading).name
+        if found == jsonl.FORMAT.name:
             first = json_stream.first_records(source)
-            return for_lines(first, source.opening[:200], FieldNames.of(reading, first)) is not None
-        return found is parquet.FORMAT
+            names = names_for(reading, first)
+            return names is not None and for_lines(first, source.opening[:200], names) is not None
+        return found == parquet.FORMAT.name
     return False

@@ -9,16 +9,17 @@ from operator import and_
 from typing import Any
 
 from nereval.engines.choice import is_spark_frame
+from nereval.engines.flat_layouts import FlatLayout, Names, names_for, shown_fields
 from nereval.engines.sql import COLUMNS, GOLD, PRED, UnsupportedError
 from nereval.formats.audit.span_keys import SpanKeys
 from nereval.formats.collecting.validation import valid_spans
-from nereval.formats.detection.field_names import FieldNames, KeyMap
+from nereval.formats.detection.field_names import KeyMap
 from nereval.formats.detection.record_kinds import may_be_more_than_a_span
 from nereval.formats.shared.unknown import unknown_field
 from nereval.model.annotations import Annotations, Provenance
 from nereval.model.arguments import Argument
 from nereval.model.columns import columns_of
-from nereval.model.problems import InputError, require
+from nereval.model.problems import InputError, brief, listed, require
 from nereval.model.values import MAX_OFFSET, ROUNDED_ID
 from nereval.options.settings import Reading
 
@@ -62,8 +63,8 @@ class Cluster:
         if not is_spark_frame(frame):
             raise UnsupportedError("one side on a cluster and the other off it", name)
         columns = dict.fromkeys(frame.columns, ())
-        names = FieldNames.of(reading, [columns])
         try:
+            names = _names_for(frame, reading)
             self._sides.append(_checked(frame, reading, names, side))
         except InputError as error:
             raise error.at(name) from None
@@ -80,12 +81,25 @@ class Cluster:
                 "spark",
                 digest="spark",
                 fields_found=found,
-                fields=names.key_map(tuple(columns), on_span=True).names(),
+                fields=shown_fields(names, names.key_map(columns, on_span=True).names()),
+                layout=reading.layout.name if reading.layout else None,
             ),
         )
 
 
-def _checked(frame: Any, reading: Reading, names: FieldNames, side: int) -> Any:
+def _names_for(frame: Any, reading: Reading) -> Names:
+    names = names_for(reading, [dict.fromkeys(frame.columns, ())])
+    if names is None:
+        raise UnsupportedError("a layout that is more than a column for each field of a span")
+    if isinstance(names, FlatLayout) and (missing := names.missing(frame.columns)):
+        cause = (
+            f"the layout names the column {brief(missing[0])}, and the frame has {listed(frame.columns, 20)}."
+        )
+        raise InputError(cause, "Correct the layout, or end the path with ? if the column may be absent.")
+    return names
+
+
+def _checked(frame: Any, reading: Reading, names: Names, side: int) -> Any:
     """A frame with the table's columns, whose every row Python would read in the same way."""
     key_map = names.key_map(tuple(dict(frame.dtypes)), on_span=True)
     _require_plain_spans(frame, key_map, side)

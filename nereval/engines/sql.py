@@ -44,6 +44,7 @@ _SUPPORTED_OPTIONS = frozenset(
     (
         *("measures", "zero_division"),
         *("input_format", "gold_format", "pred_format", "field", "gold_field", "pred_field"),
+        *("layout", "gold_layout", "pred_layout"),
         *("gold_end", "pred_end", "pred_shift", "map_type", "only_type", "ignore_type"),
         *("nil", "no_default_nil", "strip_id_prefix", "map_ids", "min_score", "min_votes"),
     )
@@ -72,6 +73,9 @@ def require_supported(settings: Settings, keywords: Iterable[str], measures: Ite
     for keyword in (*settings.given(), *keywords):
         if keyword not in _SUPPORTED_OPTIONS:
             raise UnsupportedError(str(Argument(keyword)))
+    for reading in (settings.reading("gold"), settings.reading("pred")):
+        if reading.stated_unit not in (None, "char"):
+            raise UnsupportedError(f"a layout whose unit is {reading.stated_unit}")
     if isinstance(settings.min_score, dict):
         raise UnsupportedError(f"a {Argument('min_score')} for each type")
     for name in measures:

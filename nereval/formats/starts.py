@@ -1,5 +1,6 @@
 """Where a layout's reading starts: a file's JSON values, rows or XML elements, or objects in memory."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -22,6 +23,7 @@ from nereval.options.settings import Reading
 
 _LINES = (".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")
+_DECIMAL_COMMA = re.compile(r" *-?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)? *")
 _MOST_SIBLINGS = 50
 """Of the elements beside an XML file's records, how many of each name are kept for the audit."""
 
@@ -35,7 +37,7 @@ def format_under(stated: StatedLayout, container: str) -> Format:
         yield from read_stated(starts, stated, reading, plain_name(source.name).stem)
         yield findings
 
-    return Format(container, None, read, takes_blank_files=True)
+    return Format(container, None, read, takes_blank_files=container == "jsonl")
 
 
 def read_objects(data: Any, stated: StatedLayout, reading: Reading) -> Iterator[Batch]:
@@ -175,8 +177,8 @@ def _in_workbook(
 
 def _rows(source: Source, layout: Layout | None) -> Iterator[Parsed]:
     """Each row as an object of its cells. An empty cell is null."""
-    paths = chain(*paths_from_the_start(layout).values()) if layout else ()
-    header = delimited.header_naming(source, {str(path.steps[0]) for path in paths if path.steps})
+    paths = paths_from_the_start(layout) if layout else {}
+    header = delimited.header_naming(source, _keys_of(chain(*paths.values())))
     if header is None:
         return
     names = [name for name in header.names if name]
@@ -185,6 +187,8 @@ def _rows(source: Source, layout: Layout | None) -> Iterator[Parsed]:
     are_spans = layout is not None and has_a_span_a_record(layout)
     quoted = not delimited.has_bare_quotes(source, header)
     convert = delimited.from_text if are_spans else str
+    # A spreadsheet that separates cells by something else may write its decimals with commas.
+    score_keys = _keys_of(paths.get("spans.score", ())) if header.delimiter != "," else set()
     # Like texts, a span's cells keep their leading spaces, and a stray quote among them is refused.
     for batch in delimited.rows(source, header, quoted=quoted, of="texts" if are_spans else "documents"):
         records = [
@@ -195,4 +199,17 @@ def _rows(source: Source, layout: Layout | None) -> Iterator[Parsed]:
             }
             for cells in batch.records
         ]
+        for key in score_keys:
+            _use_decimal_points(records, key)
         yield batch._replace(records=records)
+
+
+def _keys_of(paths: Iterable[Path]) -> set[str]:
+    """The columns at which some paths start."""
+    return {str(path.steps[0]) for path in paths if path.steps}
+
+
+def _use_decimal_points(records: list[dict[str, Any]], key: str) -> None:
+    for record in records:
+        if _DECIMAL_COMMA.fullmatch(record.get(key) or ""):
+            record[key] = record[key].replace(",", ".")

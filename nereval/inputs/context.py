@@ -30,6 +30,7 @@ def open_context(options: Mapping[str, Any], *inputs: object, plain_labels: bool
     settings = Settings.of(options, plain_labels=plain_labels)
     _refuse_stdin_twice([*inputs, settings.texts, settings.map_ids, settings.type_weights])
     data = _OptionData(settings)
+    data.note_layouts()
     redirects = data.redirects()
     weights = data.type_weights()
     texts = data.texts()
@@ -58,6 +59,13 @@ class _OptionData:
             yield source
         self.digests[option] = source.digest
         self.notices += source.notices
+
+    def note_layouts(self) -> None:
+        """Layout files were read with the options. `progress` is told of them, as of every other input."""
+        settings = self._settings
+        for stated in (settings.layout, settings.gold_layout, settings.pred_layout):
+            if stated and stated.path and settings.progress:
+                settings.progress(stated.path, len(stated.text), len(stated.text))
 
     def redirects(self) -> list[tuple[str, str]]:
         given = self._settings.map_ids

@@ -98,7 +98,12 @@ _MAP_TYPE = Option(
 )
 
 
-class ReadingOptions(TypedDict, total=False):
+class _Config(TypedDict, total=False):
+    config: str | os.PathLike[str] | None
+    """A project's settings file. It is no option itself, but stands for those that it sets."""
+
+
+class ReadingOptions(_Config, total=False):
     """The options that `read` takes."""
 
     input_format: Annotated[str | None, _FORMAT]
@@ -306,7 +311,9 @@ class Options(_PreparingOptions, _VoteOptions, _MatchingOptions, total=False):
     """The options that every other command takes, in the signature's order."""
 
 
-_DECLARATIONS = {name: get_args(declared) for name, declared in Options.__annotations__.items()}
+_DECLARATIONS = {
+    name: get_args(declared) for name, declared in Options.__annotations__.items() if name != "config"
+}
 KEYWORD_TYPES: dict[str, Any] = {name: kind for name, (kind, _) in _DECLARATIONS.items()}
 OPTIONS: dict[str, Option] = {name: option for name, (_, option) in _DECLARATIONS.items()}
 

@@ -11,6 +11,7 @@ import orjson
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from nereval.config import SCORING, configured
 from nereval.diagnosis.breakdown import MEANINGS, MISSED
 from nereval.files.output import refuse_overwrite, write_files
 from nereval.inputs.seeds import Systems
@@ -78,6 +79,7 @@ def render(found: Exploration) -> str:
     )
 
 
+@configured(SCORING)
 def report(
     gold: Any,
     runs: Mapping[str, Any] | Iterable[Any],

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 TYPES = ("PER", "LOC", "ORG", "MISC")
 
@@ -119,4 +120,36 @@ def unread_keys(folder: Path, documents: int) -> Path:
     usual = {"text": "Ann saw Oslo.", "spans": [{"start": 0, "end": 3, "type": "PER"}]}
     unread = [["Oslo", "LOC"]]
     _write_lines(path, ({"docid": f"d{n}", **usual, f"other{n}": unread} for n in range(documents)))
+    return path
+
+
+def in_sections(corpus: Path, padding: int = 0) -> Path:
+    """The corpus's run with its spans in two sections, each with `padding` characters that are not read."""
+    path = corpus / f"sections{padding}.jsonl"
+
+    def record(line: str) -> object:
+        document = json.loads(line)
+        half = len(document["spans"]) // 2
+        sections = [
+            _section(spans, padding) for spans in (document["spans"][:half], document["spans"][half:])
+        ]
+        return {key: value for key, value in document.items() if key != "spans"} | {"sections": sections}
+
+    with (corpus / "run.jsonl").open() as lines:
+        _write_lines(path, map(record, lines))
+    return path
+
+
+def _section(spans: list[dict[str, Any]], padding: int) -> object:
+    base = min((span["start"] for span in spans), default=0)
+    moved = [span | {"start": span["start"] - base, "end": span["end"] - base} for span in spans]
+    return {"offset": base, "spans": moved} | ({"source": "x" * padding} if padding else {})
+
+
+def layout(corpus: Path, *, nested: bool) -> Path:
+    """The layout of the corpus's document lines, or of `in_sections`."""
+    each = 'each = "sections[*].spans[*]"\nbase = "^offset"' if nested else 'each = "spans[*]"'
+    path = corpus / ("nested.toml" if nested else "plain.toml")
+    fields = 'start = "start"\nend = "end"\ntype = "type"'
+    path.write_text(f'[document]\ndocid = "docid"\ntext = "text"\n[spans]\n{each}\n{fields}\n')
     return path

@@ -91,6 +91,27 @@ def documents(sizes: Sizes) -> Iterator[Row]:
             yield Row(f"`{command}`, ten times the documents", *jobs, 12, method=median_runs, repeats=1)
 
 
+def layouts(sizes: Sizes) -> Iterator[Row]:
+    """A run that is read under a layout, beside the same spans as detection reads them."""
+    corpus = inputs.corpus(sizes.folder, sizes.documents)
+
+    def scoring(run: Path | str, *flags: Path | str) -> Command:
+        return Command(["score", "gold.jsonl", run, "--json", *flags], corpus, answer_in=_correct)
+
+    plain = "--pred-layout", inputs.layout(corpus, nested=False)
+    nested = "--pred-layout", inputs.layout(corpus, nested=True)
+    detected = scoring("run.jsonl")
+    jobs = {
+        "a stated layout": (scoring("run.jsonl", *plain), 1.0),
+        "a nested layout": (scoring(inputs.in_sections(corpus), *nested), 1.3),
+    }
+    for what, (job, most) in jobs.items():
+        work = f"{what} / detection, {sizes.documents:,} documents"
+        yield Row(work, job, detected, most, 350, method=median_runs, same_answer=True)
+    padded = scoring(inputs.in_sections(corpus, padding=2500), *nested)
+    yield Row("the same with 5,000 unread characters a document", padded, detected, 3, 350, same_answer=True)
+
+
 def measures(sizes: Sizes) -> Iterator[Row]:
     """The measures of strings and characters."""
     corpus = inputs.corpus(sizes.folder, sizes.documents)
@@ -256,6 +277,7 @@ def tag_lists(sizes: Sizes) -> Iterator[Row]:
 Group = Callable[[Sizes], Iterator[Row]]
 ON_DOCUMENTS: tuple[Group, ...] = (
     documents,
+    layouts,
     measures,
     annotators,
     crowd,

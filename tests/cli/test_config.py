@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import nereval
 from tests.helpers import FIXTURES
 
 GOLD = [{"id": "a", "text": "Ada left", "spans": [{"start": 0, "end": 3, "type": "PER", "entity_id": "Q1"}]}]
@@ -98,3 +99,34 @@ def test_completion(typed, offered):
         check=True,
     )
     assert done.stdout.split() == [offered]
+
+
+def test_a_function_reads_the_settings_as_its_command_does(cli, write):
+    write("nereval.toml", 'measures = ["mention", "ner"]\npred_map_type = { PERSON = "PER" }\nnil = "X"')
+    files = "g.jsonl", "p.jsonl"
+    calls = {
+        "score": lambda **config: nereval.score(*files, **config),
+        "tokens": lambda **config: nereval.score_tokens(*files, **config),
+        "errors": lambda **config: nereval.errors(*files, **config),
+        "compare": lambda **config: nereval.compare(files[0], files[1:], **config),
+        "check": lambda **config: nereval.check(*files, **config),
+        "agree": lambda **config: nereval.agree(files, **config),
+        "merge": lambda **config: nereval.merge(files, **config),
+    }
+    for command, call in calls.items():
+        signature = cli(command, *files, "--json").json["signature"]
+        assert call(config="nereval.toml").signature == signature != call().signature
+
+
+def test_a_keyword_replaces_its_setting_and_none_does_not(write):
+    config = write(
+        "s.toml", 'measures = "ner"\nmap_type = { PERSON = "PER" }\nfield = { type = "entity_id" }'
+    )
+    assert [span.type for span in nereval.read("g.jsonl", config=config)] == ["Q1"]
+    assert nereval.score("g.jsonl", "p.jsonl", config=config, field={}, map_type=None).micro.f1 == 1
+    assert nereval.score("g.jsonl", "p.jsonl", config=config, field={}, map_type={}).micro.f1 == 0
+    total = nereval.Accumulator("mention", config=config)
+    total.update(GOLD, RUN)
+    assert list(total.compute().measures) == ["mention"]
+    with pytest.raises(nereval.InputError, match=r"nowhere\.toml"):
+        nereval.score("g.jsonl", "p.jsonl", config="nowhere.toml")

@@ -120,3 +120,16 @@ def test_settings_and_column_types_give_pythons_counts_or_a_refusal(spark, ansi,
     finally:
         for name in settings:
             spark.conf.unset(name)
+
+
+def test_a_flat_layout(spark):
+    gold = spark.createDataFrame(rows(0), SCHEMA)
+    run = spark.createDataFrame(rows(1), SCHEMA).toDF("Doc", "from here", "to", "kind", "q", "p")
+    fields = {"start": '"from here"', "end": "to", "type": "kind", "entity_id": "q", "score": "p"}
+    layout = {"document": {"docid": "Doc"}, "spans": fields}
+    detected = nereval.score(gold, spark.createDataFrame(rows(1), SCHEMA), measures="nerd")
+    assert nereval.score(gold, run, measures="nerd", pred_layout=layout).measures == detected.measures
+    with pytest.raises(InputError, match="names the column 'kind'"):
+        nereval.score(gold, run.drop("kind"), pred_layout=layout)
+    with pytest.raises(InputError, match="cannot handle a layout"):
+        nereval.score(gold, run, pred_layout=layout | {"spans": fields | {"where": {"kind": "A"}}})

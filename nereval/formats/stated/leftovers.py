@@ -52,8 +52,6 @@ def _unread(
     """The column of each key that no path reads, by the steps to it."""
     if () in read:
         return
-    if str in types_in(values):
-        values = list(map(opened, values))
     further: dict[Any, set[Steps]] = {}
     for first, *rest in read:
         further.setdefault(first, set()).add(tuple(rest))
@@ -68,14 +66,19 @@ def _columns_but(
     values: Sequence[Any], taken: Collection[Any], ignored: Collection[str]
 ) -> Iterator[tuple[str | int, list[Any]]]:
     """A column for each key and index of the values, but for those that are read whole or ignored."""
-    objects = (
-        values if types_in(values) == {dict} else [value for value in values if isinstance(value, Mapping)]
-    )
-    lists = () if len(objects) == len(values) else filter(is_list, values)
+    objects: Sequence[Any] = values
+    lists: list[Any] = []
+    if types_in(values) != {dict}:
+        values = list(map(opened, values))
+        objects = [value for value in values if isinstance(value, Mapping)]
+        lists = list(filter(is_list, values))
     indexes = range(min(max(map(len, lists), default=0), _MOST_ITEMS))
-    for key in chain(dict.fromkeys(chain.from_iterable(objects)), indexes):
-        if key not in taken and key not in ignored:
-            yield key, take_step(values, key, Absence.ANY)
+    left = set(indexes).union(*objects).difference(taken, ignored)
+    # Putting the keys in the file's order is the slower pass, and mostly none is left.
+    if left:
+        for key in chain(dict.fromkeys(chain.from_iterable(objects)), indexes):
+            if key in left:
+                yield key, take_step(values, key, Absence.ANY)
 
 
 def _without(value: Any, ignored: Collection[str]) -> Any:

@@ -63,12 +63,14 @@ class Level:
         return self._above(self.depth - ancestor.depth)[1]
 
     def _above(self, ups: int) -> tuple["Level", Sequence[int]]:
-        level = self
-        rows: Sequence[int] = range(len(self))
-        for _ in range(ups):
-            assert level.parent is not None, "the layout's check lets no path go past the top"
-            level, rows = level.parent, take(level.owners, rows)
-        return level, rows
+        """A level above, and the row there of each of this level's values."""
+        if ups == 0:
+            return self, range(len(self))
+        assert self.parent is not None, "a layout's check lets no path go past the top"
+        if ups == 1:
+            return self.parent, self.owners
+        level, rows = self.parent._above(ups - 1)
+        return level, take(rows, self.owners)
 
     def where(self, mask: Sequence[object]) -> "Level":
         """The values for which the mask is true."""

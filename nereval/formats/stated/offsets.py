@@ -36,7 +36,7 @@ class Offsets:
 
     def valid(self, name: str, values: Sequence[Any], lines: Sequence[int]) -> list[Any]:
         """A field's valid values, with None for each null. The first bad one raises."""
-        rows = rows_where(present(values))
+        rows = range(len(values)) if all(present(values)) else rows_where(present(values))
         errors: Errors = {}
         valid = valid_column(name, take(values, rows), errors, self._reading) if rows else []
         if errors:

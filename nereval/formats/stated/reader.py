@@ -94,11 +94,11 @@ class _Reader:
         errors = self._documents.errors(records)
         batch.notices += _failures(identity, errors)
         has_failed = list(present(errors))
-        answered_rows = rows_where(map(not_, has_failed))
         content, spans = self._answers(records.where(list(map(not_, has_failed))), batch, audit)
-        if size_of(spans):
-            spans["owner"] = take(answered_rows, spans.pop(POSITION))
+        spans["owner"] = spans.pop(POSITION, [])
         if any(has_failed):
+            answered_rows = rows_where(map(not_, has_failed))
+            spans["owner"] = take(answered_rows, spans["owner"])
             failed = self._documents.content(records.where(has_failed), Absence.ANY)
             content = in_record_order(
                 [content | {POSITION: answered_rows}, failed | {POSITION: rows_where(has_failed)}]

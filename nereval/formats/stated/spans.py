@@ -53,8 +53,10 @@ class SpanReader:
 
     def _without_nulls(self, level: Level, batch: Batch) -> Level:
         """A null in a list is named. One under the key of a single span only says that there is none."""
+        if all(level.values):
+            return level
         is_there = list(present(level.values))
-        if not all(is_there) and self._way.ends_at_each:
+        if self._way.ends_at_each:
             lines = compress(level.lines(), map(not_, is_there))
             batch.skipped += [("Nulls among the spans were left out.", line) for line in lines]
         return level.where(is_there)

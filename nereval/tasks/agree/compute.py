@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
+from nereval.config import NO_RUNS, configured
 from nereval.inputs.annotators import Annotators
 from nereval.measures.alignment import Measure
 from nereval.measures.table import Contents, choose, fields_of, one_name, require_needs
@@ -21,6 +22,7 @@ from nereval.tasks.agree.token_labels import TokenLabels
 
 
 @entry_point
+@configured(NO_RUNS)
 def agree(
     annotators: Mapping[str, Any] | Iterable[Any] | str,
     *,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any, Unpack
 
+from nereval.config import NO_MEASURES, settings_in
 from nereval.diagnosis.diagnose import diagnose
 from nereval.inputs.accounting import unused_throughout
 from nereval.inputs.context import open_context
@@ -43,7 +44,9 @@ def benchmark(
     **options: Unpack[Options],
 ) -> Benchmark:
     """Run a benchmark file. Its paths are all checked first. `options` override those in the file."""
-    return run_file(path, {}, seeds=seeds, trials=trials, seed=seed, resample_by=resample_by, **options)
+    config = options.pop("config", None)
+    defaults = {} if config is None else settings_in(config, NO_MEASURES, options)
+    return run_file(path, defaults, seeds=seeds, trials=trials, seed=seed, resample_by=resample_by, **options)
 
 
 @entry_point

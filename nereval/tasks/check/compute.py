@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, Unpack
 
+from nereval.config import NO_RUNS, configured
 from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.gold import Gold
@@ -36,6 +37,7 @@ _FOR_RUNS = dict.fromkeys(name for name in OPTIONS if name.startswith("pred_") o
 
 
 @entry_point
+@configured(NO_RUNS)
 def check(
     *inputs: Any,
     against: Mapping[str, Any] | Iterable[Any] | None = None,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
+from nereval.config import SCORING, configured
 from nereval.diagnosis.diagnose import diagnose
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
@@ -21,6 +22,7 @@ from nereval.stats.system import System
 
 
 @entry_point
+@configured(SCORING)
 def compare(
     gold: Any,
     runs: Mapping[str, Any] | Iterable[Any],

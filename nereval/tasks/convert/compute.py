@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Literal, Unpack
 
 from nereval import tags
+from nereval.config import NO_RUNS, configured
 from nereval.files.output import refuse_overwrite, write_files
 from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context
@@ -28,6 +29,7 @@ Droppable = Literal[
 
 
 @entry_point
+@configured(NO_RUNS)
 def convert(
     source: Any,
     target: str | os.PathLike[str] | None = None,

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+from nereval.config import ONE_MEASURE, configured
 from nereval.diagnosis.breakdown import MEANINGS, break_down
 from nereval.diagnosis.diagnose import diagnose
 from nereval.diagnosis.excerpts import Excerpts
@@ -23,6 +24,7 @@ from nereval.tasks.errors.result import ErrorItem, Errors
 
 
 @entry_point
+@configured(ONE_MEASURE)
 def errors(
     gold: Any,
     pred: Any = None,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
+from nereval.config import NO_RUNS, configured
 from nereval.inputs.annotators import Annotators
 from nereval.model.annotations import Unit
 from nereval.model.arguments import Argument, by_interface
@@ -34,6 +35,7 @@ _NOTICES = {
 
 
 @entry_point
+@configured(NO_RUNS)
 def merge(
     annotators: Mapping[str, Any] | Iterable[Any] | str,
     *,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, Unpack
 
+from nereval.config import SCORING, configured
 from nereval.formats.load import load
 from nereval.inputs.accounting import unused_throughout
 from nereval.inputs.context import open_context
@@ -37,6 +38,7 @@ class Accumulator:
     0.5
     """
 
+    @configured(SCORING)
     def __init__(
         self, measures: str | Iterable[str] = "ner", *, zero_division: float = 0.0, **options: Unpack[Options]
     ) -> None:

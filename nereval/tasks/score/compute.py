@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Unpack
 
+from nereval.config import SCORING, configured
 from nereval.diagnosis.diagnose import diagnose
 from nereval.engines.choice import Engine, may_use_sql
 from nereval.inputs.context import open_context
@@ -25,6 +26,7 @@ from nereval.tasks.score.slices import Training
 
 
 @entry_point
+@configured(SCORING)
 def score(
     gold: Any,
     pred: Any = None,

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any, Literal, Unpack
 
 from nereval import labels
+from nereval.config import NO_MEASURES, configured
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import read_pair
 from nereval.measures.table import choose, fields_of
@@ -26,6 +27,7 @@ from nereval.tasks.tokens.result import TokenReport
 
 
 @entry_point
+@configured(NO_MEASURES)
 def score_tokens(
     gold: Any, pred: Any = None, *, tags: bool = False, zero_division: float = 0.0, **options: Unpack[Options]
 ) -> TokenReport:

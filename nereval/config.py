@@ -1,0 +1,135 @@
+"""A project's settings: defaults for the commands and the functions, from a TOML file."""
+
+import inspect
+import os
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from nereval.files.source import Progress, Source
+from nereval.measures.table import named
+from nereval.model.problems import InputError, brief, suggest
+from nereval.model.values import is_path
+from nereval.options.schema import OPTIONS, ReadingOptions, files_named
+from nereval.options.settings import Settings
+
+KEYS = ("measures", *(name for name, option in OPTIONS.items() if option.help))
+_OWN = "nereval.toml"
+_SHARED = "pyproject.toml"
+_FOR_BOTH_SIDES = {"input_format": "format", "encoding": "encoding", "scheme": "scheme", "layout": "layout"}
+
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Which of a project's settings a command takes, and so does its function."""
+
+    keys: frozenset[str]
+    has_one_measure: bool = False
+
+    def select(self, found: Mapping[str, Any], given: Collection[str]) -> dict[str, Any]:
+        """The settings that apply, less those that a flag or a keyword replaces."""
+        replaced = set(given)
+        for for_both, own in _FOR_BOTH_SIDES.items():
+            if for_both in given:
+                replaced |= {f"gold_{own}", f"pred_{own}"}
+        used = {key: value for key, value in found.items() if key in self.keys and key not in replaced}
+        if self.has_one_measure and "measures" in used:
+            used["measures"] = used["measures"][:1]
+        return used
+
+
+SCORING = Scope(frozenset(KEYS))
+ONE_MEASURE = Scope(SCORING.keys, has_one_measure=True)
+NO_MEASURES = Scope(SCORING.keys - {"measures"})
+NO_RUNS = Scope(frozenset(key for key in NO_MEASURES.keys if not key.startswith(("gold_", "pred_", "min_"))))
+"""What has no gold and run passes over the settings that are for either, or for scoring one by the other."""
+READING = Scope(NO_RUNS.keys.intersection(ReadingOptions.__annotations__))
+
+
+def file_in_working_folder() -> str | None:
+    """The settings file that the command line reads unless it is told another."""
+    return next(filter(os.path.isfile, (_OWN, _SHARED)), None)
+
+
+def read_config(path: str | os.PathLike[str], progress: Progress | None = None) -> dict[str, Any]:
+    """A file's settings, checked, under their keywords."""
+    with Source(path, progress) as source:
+        return _checked(_table(source.text(), Path(path).name == _SHARED), Path(path).parent)
+
+
+def configured(scope: Scope) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Let a public function take `config`. Its settings stand in for the arguments that are not given."""
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        @wraps(function)
+        def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+            path = keywords.pop("config", None)
+            if path is not None:
+                by_position = inspect.signature(function).bind_partial(*arguments).arguments
+                keywords.update(settings_in(path, scope, by_position | keywords))
+            return function(*arguments, **keywords)
+
+        return call
+
+    return decorate
+
+
+def settings_in(path: object, scope: Scope, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings of the file that `config` names, for a call with those arguments. None is no argument."""
+    if not is_path(path):
+        raise InputError(f"config is {brief(path)}.", "Pass the path of a TOML file.")
+    return scope.select(read_config(path), [name for name, value in arguments.items() if value is not None])
+
+
+def _table(text: str, is_shared: bool) -> Any:
+    """Another tool's mistake in `pyproject.toml` is not our concern, unless the file names us."""
+    if is_shared and "nereval" not in text:
+        return {}
+    from nereval.files.toml import parse_toml
+
+    whole = parse_toml(text)
+    tools = whole.get("tool")
+    if isinstance(tools, dict) and "nereval" in tools and (is_shared or len(whole) == 1):
+        return tools["nereval"]
+    return {} if is_shared else whole
+
+
+def _checked(table: Any, folder: Path) -> dict[str, Any]:
+    if table == {}:
+        return {}
+    if not isinstance(table, dict):
+        raise InputError("tool.nereval is not a table.", "Write [tool.nereval], and the settings under it.")
+    found = _by_keyword(table, folder)
+    names = _measure_names(found.get("measures", []))
+    Settings.of({key: value for key, value in found.items() if key != "measures"})
+    if names:
+        found["measures"] = list(named(names))
+    return found
+
+
+def _by_keyword(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The settings under their keywords, with paths taken from the file's folder."""
+    found: dict[str, Any] = {}
+    for written, value in table.items():
+        key = written.replace("-", "_")
+        if key not in KEYS:
+            remedy = "Put its keys at the top of the file." if key == "options" else suggest(key, KEYS)
+            raise InputError(f"there is no setting {written!r}.", remedy)
+        if key in found:
+            raise InputError(f"{key} is set twice.", "Keep one.")
+        found[key] = value
+    found |= {key: str(folder / path) for key, path in files_named(found).items()}
+    return found
+
+
+def _measure_names(value: object) -> list[str]:
+    names = [value] if isinstance(value, str) else value
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise InputError("measures is not a list of names.", 'Write it as in measures = ["ner"].')
+    return names

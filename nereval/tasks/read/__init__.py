@@ -1,0 +1,1 @@
+"""`read`: one input as a `Corpus`."""
