@@ -18,13 +18,13 @@ from nereval.model.values import check_extent, is_path
 from nereval.options.settings import Reading
 
 
-def load(data: Any, reading: Reading, name: str) -> Annotations:
+def load(data: Any, reading: Reading, name: str, collector: Collector | None = None) -> Annotations:
     """Read an input, leaving its tags undecoded. `name` stands in messages where there is no file."""
     corpus = getattr(data, "corpus", data)
     if isinstance(corpus, Corpus):
         return _overridden(from_corpus(corpus), replace(reading, layout=None))
     name = name_of(data) if is_path(data) else f"<{name}>"
-    collector = Collector(reading)
+    collector = collector or Collector(reading)
     try:
         if paths := _paths_in(data):
             return read_paths(paths, name, reading, collector)

@@ -9,8 +9,10 @@ from nereval.formats.detection.field_names import FieldNames
 from nereval.formats.detection.record_kinds import RecordKinds
 from nereval.formats.objects import plain, rows_of
 from nereval.formats.records.reader import read_records
+from nereval.formats.records.rewritten import with_origins
 from nereval.formats.rows import accounted, in_batches, numbered, read_rows
 from nereval.formats.shared.contents import types_in
+from nereval.formats.shared.decisions import ITSELF
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.vocabulary import TAG_LISTS, normal
 from nereval.formats.wrappers import Contents, unwrap
@@ -56,10 +58,16 @@ def read(data: Any, reading: Reading) -> Iterable[Batch]:
 def _read_values(values: list[Any], reading: Reading) -> Iterable[Batch]:
     """A flat list: texts, class labels, or one document's tags."""
     if reading.role == "texts":
-        return read_rows(numbered({"text": text} for text in values), reading)
+        return _read_under(["text"], zip(values), reading)
     if reading.plain_labels and not reading.tag_names and not all(is_tag(str(value)) for value in values):
         return [Batch(documents={"line": [None], "tags": [list(map(str, values))]}, tagging=Tagging(PLAIN))]
-    return read_rows(numbered(iter([{"ner_tags": values}])), reading)
+    return _read_under(["ner_tags"], [[values]], reading)
+
+
+def _read_under(keys: list[str], rows: Iterable[Iterable[Any]], reading: Reading) -> Iterable[Batch]:
+    """Values that have no keys, read as if they had these."""
+    records = (dict(zip(keys, row, strict=True)) for row in rows)
+    return with_origins(read_rows(numbered(records), reading), dict.fromkeys(keys, ITSELF))
 
 
 def _are_labels(row: Any) -> bool:
@@ -86,13 +94,12 @@ def _read_mapping(data: Mapping[Any, Any], reading: Reading) -> Iterable[Batch]:
     value = plain(data)
     are_strings_by_id = all(isinstance(item, str | None) for item in value.values())
     if are_strings_by_id and reading.role == "texts":
-        return read_rows(numbered({"docid": docid, "text": text} for docid, text in value.items()), reading)
+        return _read_under(["docid", "text"], value.items(), reading)
     if are_strings_by_id and FieldNames.of(reading).is_reply:
         fields = {**reading.fields, "response": "response"}
-        records = ({"docid": docid, "response": reply} for docid, reply in value.items())
-        return read_records(numbered(records), replace(reading, fields=fields))
+        return _read_under(["docid", "response"], value.items(), replace(reading, fields=fields))
     contents = unwrap(value, reading)
     if contents is None:
         return read_rows(numbered(iter([value])), reading)
     batches = in_batches(contents, range(1, len(contents.records) + 1))
-    return chain([accounted(contents, reading)], read_rows(batches, reading))
+    return chain([accounted(contents, reading)], with_origins(read_rows(batches, reading), contents.origins))

@@ -9,6 +9,7 @@ from nereval.formats.records.reader import read_records
 from nereval.formats.shared.format import Batch
 from nereval.formats.token_tables.headed import are_token_records, read_token_records
 from nereval.formats.wrappers import Contents
+from nereval.layouts.paths import Path
 from nereval.options.settings import Reading
 
 
@@ -38,6 +39,10 @@ def in_batches(contents: Contents, lines: Sequence[int]) -> Iterator[Parsed]:
 def accounted(contents: Contents, reading: Reading) -> Batch:
     """What a result says of the object around the records."""
     batch = Batch(suspects=list(contents.suspects))
+    if contents.each is None:
+        batch.decisions.obstacle = "the records are put together from a data frame's columns"
+    else:
+        batch.decisions.records = Path((*(contents.steps or map(str, contents.path)), contents.each))
     if contents.path:
         batch.fields["documents"] = contents.name
         if contents.name == reading.fields.get("documents"):

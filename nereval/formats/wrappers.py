@@ -1,16 +1,18 @@
 """Finding the records in one object: a list in it, its values by document, or a data frame's columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nereval.formats.detection import token_lists
 from nereval.formats.detection.field_names import ANSWERS
 from nereval.formats.detection.record_kinds import RecordKinds, are_annotations, are_sentence_tags
 from nereval.formats.shared.contents import is_container, is_list, is_number, types_in
-from nereval.formats.shared.dotted_paths import KeyPath, dotted, follow
+from nereval.formats.shared.decisions import ITSELF, Origins
+from nereval.formats.shared.dotted_paths import KeyPath, dotted, follow, steps_along
 from nereval.formats.shared.vocabulary import names_an_answer
 from nereval.formats.token_tables.headed import are_token_records
+from nereval.layouts.paths import Each, Path, Place, Step
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading
@@ -18,6 +20,7 @@ from nereval.options.settings import Reading
 _LOOKED_AT = 50
 """How many items of a list show what it holds."""
 _DEEPEST = 12
+_AT_KEY = Path(place=Place.KEY)
 
 Object = Mapping[Any, Any]
 
@@ -31,6 +34,11 @@ class Contents:
     listed_at: KeyPath | None = None
     """The keys that lead to the list or object with one value for each record, if there is one."""
     suspects: Sequence[Unread] = ()
+    each: Each | None = Each.ITEM
+    """The step from there to each record. None leads to the rows of a data frame."""
+    origins: Origins = field(default_factory=dict)
+    steps: tuple[Step, ...] | None = None
+    """The path as a layout has it, where the user may have spelt it otherwise."""
 
     @property
     def name(self) -> str:
@@ -85,10 +93,12 @@ def _named(value: Object, kinds: RecordKinds) -> Contents | None:
     if inner is None:
         return None
     if is_list(inner):
-        return Contents(path, inner, path)
-    if isinstance(inner, Mapping):
-        return _frame(inner, path, kinds) or _by_document(inner, path, kinds)
-    raise InputError(f"{brief(written)} is {brief(inner)}, not records.", "Name a list, or an object.")
+        contents = Contents(path, inner, path)
+    elif isinstance(inner, Mapping):
+        contents = _frame(inner, path, kinds) or _by_document(inner, path, kinds)
+    else:
+        raise InputError(f"{brief(written)} is {brief(inner)}, not records.", "Name a list, or an object.")
+    return replace(contents, steps=steps_along([value], path)[0])
 
 
 def _search(value: Any, path: KeyPath, kinds: RecordKinds) -> Iterator[Contents]:
@@ -154,34 +164,40 @@ def _is_default_index(index: Any) -> bool:
 
 
 def _by_document(value: Object, path: KeyPath, kinds: RecordKinds) -> Contents:
-    records = [_with_id(key, inner, kinds) for key, inner in value.items()]
+    origins: dict[Any, Path] = {}
+    records = [_with_id(key, inner, kinds, origins) for key, inner in value.items()]
     if _is_default_index(value) and all(map(kinds.is_document, value.values())):
-        records = list(value.values())
-    return Contents(path, records, path)
+        records, origins = list(value.values()), {}
+    return Contents(path, records, path, each=Each.VALUE, origins=origins)
 
 
-def _with_id(docid: Any, inner: Any, kinds: RecordKinds) -> Any:
-    """The record for the value under a document's id."""
+def _with_id(docid: Any, inner: Any, kinds: RecordKinds, origins: dict[Any, Path]) -> Any:
+    """The record for the value under a document's id. `origins` takes the keys that are made up for it."""
     if isinstance(inner, Mapping) and (kinds.as_document(inner).has("docid") or kinds.has_start(inner)):
         return inner
     reading = kinds.reading
     id_key = reading.fields["docid"] if "docid" in reading.own_fields else "docid"
-    return {id_key: docid, **_as_document(inner, kinds)}
+    origins[id_key] = _AT_KEY
+    return {id_key: docid, **_as_document(inner, kinds, origins)}
 
 
-def _as_document(inner: Any, kinds: RecordKinds) -> Object:
+def _as_document(inner: Any, kinds: RecordKinds, origins: dict[Any, Path]) -> Object:
     if isinstance(inner, str) and kinds.reading.role == "texts":
-        return {"text": inner}
-    if isinstance(inner, Mapping):
-        has_known_key = kinds.as_document(inner).paths or any(map(kinds.is_list_key, inner))
-        return inner if has_known_key or kinds.is_document(inner) else {"spans": inner}
-    if not inner:
+        key = "text"
+    elif isinstance(inner, Mapping):
+        if kinds.as_document(inner).paths or any(map(kinds.is_list_key, inner)) or kinds.is_document(inner):
+            return inner
+        key = "spans"
+    elif not inner:
         return {}
-    if is_list(inner) and token_lists.is_token_list(inner):
-        return token_lists.as_document(inner, kinds.reading.fields.get("tags"))
-    if is_list(inner) and (are_sentence_tags(inner) or types_in(inner) == {int}):
-        return {"tags": inner}
-    return {"spans": inner}
+    elif is_list(inner) and token_lists.is_token_list(inner):
+        return token_lists.as_document(inner, kinds.reading.fields.get("tags"), origins)
+    elif is_list(inner) and (are_sentence_tags(inner) or types_in(inner) == {int}):
+        key = "tags"
+    else:
+        key = "spans"
+    origins[key] = ITSELF
+    return {key: inner}
 
 
 # A data frame that pandas wrote as JSON.
@@ -190,10 +206,10 @@ def _as_document(inner: Any, kinds: RecordKinds) -> Object:
 def _frame(value: Object, path: KeyPath, kinds: RecordKinds) -> Contents | None:
     """The rows of pandas' `split`, `columns` and `list` orientations."""
     if _is_split_frame(value):
-        rows = _with_index(_split_rows(value["columns"], value["data"]), value.get("index"), kinds)
-        return Contents(path, rows, (*path, "data"))
+        rows = _split_rows(value["columns"], value["data"])
+        return _with_index(Contents(path, rows, (*path, "data"), each=None), value.get("index"), kinds)
     rows, index = _rows_of_columns(value)
-    return Contents(path, _with_index(rows, index, kinds)) if _are_rows(rows, kinds) else None
+    return _with_index(Contents(path, rows, each=None), index, kinds) if _are_rows(rows, kinds) else None
 
 
 def _is_split_frame(value: Object) -> bool:
@@ -230,11 +246,13 @@ def _are_rows(rows: Sequence[Object], kinds: RecordKinds) -> bool:
     return any(map(kinds.is_listed_record, first)) or are_token_records(first, kinds.reading)
 
 
-def _with_index(rows: list[dict[Any, Any]], index: Any, kinds: RecordKinds) -> list[dict[Any, Any]]:
+def _with_index(frame: Contents, index: Any, kinds: RecordKinds) -> Contents:
     """An index of names gives the ids of rows that have none. One of numbers may only be their places."""
+    rows = frame.records
     if not rows or not is_list(index) or len(index) != len(rows):
-        return rows
+        return frame
     if _is_default_index(index) or "index" in rows[0] or kinds.as_document(rows[0]).has("docid"):
-        return rows
+        return frame
     key = "index" if all(map(is_number, index)) else "docid"
-    return [{key: at, **row} for at, row in zip(index, rows, strict=True)]
+    indexed = [{key: at, **row} for at, row in zip(index, rows, strict=True)]
+    return replace(frame, records=indexed, origins={key: _AT_KEY})

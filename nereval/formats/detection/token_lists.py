@@ -11,10 +11,13 @@ from nereval.formats.shared.vocabulary import (
     names_tags,
     normal,
 )
+from nereval.layouts.paths import Each, Path
 from nereval.model.problems import InputError, brief
 from nereval.tags import OUTSIDE, is_tag, looks_like_tag, with_type
 
 Token = Mapping[Any, Any]
+_OF_TWO_LISTS = {"tokens": Path((0,)), "tags": Path((1,))}
+_OF_TUPLES = dict.fromkeys(("tokens", "tags"), Path((Each.ITEM,)))
 
 
 def is_word_piece(item: Token) -> bool:
@@ -31,14 +34,15 @@ def is_token_list(items: Sequence[Any]) -> bool:
     return token_key(items[0]) is not None and bool(_tag_keys(items))
 
 
-def as_document(items: Sequence[Any], tags_key: str | None) -> dict[Any, Any]:
+def as_document(items: Sequence[Any], tags_key: str | None, origins: dict[Any, Path]) -> dict[Any, Any]:
     """The document object that has a list for the tokens, and one for each key that could hold tags.
 
-    `tags_key` is the user's own key for the tags.
+    `tags_key` is the user's own key for the tags. `origins` takes the way to each of the document's lists.
     """
-    if is_list(items[0]):
-        return _of_lists(items) or {}
-    return _of_objects(items, tags_key)
+    if not is_list(items[0]):
+        return _of_objects(items, tags_key, origins)
+    origins |= _OF_TWO_LISTS if _are_tokens_then_tags(items) else _OF_TUPLES
+    return _of_lists(items) or {}
 
 
 def _is_tag(value: Any) -> bool:
@@ -92,7 +96,7 @@ def _holds_entity_tags(key: Any, tokens: Sequence[Token]) -> bool:
     return all(map(_is_tag, values)) or (names_tags(str(key)) and _has_outside(values))
 
 
-def _of_objects(tokens: Sequence[Token], tags_key: str | None) -> dict[Any, Any]:
+def _of_objects(tokens: Sequence[Token], tags_key: str | None, origins: dict[Any, Path]) -> dict[Any, Any]:
     word_key, tag_keys = token_key(tokens[0]), _tag_keys(tokens)
     tokens = _without_inner_words(tokens, tag_keys[0])
     _require_keys(tokens, [word_key, *tag_keys])
@@ -103,8 +107,11 @@ def _of_objects(tokens: Sequence[Token], tags_key: str | None) -> dict[Any, Any]
     for key in tokens[0]:
         if key not in columns and names_an_answer(key):
             columns[key] = [token.get(key) for token in tokens]
+    sources = {"tokens": word_key} | {key: key for key in columns}
     if len(columns) == 1 and normal(tag_keys[0]) not in (*TAG_LISTS, normal(tags_key or "")):
         columns = {"tags": columns[tag_keys[0]]}
+        sources["tags"] = tag_keys[0]
+    origins |= {name: Path((Each.ITEM, str(key))) for name, key in sources.items()}
     return {"tokens": [token[word_key] for token in tokens], **columns}
 
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from nereval.files import json_stream
 from nereval.files.source import Source
-from nereval.formats.records.rewritten import read_rewritten
+from nereval.formats.records.rewritten import Rebuilt, read_rewritten
 from nereval.formats.shared.format import Batch, Format
+from nereval.layouts.paths import Each, parse_path
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
 
@@ -26,7 +27,10 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    return read_rewritten(json_stream.records(source), reading, {"label": "spans"}, _with_lists)
+    paths = {"start": "[0]", "end": "[1]", "type": "^^@key", "text": "^@key"}
+    origins = {name: parse_path(path) for name, path in paths.items()}
+    rebuilt = Rebuilt(_with_lists, origins, to_lists=(Each.VALUE, Each.VALUE))
+    return read_rewritten(json_stream.records(source), reading, {"label": "spans"}, rebuilt)
 
 
 def _with_lists(record: dict[str, Any], left_out: list[str]) -> dict[str, Any]:

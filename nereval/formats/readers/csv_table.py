@@ -13,7 +13,9 @@ from nereval.files.source import Parsed, Source
 from nereval.formats.detection.field_names import FieldNames
 from nereval.formats.detection.record_kinds import RecordKinds
 from nereval.formats.records.reader import read_records
+from nereval.formats.records.rewritten import with_origins
 from nereval.formats.shared.cells import parse_cell
+from nereval.formats.shared.decisions import ITSELF
 from nereval.formats.shared.format import Batch, Format, Writer, by_lines
 from nereval.formats.shared.vocabulary import (
     ENTITY_LISTS,
@@ -101,7 +103,9 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
         raise InputError(f"two columns are named {brief(twice[0])}.", "Rename one.", line=header.line)
     batches = delimited.rows(source, header, quoted=_is_quoted(source, header, kind), of=kind)
     records = _documents(batches, header) if kind == "documents" else _spans(batches, header, reading)
-    yield from read_records(records, reading)
+    # A row without a span is given a start.
+    made_up = {} if "start" in header.names else {"start": ITSELF}
+    yield from with_origins(read_records(records, reading), made_up)
 
 
 def _is_quoted(source: Source, header: delimited.Header, kind: delimited.RowKind) -> bool:

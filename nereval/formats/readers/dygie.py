@@ -6,7 +6,8 @@ from typing import Any
 
 from nereval.files import json_stream
 from nereval.files.source import Source
-from nereval.formats.records.rewritten import read_rewritten
+from nereval.formats.records.rewritten import Rebuilt, read_rewritten
+from nereval.formats.shared.decisions import ITSELF
 from nereval.formats.shared.format import Batch, Format
 from nereval.model.problems import InputError, brief
 from nereval.model.values import to_whole
@@ -30,7 +31,9 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
     renamed = {"sentences": "tokens", "doc_key": "docid", "ner": "spans"}
-    return read_rewritten(json_stream.records(source), reading, renamed, _flattened)
+    origins = dict.fromkeys(("start", "end", "type", "score"), ITSELF)
+    rebuilt = Rebuilt(_flattened, origins, obstacle="the tokens of a document's sentences are joined")
+    return read_rewritten(json_stream.records(source), reading, renamed, rebuilt)
 
 
 def _flattened(record: dict[str, Any], left_out: list[str]) -> dict[str, Any]:

@@ -5,11 +5,19 @@ from typing import Any
 
 from nereval.files import json_stream
 from nereval.files.source import Source
-from nereval.formats.records.rewritten import read_rewritten
+from nereval.formats.records.rewritten import Rebuilt, read_rewritten
 from nereval.formats.shared.dotted_paths import follow
 from nereval.formats.shared.format import Batch, Format
+from nereval.layouts.paths import Path
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
+
+_FIELDS = {
+    "type": ("extraction_class",),
+    "text": ("extraction_text",),
+    "start": ("char_interval", "start_pos"),
+    "end": ("char_interval", "end_pos"),
+}
 
 
 def sniff(source: Source, reading: Reading) -> bool:
@@ -20,7 +28,9 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    return read_rewritten(json_stream.records(source), reading, {"extractions": "spans"}, _with_spans)
+    renamed = {"extractions": "spans"}
+    rebuilt = Rebuilt(_with_spans, {name: Path(keys) for name, keys in _FIELDS.items()})
+    return read_rewritten(json_stream.records(source), reading, renamed, rebuilt)
 
 
 def _with_spans(record: dict[str, Any], left_out: list[str]) -> dict[str, Any]:
@@ -30,12 +40,7 @@ def _with_spans(record: dict[str, Any], left_out: list[str]) -> dict[str, Any]:
             f"the extractions are {brief(extractions)}.", "Save the file with LangExtract again."
         )
     spans = [
-        {
-            "type": one.get("extraction_class"),
-            "text": one.get("extraction_text"),
-            "start": follow(one, ["char_interval", "start_pos"]),
-            "end": follow(one, ["char_interval", "end_pos"]),
-        }
+        {name: follow(one.get(key), deeper) for name, (key, *deeper) in _FIELDS.items()}
         for one in extractions
     ]
     if any(one.get("attributes") for one in extractions):

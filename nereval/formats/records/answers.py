@@ -5,11 +5,11 @@ from itertools import chain
 from types import NoneType
 from typing import Any, NamedTuple
 
-from nereval.formats.detection.field_names import FieldNames
+from nereval.formats.detection.field_names import FieldNames, Paths
 from nereval.formats.detection.lists import Candidate, OtherKey, candidates_in, choose
 from nereval.formats.replies.reader import read_reply
 from nereval.formats.shared.contents import SCALARS, is_container, types_in
-from nereval.formats.shared.dotted_paths import WHOLE_RECORD, dotted, follow_column
+from nereval.formats.shared.dotted_paths import WHOLE_RECORD, follow_column
 from nereval.formats.shared.shapes import Shape
 from nereval.formats.shared.vocabulary import ONLY_ANNOTATIONS, is_harmless_on_document
 from nereval.model.columns import Columns, coalesce, present
@@ -22,8 +22,8 @@ class Answers(NamedTuple):
 
     columns: Columns
     """Any of `spans`, `tags` and `reply`."""
-    keys: dict[str, str]
-    """The key that each came from."""
+    paths: Paths
+    """Where the `spans`, the `tags` or the `response` came from."""
     others: list[OtherKey]
     """What is left of the other keys."""
 
@@ -36,7 +36,7 @@ def find_answers(
         return _whole_records_as_replies(others, len(shape.positions))
     if path := names.own_path("response", shape.columns):
         replies = of_replies(follow_column(shape.columns, path))
-        return Answers(replies, {"response": dotted(path)}, _without(others, path[0]))
+        return Answers(replies, {"response": [path]}, _without(others, path[0]))
     if names.replaces("response"):
         # A record without a reply has failed.
         return Answers(of_replies([None] * len(shape.positions)), {}, others)
@@ -44,7 +44,7 @@ def find_answers(
         if path := names.own_path(kind, shape.columns):
             values = follow_column(shape.columns, path)
             if any(present(values)):
-                return Answers({kind: values}, {kind: dotted(path)}, _without(others, path[0]))
+                return Answers({kind: values}, {kind: [path]}, _without(others, path[0]))
     if names.names_the_answer:
         return Answers({}, {}, others)
     _refuse_unparsed_lists(others)
@@ -69,7 +69,7 @@ def _whole_records_as_replies(others: list[OtherKey], size: int) -> Answers:
         for row in range(size)
     ]
     left = [other for other in others if not any(map(is_container, other.values))]
-    return Answers(of_replies(replies), {"response": WHOLE_RECORD}, left)
+    return Answers(of_replies(replies), {"response": [(WHOLE_RECORD,)]}, left)
 
 
 def _refuse_unparsed_lists(others: list[OtherKey]) -> None:
@@ -94,12 +94,12 @@ def _choices(others: list[OtherKey], tokens: Sequence[Any], reading: Reading) ->
 def _chosen_lists(choices: list[Candidate | None], others: list[OtherKey]) -> Answers:
     """Each record's chosen list moves from its key's column to that of `spans` or `tags`."""
     columns: Columns = {}
-    keys: dict[str, str] = {}
+    paths: Paths = {}
     left = {other.key: other.values for other in others}
     distinct = dict.fromkeys(choices)
     places = dict.fromkeys((choice.kind, choice.key) for choice in distinct if choice)
     for kind, key in places:
-        keys[kind] = str(key)
+        paths.setdefault(kind, []).insert(0, (key,))
         if len(places) == 1 and None not in distinct:
             columns[kind], left[key] = left[key], ()
         else:
@@ -108,7 +108,7 @@ def _chosen_lists(choices: list[Candidate | None], others: list[OtherKey]) -> An
             ]
             taken, left[key] = _divided(left[key], is_chosen)
             columns[kind] = coalesce(columns.get(kind), taken)
-    return Answers(columns, keys, [other._replace(values=left[other.key]) for other in others])
+    return Answers(columns, paths, [other._replace(values=left[other.key]) for other in others])
 
 
 def _divided(values: Sequence[Any], mask: Sequence[bool]) -> tuple[list[Any], list[Any]]:

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nereval.formats.audit.document_keys import DocumentKeys
-from nereval.formats.detection.field_names import FieldNames
+from nereval.formats.detection.field_names import FieldNames, Paths
 from nereval.formats.detection.lists import OtherKey
 from nereval.formats.detection.overlooked import overlooked
 from nereval.formats.detection.record_kinds import usual_shape
 from nereval.formats.records.answers import Answers, find_answers
 from nereval.formats.shared.contents import SCALARS, types_in
+from nereval.formats.shared.decisions import Keys, Part
 from nereval.formats.shared.document_values import read_region, read_texts, read_tokens
 from nereval.formats.shared.format import UNANNOTATED, Batch
 from nereval.formats.shared.shapes import POSITION, Shape
@@ -28,12 +29,10 @@ def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) 
     fields |= special
     texts = read_texts(fields.get("text", [None] * size))
     tokens = list(map(read_tokens, fields["tokens"], texts)) if "tokens" in fields else [None] * size
-    batch.fields |= names.key_map(shape.columns, on_span=False).names()
     if reading.role == "texts":
         answers = Answers({}, {}, others)
     else:
         answers = find_answers(shape, names, others, tokens, reading)
-        batch.fields |= answers.keys
         # Naming the list settles which one holds the annotations.
         if not names.names_the_answer:
             batch.leftovers.append(DocumentKeys(answers.others, texts, tokens, shape.positions))
@@ -43,7 +42,19 @@ def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) 
     if "tags" in columns:
         columns["tags"] = read_tag_lists(columns["tags"], tokens, reading)
     meta = _metadata(answers.others, size, batch.unread)
+    paths = _with_values(names.key_map(shape.columns, on_span=False).paths, fields, texts, tokens)
+    other_keys = [other.key for other in answers.others]
+    batch.decisions.keys.append(Keys(Part.DOCUMENT, paths | answers.paths, shape.columns, other_keys, meta))
     return columns | {POSITION: shape.positions, "text": texts, "tokens": tokens, "meta": meta}
+
+
+def _with_values(paths: Paths, fields: Columns, texts: Sequence[Any], tokens: Sequence[Any]) -> Paths:
+    """Without the keys that were passed over: a count of tokens, and an object that has no text."""
+    read = {"text": texts, "tokens": tokens}
+    passed_over = [
+        name for name in read if not any(present(read[name])) and any(present(fields.get(name, ())))
+    ]
+    return {name: found for name, found in paths.items() if name not in passed_over}
 
 
 def first_overlooked(shape: Shape, names: FieldNames) -> tuple[int, InputError] | None:

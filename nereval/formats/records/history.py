@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from nereval.formats.detection.field_names import FieldNames
 from nereval.formats.records.documents import first_overlooked
+from nereval.formats.shared.dotted_paths import dotted
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.shapes import Shape
 from nereval.model.columns import Columns
@@ -41,7 +42,7 @@ class History:
         self._refuse_late_key(batch)
         if batch.strings and "owner" not in batch.strings:
             self._had_string_lines = True
-        if self._had_string_lines and self.has_lists and (key := batch.fields.get("spans")):
+        if self._had_string_lines and self.has_lists and (key := _keys_in(batch).get("spans")):
             raise InputError(
                 "the first records were read as strings, and a later one is a document with a list of spans.",
                 f"If all are documents, pass {self._reading.field_argument('spans', key)}.",
@@ -49,7 +50,7 @@ class History:
 
     def _refuse_late_key(self, batch: Batch) -> None:
         named = self._reading.fields
-        self._read_by_synonym |= (batch.fields.keys() & named.keys()) - batch.fields_found
+        self._read_by_synonym |= (_keys_in(batch).keys() & named.keys()) - batch.fields_found
         for name in sorted(batch.fields_found & self._read_by_synonym):
             if name != "text" and not self._names.replaces(name):
                 key = named[name]
@@ -57,3 +58,8 @@ class History:
                     f"{brief(key)} first comes late in the file, where another key was read as the {name}.",
                     f"Pass {self._reading.field_argument(name, key)}, which holds for the whole file.",
                 )
+
+
+def _keys_in(batch: Batch) -> dict[str, str]:
+    """The key of each field, as `--field` would name it."""
+    return {name: dotted(keys.paths[name][0]) for keys in batch.decisions.keys for name in keys.fields()}

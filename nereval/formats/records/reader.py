@@ -5,6 +5,7 @@ A batch is sorted by the records' form and keys. Each shape is looked at once, a
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from operator import not_
 from typing import Any
 
@@ -18,10 +19,13 @@ from nereval.formats.records.history import History
 from nereval.formats.records.saved_lists import with_lists
 from nereval.formats.records.spans import REJECTED
 from nereval.formats.shared.contents import NOT_DONE
+from nereval.formats.shared.decisions import ITSELF, Keys, Origins, Part
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.shapes import POSITION, Shape, by_field, by_form, by_shape, in_record_order
 from nereval.formats.shared.span_columns import add_spans, set_apart
 from nereval.formats.shared.tag_lists import read_tags
+from nereval.formats.shared.vocabulary import IN_REPLY
+from nereval.layouts.paths import Path
 from nereval.model.annotations import UNITS
 from nereval.model.columns import Columns, rows_where, size_of, take, take_lines
 from nereval.model.problems import InputError
@@ -29,6 +33,8 @@ from nereval.model.span import IDENTITY
 from nereval.options.settings import Reading
 
 _FIRST_RECORDS = 200
+_OF_REPLIES = dict.fromkeys(IN_REPLY, ITSELF)
+"""The spans of replies have our keys, whichever the model chose."""
 
 
 def read_records(
@@ -109,9 +115,11 @@ class _Reader:
         if found := in_record_order(parts.spans):
             found["line"] = take_lines(parts.lines, found.pop(POSITION))
             _add_spans(found, parts.batch)
+        parts.batch.fields = parts.batch.decisions.names()
 
     def _add(self, parts: _Parts, form: Form, positions: Sequence[int], records: Sequence[Any]) -> None:
         """Add the records of one form."""
+        decided = parts.batch.decisions.keys
         if form is Form.OBJECT:
             for shape in self._shapes(positions, records):
                 self._add_objects(parts, shape)
@@ -119,27 +127,41 @@ class _Reader:
             parts.spans.append(spans.of_spans(positions, records))
         elif form is Form.SPAN_TUPLE:
             parts.spans.append(by_field(positions, IDENTITY, records))
+            decided.append(Keys.of_tuples(Part.SPAN_RECORD, parts.spans[-1], IDENTITY))
         elif form is Form.SPAN_LIST:
             parts.documents.append({POSITION: positions, "spans": records})
+            decided.append(Keys.keyless(Part.DOCUMENT, parts.documents[-1], {"spans": ITSELF}))
         elif form is Form.TAG_LIST:
             tags = [read_tags(row, self._reading) for row in records]
             parts.documents.append({POSITION: positions, "tags": tags})
+            decided.append(Keys.keyless(Part.DOCUMENT, parts.documents[-1], {"tags": ITSELF}))
         elif form is Form.REPLY:
             parts.documents.append({POSITION: positions, **of_replies(records)})
             parts.batch.fields_found.add("response")
         else:
-            for shape in self._shapes(positions, [self._as_object(form, row) for row in records]):
-                parts.batch.fields_found |= self._names.found_in(shape.columns)
-                self._add_document_objects(parts, shape)
+            self._add_as_objects(parts, form, positions, records)
+
+    def _add_as_objects(
+        self, parts: _Parts, form: Form, positions: Sequence[int], rows: Sequence[Any]
+    ) -> None:
+        """Add documents that are lists, and are read as the objects that would say the same."""
+        origins: dict[Any, Path] = {}
+        if form is Form.TEXT_AND_OBJECT:
+            objects = [{"text": text, **rest} for text, rest in rows]
+            keys = dict.fromkeys(chain.from_iterable(rest for _, rest in rows))
+            origins = {"text": Path((0,))} | {key: Path((1, str(key))) for key in keys}
+        else:
+            objects = [
+                token_lists.as_document(row, self._reading.fields.get("tags"), origins) for row in rows
+            ]
+        decided = parts.batch.decisions.keys
+        for shape in self._shapes(positions, objects):
+            parts.batch.fields_found |= self._names.found_in(shape.columns)
+            self._add_document_objects(parts, shape)
+            decided[-1] = decided[-1].with_origins(origins)
 
     def _shapes(self, positions: Sequence[int], records: Sequence[Any]) -> Iterator[Shape]:
         return (with_lists(shape, self._kinds) for shape in by_shape(positions, records))
-
-    def _as_object(self, form: Form, row: Sequence[Any]) -> dict[Any, Any]:
-        if form is Form.TEXT_AND_OBJECT:
-            text, rest = row
-            return {"text": text, **rest}
-        return token_lists.as_document(row, self._reading.fields.get("tags"))
 
     def _add_objects(self, parts: _Parts, shape: Shape) -> None:
         parts.batch.fields_found |= self._names.found_in(shape.columns)
@@ -159,14 +181,27 @@ class _Reader:
         # As a list, each line number is one object, which a document shares with its spans.
         parts.lines = list(parts.lines)
         positions = list(listed.pop(POSITION))
-        lists = word_pieces.joined(listed.pop("spans", []), self._reading, parts.batch, parts.lines[0])
+        written = listed.pop("spans", [])
+        lists = word_pieces.joined(written, self._reading, parts.batch, parts.lines[0])
         names = FieldNames.usual() if "reply" in listed else self._names
         if inner := span_lists.of_lists(lists, names, parts.batch):
             # A key that the user names as the documents' id may mean something else on their spans.
             if self._names.replaces("docid") and "docid" in listed:
                 inner.pop("docid", None)
             parts.spans.append(inner | {POSITION: take(positions, inner["owner"])})
+        if "reply" in listed:
+            _note_rebuilt(
+                parts.batch, _OF_REPLIES, "each model's reply is read by what it holds, in any shape"
+            )
+        elif lists is not written:
+            _note_rebuilt(parts.batch, word_pieces.ORIGINS, "a pipeline's word pieces are joined to entities")
         _add_documents(listed | {"line": take(parts.lines, positions), POSITION: positions}, parts.batch)
+
+
+def _note_rebuilt(batch: Batch, origins: Origins, how: str) -> None:
+    """The spans in the documents' lists were not those of the file."""
+    batch.decisions.add_origins(origins, Part.LISTED_SPAN)
+    batch.decisions.obstacle = how
 
 
 def _add_documents(columns: Columns, batch: Batch) -> None:

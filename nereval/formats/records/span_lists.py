@@ -8,6 +8,7 @@ from typing import Any
 from nereval.formats.detection.field_names import FieldNames
 from nereval.formats.records.spans import of_objects, of_spans
 from nereval.formats.shared.contents import is_list, is_number, types_in
+from nereval.formats.shared.decisions import ITSELF, Keys, Part
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.shapes import POSITION, by_field, by_form, by_shape, in_record_order, owners_of
 from nereval.formats.shared.span_columns import IS_STRING
@@ -29,6 +30,13 @@ class _Form(Enum):
     """`[start, end]`, perhaps with a type and an id."""
     QUOTED = auto()
     """`[text, start, end, type]`."""
+
+
+_IN_TUPLES = {
+    _Form.STRING_AND_TYPE: ("text", "type"),
+    _Form.OFFSETS: ("start", "end", "type", "entity_id"),
+    _Form.QUOTED: ("text", "start", "end", "type"),
+}
 
 
 def of_lists(lists: Sequence[Any], names: FieldNames, batch: Batch) -> Columns:
@@ -75,14 +83,14 @@ def _of_items(
             yield of_objects(shape, names, batch, in_document=True)
     elif form is _Form.SPAN:
         yield of_spans(positions, items)
-    elif form is _Form.OFFSETS:
-        yield by_field(positions, ("start", "end", "type", "entity_id"), items)
-    elif form is _Form.QUOTED:
-        yield by_field(positions, ("text", "start", "end", "type"), items)
-    elif form is _Form.STRING_AND_TYPE:
-        yield by_field(positions, ("text", "type"), items) | {IS_STRING: [True] * len(items)}
+    elif form is _Form.STRING:
+        spans: Columns = {POSITION: positions, "text": list(items)}
+        batch.decisions.keys.append(Keys.keyless(Part.LISTED_SPAN, spans, {"text": ITSELF}))
+        yield spans | {IS_STRING: [True] * len(items)}
     else:
-        yield {POSITION: positions, "text": list(items), IS_STRING: [True] * len(items)}
+        spans = by_field(positions, _IN_TUPLES[form], items)
+        batch.decisions.keys.append(Keys.of_tuples(Part.LISTED_SPAN, spans, _IN_TUPLES[form]))
+        yield spans | {IS_STRING: [True] * len(items)} if form is _Form.STRING_AND_TYPE else spans
 
 
 def _typed_items(value: Any) -> Iterator[tuple[Any, Any]]:
@@ -95,7 +103,7 @@ def _typed_items(value: Any) -> Iterator[tuple[Any, Any]]:
     elif not isinstance(value, Mapping):
         remedy = f"Name the list with {Argument('field', {'spans': 'KEY'})}."
         raise InputError(f"the spans are {brief(value)}, not a list.", remedy)
-    elif _are_columns(value):
+    elif are_columns(value):
         for row in zip(*value.values(), strict=True):
             yield None, dict(zip(value, row, strict=True))
     else:
@@ -106,7 +114,7 @@ def _typed_items(value: Any) -> Iterator[tuple[Any, Any]]:
                 yield kind, items
 
 
-def _are_columns(value: Mapping[Any, Any]) -> bool:
+def are_columns(value: Mapping[Any, Any]) -> bool:
     """Whether spans are kept as a list for each field, as Hugging Face datasets keep them."""
     if START_KEYS.isdisjoint(value) or not all(map(is_list, value.values())):
         return False

@@ -7,10 +7,11 @@ from typing import Any
 from nereval.formats.audit.span_keys import SpanKeys
 from nereval.formats.detection.field_names import FieldNames, KeyMap
 from nereval.formats.shared.contents import NOT_DONE, holds_links, is_list
+from nereval.formats.shared.decisions import Keys, Part
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.shapes import POSITION, Shape
 from nereval.formats.shared.span_columns import copies_of, with_marks
-from nereval.formats.shared.vocabulary import ON_DOCUMENT, normal
+from nereval.formats.shared.vocabulary import normal
 from nereval.model.columns import Columns
 from nereval.model.problems import InputError
 from nereval.model.span import FIELDS, Span
@@ -31,10 +32,8 @@ def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, in_document: bo
     """The columns of span objects that have one set of keys."""
     key_map = _key_map(shape, names)
     spans = {POSITION: shape.positions, **key_map.values(shape.columns)}
-    for name, key in key_map.names().items():
-        # Inside a document, `text` and `docid` name the document's keys.
-        if not (in_document and name in ON_DOCUMENT):
-            batch.fields[name] = key
+    part = Part.LISTED_SPAN if in_document else Part.SPAN_RECORD
+    batch.decisions.keys.append(Keys(part, key_map.paths, shape.columns, [key for key, _ in key_map.rest]))
     if "length" in spans:
         spans["end"] = list(map(_end_by_length, spans["start"], spans.pop("length")))
     if "span" in spans:

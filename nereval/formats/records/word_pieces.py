@@ -7,11 +7,15 @@ from typing import Any
 from nereval.formats.detection.token_lists import is_word_piece
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.tag_lists import name_the_tags
+from nereval.layouts.paths import Path
 from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief
 from nereval.model.values import to_score, to_whole
 from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE
+
+ORIGINS = {"type": Path(("entity",)), "score": Path(("score",))}
+"""The keys of the pieces from which an entity's are made."""
 
 
 def joined(lists: list[Any], reading: Reading, batch: Batch, line: int) -> list[Any]:

@@ -1,9 +1,11 @@
 """The paths that `--field` takes, such as `result.entities`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from nereval.formats.shared.contents import is_list
 from nereval.formats.shared.vocabulary import normal
+from nereval.layouts.paths import Each, Step
 from nereval.model.columns import Columns
 
 KeyPath = tuple[Any, ...]
@@ -45,6 +47,23 @@ def _collected(items: list[Any], step: Any) -> list[Any]:
         elif value is not None:
             collected.append(value)
     return collected
+
+
+def steps_along(values: Sequence[Any], path: Iterable[Any]) -> tuple[tuple[Step, ...], Sequence[Any]]:
+    """A path as a layout says it for some values, and what it leads to there."""
+    steps: list[Step] = []
+    for step in path:
+        while any(map(is_list, values)) and not str(step).isdecimal():
+            steps.append(Each.ITEM)
+            values = [item for value in values if is_list(value) for item in value]
+        keys = {key for value in values if isinstance(value, Mapping) for key in value}
+        if any(map(is_list, values)):
+            steps.append(int(step))
+        else:
+            spellings = sorted(str(key) for key in keys if normal(key) == normal(step))
+            steps.append(spellings[0] if spellings and step not in keys else str(step))
+        values = [follow(value, [step]) for value in values]
+    return tuple(steps), values
 
 
 def follow_column(columns: Columns, path: KeyPath) -> list[Any]:

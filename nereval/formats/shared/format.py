@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from nereval.files.source import Parsed, Source
+from nereval.formats.shared.decisions import Decisions
 from nereval.model.annotations import Annotations, Tagging, Unit
 from nereval.model.columns import Columns
 from nereval.model.notice import Notice
@@ -57,6 +58,8 @@ class Batch:
     """Those that the audit has yet to look at."""
     fields: dict[str, str] = field(default_factory=dict)
     """Which key or column each field came from."""
+    decisions: Decisions = field(default_factory=Decisions)
+    """The same in full, from the readers of records."""
     units: list[tuple[Unit, int]] = field(default_factory=list)
     """The units that lines declare."""
     tagging: Tagging | None = None

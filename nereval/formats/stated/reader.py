@@ -60,7 +60,15 @@ def read_stated(
     yield reader.last_batch()
 
 
-def _explained(misfit: MisfitError, stated: StatedLayout) -> InputError:
+class PathError(InputError):
+    """A path of the layout that does not fit the input."""
+
+    def __init__(self, cause: str, remedy: str, misfit: MisfitError) -> None:
+        super().__init__(cause, remedy, line=misfit.line)
+        self.path, self.depth = misfit.path, misfit.depth
+
+
+def _explained(misfit: MisfitError, stated: StatedLayout) -> PathError:
     where = f" at {misfit.place}" if misfit.place else ""
     cause = f"the path {misfit.path} of {stated.name} does not fit{where}: {misfit.cause.found}."
     remedy = (
@@ -70,7 +78,7 @@ def _explained(misfit: MisfitError, stated: StatedLayout) -> InputError:
         remedy = f"If it may be absent, write {misfit.path}?. {remedy}"
         if close := nearest(str(misfit.cause.missing), misfit.cause.keys):
             remedy = f"Did you mean {brief(close)}? {remedy}"
-    return InputError(cause, remedy, line=misfit.line)
+    return PathError(cause, remedy, misfit)
 
 
 class _Reader:

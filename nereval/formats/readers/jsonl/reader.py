@@ -12,10 +12,13 @@ from nereval.files.source import Parsed, Source
 from nereval.formats.detection.record_kinds import RecordKinds
 from nereval.formats.readers.jsonl import prodigy
 from nereval.formats.records.reader import read_records
+from nereval.formats.records.rewritten import with_origins
 from nereval.formats.rows import accounted, in_batches, read_rows
+from nereval.formats.shared.decisions import Decisions
 from nereval.formats.shared.dotted_paths import WHOLE_RECORD
 from nereval.formats.shared.format import Batch
 from nereval.formats.wrappers import Contents, unwrap
+from nereval.layouts.paths import Path
 from nereval.model.annotations import UNITS
 from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief
@@ -36,7 +39,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     if reading.fields.get("response") == WHOLE_RECORD and reading.role != "gold":
         return read_records(json_stream.records(source), reading)
     if not json_stream.is_line_based(source) and RecordKinds.of(reading).are_one_texts_spans(first):
-        return read_records([_as_one_document(source)], reading)
+        return _read_as_one_document(source, reading)
     if any(isinstance(record, dict) and prodigy.KEY in record for record in first):
         return prodigy.read(json_stream.records(source), source, reading)
     if first and ("documents" in reading.fields or _is_alone(source)) and unwrap(first[0], reading):
@@ -44,11 +47,13 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     return read_rows(json_stream.records(source), reading)
 
 
-def _as_one_document(source: Source) -> Parsed:
+def _read_as_one_document(source: Source, reading: Reading) -> Iterator[Batch]:
     """The file's array as one record."""
     batches = list(json_stream.records(source))
     spans = [record for batch in batches for record in batch.records]
-    return Parsed([1], [spans], [error for batch in batches for error in batch.errors])
+    errors = [error for batch in batches for error in batch.errors]
+    yield from read_records([Parsed([1], [spans], errors)], reading)
+    yield Batch(decisions=Decisions(obstacle="the file's whole array is read as one document"))
 
 
 def _is_alone(source: Source) -> bool:
@@ -62,6 +67,7 @@ def _is_alone(source: Source) -> bool:
 def _read_wrapped(source: Source, reading: Reading) -> Iterator[Batch]:
     """The records in the file's one object, or under the named key of each of its objects."""
     wrappers: list[Batch] = []
+    origins: dict[Any, Path] = {}
 
     def unwrapped() -> Iterator[Parsed]:
         for lines, texts in json_stream.texts_of_records(source):
@@ -72,9 +78,10 @@ def _read_wrapped(source: Source, reading: Reading) -> Iterator[Batch]:
                     continue
                 contents, wrapper = _unwrapped(parsed.records[0], line, reading)
                 wrappers.append(wrapper)
+                origins.update(contents.origins)
                 yield from in_batches(contents, _lines_of(contents, text.strip(), line))
 
-    yield from read_rows(unwrapped(), reading)
+    yield from with_origins(read_rows(unwrapped(), reading), origins)
     yield from wrappers
 
 
