@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from nereval.tasks.convert.compute import convert
     from nereval.tasks.errors.compute import errors
     from nereval.tasks.errors.result import Errors
+    from nereval.tasks.inspect.compute import inspect
+    from nereval.tasks.inspect.result import Inspection
     from nereval.tasks.merge.compute import merge
     from nereval.tasks.merge.result import Merged, Review
     from nereval.tasks.read.compute import read
@@ -76,6 +78,8 @@ _HOMES = {
     "tasks.convert.compute": "convert",
     "tasks.errors.compute": "errors",
     "tasks.errors.result": "Errors",
+    "tasks.inspect.compute": "inspect",
+    "tasks.inspect.result": "Inspection",
     "tasks.merge.compute": "merge",
     "tasks.merge.result": "Merged Review",
     "tasks.score.accumulator": "Accumulator",
@@ -88,9 +92,9 @@ _HOMES = {
 
 __all__ = [
     "Accumulator", "Agreement", "Benchmark", "Check", "Comparison", "Corpus", "Counts", "Document",
-    "Errors", "InputError", "Layout", "Merged", "Notice", "Report", "Review", "Score", "Span",
+    "Errors", "InputError", "Inspection", "Layout", "Merged", "Notice", "Report", "Review", "Score", "Span",
     "TokenReport", "__version__", "agree", "benchmark", "check", "compare", "compute_metrics", "convert",
-    "errors", "f1_ner", "f1_nerd", "labels", "load_result", "merge", "plot", "precision_ner",
+    "errors", "f1_ner", "f1_nerd", "inspect", "labels", "load_result", "merge", "plot", "precision_ner",
     "precision_nerd", "read", "recall_ner", "recall_nerd", "report", "score", "score_tokens",
 ]  # fmt: skip
 

@@ -209,6 +209,30 @@ def report(
     return found.comparison
 
 
+@command("inspect export.json --layout layout.toml", FILE, scope=NO_RUNS, outputs=("save", "draft"))
+def inspect(
+    out: Output,
+    source: flags.Inspected = None,
+    save: Annotated[
+        str | None, option("Output", "FILE", "Write the layout that was detected, or copy that of --layout.")
+    ] = None,
+    draft: Annotated[
+        str | None, option("Output", "FILE", "Write a layout to fill in, to a new file.")
+    ] = None,
+    **options: Any,
+) -> Result:
+    """Show what is in a file, how it is read, and what is left unread."""
+    from nereval.tasks.inspect.compute import inspect_with_files
+
+    result, files = inspect_with_files(source, save, draft, options)
+    out.files.update(files)
+    if result.bundled and not result.readable:
+        out.failures.append(f"{result.file} needs a layout. Pass --layout {result.bundled[0]}.")
+    elif not result.readable:
+        out.failures.append(result.cause or "")
+    return result
+
+
 @command("check train.conll test.conll", _CHECK_MEASURE | FILE | flags.examples(15), scope=NO_RUNS)
 def check(
     out: Output,

@@ -136,4 +136,7 @@ People = Annotated[
 Files = Annotated[list[str], _argument("FILE...", "The corpora to check.")]
 Plan = Annotated[str, _argument("FILE", "A TOML file of splits, tasks and systems.")]
 Source = Annotated[str, _argument("IN", "The input, in any format.")]
+Inspected = Annotated[
+    str | None, _argument("FILE", "A file, a folder, a quoted pattern, or - for standard input.")
+]
 Target = Annotated[str, _argument("OUT", "The file to write, or - for standard output.")]

@@ -26,7 +26,7 @@ def load(data: Any, reading: Reading, name: str, collector: Collector | None = N
     name = name_of(data) if is_path(data) else f"<{name}>"
     collector = collector or Collector(reading)
     try:
-        if paths := _paths_in(data):
+        if paths := paths_of(data):
             return read_paths(paths, name, reading, collector)
         collector.add(_read_memory(data, reading), name)
         return collector.finish(name)
@@ -43,7 +43,7 @@ def _read_memory(data: Any, reading: Reading) -> Iterable[Batch]:
     return memory.read(data, reading)
 
 
-def _paths_in(data: Any) -> list[Any]:
+def paths_of(data: Any) -> list[Any]:
     """The paths that an input consists of, or none for data in memory."""
     if is_path(data):
         return [data]
@@ -95,7 +95,7 @@ def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collect
 
 
 def _read_files(paths: list[Any], name: str, reading: Reading, collector: Collector) -> Annotations:
-    files, in_folder = _files_at(paths, collector)
+    files, in_folder = files_at(paths, collector)
     digests = []
     for file in files:
         with open_source(file, reading, in_folder=in_folder) as source:
@@ -110,7 +110,7 @@ def _read_files(paths: list[Any], name: str, reading: Reading, collector: Collec
     return _finish_parts(collector, name, digests)
 
 
-def _files_at(paths: list[Any], collector: Collector) -> tuple[list[Any], bool]:
+def files_at(paths: list[Any], collector: Collector) -> tuple[list[Any], bool]:
     """The files to read, and whether they are those of a folder, a pattern or a list."""
     files = []
     in_folder = len(paths) > 1 or folders.is_pattern(paths[0])

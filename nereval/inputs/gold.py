@@ -1,7 +1,7 @@
 """Gold, read once, and any number of runs beside it."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -109,7 +109,7 @@ def read_pair(gold: Any, pred: Any, context: Context) -> tuple[Gold, AlignedCorp
 
 def _both_columns(data: Any, for_gold: Reading, for_pred: Reading) -> tuple[Annotations, Annotations]:
     """Gold and a run from one input: its two tag columns, or the two keys that the options name."""
-    data = _readable_twice(data)
+    data = readable_twice(data)
     gold = load(data, replace(for_gold, column=0), "gold")
     run = load(data, replace(for_pred, column=1), "gold")
     require_documents(gold)
@@ -128,12 +128,12 @@ def _both_columns(data: Any, for_gold: Reading, for_pred: Reading) -> tuple[Anno
     return replace(gold, name=f"{gold.name} (gold)"), replace(run, name=f"{run.name} (prediction)")
 
 
-def _readable_twice(data: Any) -> Any:
+def readable_twice(data: Any) -> Any:
     """The input, held in memory if it is a pipe or an iterator."""
     if is_path(data):
         is_pipe = os.fspath(data) == STDIN or Path(data).is_fifo()
         return Replay(os.fspath(data)) if is_pipe else data
-    return list(data) if iter(data) is data else data
+    return list(data) if isinstance(data, Iterator) else data
 
 
 def _annotation_keys(reading: Reading) -> dict[str, str]:

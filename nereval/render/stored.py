@@ -18,6 +18,7 @@ from nereval.tasks.benchmark.result import Benchmark
 from nereval.tasks.check.result import Check
 from nereval.tasks.convert.result import Converted
 from nereval.tasks.errors.result import Errors
+from nereval.tasks.inspect.result import Inspection
 from nereval.tasks.merge.result import Merged
 from nereval.tasks.score.result import Report
 from nereval.tasks.tokens.result import TokenReport
@@ -35,7 +36,18 @@ _BY_OWN_KEY: dict[str, type[Result]] = {
     "format": Converted,
 }
 """Releases 1.0 and 1.1 wrote no `kind`. A result of theirs is of the first class whose key it has."""
-_RESULTS = (Report, TokenReport, Comparison, Benchmark, Errors, Check, Agreement, Merged, Converted)
+_RESULTS = (
+    Report,
+    TokenReport,
+    Comparison,
+    Benchmark,
+    Errors,
+    Check,
+    Agreement,
+    Merged,
+    Converted,
+    Inspection,
+)
 _BY_KIND = {result.kind: result for result in _RESULTS}
 _SCORE_BY_KEYS = {
     frozenset(field.name for field in fields(score)): score for score in (Score, BetaScore, Rates, BetaRates)
