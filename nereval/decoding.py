@@ -164,7 +164,7 @@ def _errors(
         try:
             for index, label in enumerate(document.tags or ()):
                 line = document.line_of(index)
-                tags.parse(tags.OUTSIDE if label is None else label, scheme)
+                tags.parse(tags.OUTSIDE if label is None else label, scheme, reading.layout_name)
             _spans([document], scheme, reading)
         except InputError as error:
             yield error.at(given.file_of(document.docid), line)

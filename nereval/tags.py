@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from itertools import chain, count, pairwise
 from typing import NamedTuple
 
-from nereval.model.arguments import Argument
+from nereval.model.arguments import Argument, where_to_name
 from nereval.model.problems import InputError, brief, listed, suggest
 from nereval.model.values import to_type
 
@@ -137,8 +137,8 @@ def usual_spellings(labels: Collection[str | None]) -> dict[str | None, str]:
 
 
 @lru_cache(maxsize=4096)
-def parse(label: str, scheme: str) -> Tag:
-    """Take a label apart, or refuse one that the scheme does not have."""
+def parse(label: str, scheme: str, layout: str | None = None) -> Tag:
+    """Take a label apart, or refuse one that the scheme does not have. `layout` only words the remedy."""
     if label == OUTSIDE:
         return EDGE
     if scheme == BARE and label.strip() and not _MISSPELT.match(label):
@@ -148,7 +148,7 @@ def parse(label: str, scheme: str) -> Tag:
         raise InputError(
             f"{brief(label)} is not a tag.",
             f"A tag is O, or a prefix and a type such as B-PER. Correct it, pass {likely_mapping([label])}, "
-            f"or choose another column with {Argument('field', {'tags': 'N'})}.",
+            f"or name another column {where_to_name('tags', layout, 'N')}.",
         )
     written_prefix, kind = found.groups()
     prefix = _SAME_AS.get(written_prefix, written_prefix)

@@ -10,7 +10,7 @@ from nereval.diagnosis.sample import LEAST_GAIN, SAMPLE, Cause, Sample, is_count
 from nereval.measures.alignment import Conditions, Measure
 from nereval.measures.optional import align_with_optional
 from nereval.measures.table import measure_of
-from nereval.model.arguments import Argument
+from nereval.model.arguments import Argument, where_to_name
 from nereval.model.counts import Counts
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import brief
@@ -20,8 +20,9 @@ from nereval.prepare.aligned import AlignedCorpora
 _NEVER_MEET = "No document id is on both sides."
 
 
-def _same_ids_remedy() -> str:
-    return f"Give both the same ids, or name their key with {Argument('field', {'docid': 'KEY'})}."
+def _same_ids_remedy(aligned: AlignedCorpora) -> str:
+    layout = aligned.pred.source.provenance.layout or aligned.gold.source.provenance.layout
+    return f"Give both the same ids, or name their key {where_to_name('docid', layout)}."
 
 
 def diagnose(
@@ -64,7 +65,7 @@ def _likely_causes(
     if not aligned.pred.spans or any(side.unplaced for side in aligned.sides):
         # Without offsets to try, only the document ids can be looked at.
         if aligned.shares_no_documents():
-            return notice("no-shared-documents", file, f"{_NEVER_MEET} {_same_ids_remedy()}")
+            return notice("no-shared-documents", file, f"{_NEVER_MEET} {_same_ids_remedy(aligned)}")
         return []
     if not aligned.gold.spans or all(found.correct == found.predicted for found in counts.values()):
         return []
@@ -150,7 +151,7 @@ def _other_ids_cause(sample: Sample) -> Cause:
     """Document ids that never meet, though their digits may."""
     gold, pred = sample.aligned.gold.spans, sample.pred
     examples = f"Gold has {brief(gold.docid[0])}, and the run {brief(sample.aligned.pred.spans.docid[0])}."
-    finding = f"{_NEVER_MEET} {examples} {_same_ids_remedy()}"
+    finding = f"{_NEVER_MEET} {examples} {_same_ids_remedy(sample.aligned)}"
     gold = gold.take(range(min(len(gold), 20 * SAMPLE)))
     by_digits = {digits: docid for docid in gold.docid if (digits := _digits(docid))}
     renamed = pred.replace(docid=[by_digits.get(_digits(docid), docid) for docid in pred.docid])

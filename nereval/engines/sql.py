@@ -136,7 +136,7 @@ class Scorer:
         self._profile = list(starmap(_TypeProfile, rows))
         self.fields = [self._optional_fields(GOLD), self._optional_fields(PRED)]
         has = [partial(self._has, GOLD), partial(self._has, PRED)]
-        filters.require_thresholds(context.settings, list(zip(names, ("gold", "pred"), has, strict=True)))
+        filters.require_thresholds(context.settings, [(names[0], "gold", has[0]), (names[1], "pred", has[1])])
         if self._has(GOLD, "float_ids") or self._has(PRED, "float_ids"):
             self._refuse_float_ids()
         self._ids = self._ids_with_prefixes()

@@ -16,6 +16,7 @@ from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.problems import InputError
 from nereval.model.values import check_extent, is_path
 from nereval.options.settings import Reading
+from nereval.tags import OUTSIDE
 
 
 def load(data: Any, reading: Reading, name: str, collector: Collector | None = None) -> Annotations:
@@ -27,11 +28,28 @@ def load(data: Any, reading: Reading, name: str, collector: Collector | None = N
     collector = collector or Collector(reading)
     try:
         if paths := paths_of(data):
-            return read_paths(paths, name, reading, collector)
-        collector.add(_read_memory(data, reading), name)
-        return collector.finish(name)
+            given = read_paths(paths, name, reading, collector)
+        else:
+            collector.add(_read_memory(data, reading), name)
+            given = collector.finish(name)
     except InputError as error:
         raise error.at(name) from None
+    if _lacks_spans(given, reading):
+        # Imported here, since an input that is read well needs no advice.
+        from nereval.formats import advice
+
+        return given.noting(advice.no_spans(given, reading))
+    return given
+
+
+def _lacks_spans(given: Annotations, reading: Reading) -> bool:
+    """Whether an input that should have spans has documents, and neither a span nor a tag of one."""
+    if given.spans or not given.documents or reading.role == "texts" or reading.plain_labels:
+        return False
+    # A model's reply either says that it found nothing, or has a notice that it failed.
+    if len(given.with_replies) == len(given.documents):
+        return False
+    return all(tag in (OUTSIDE, None) for document in given.documents for tag in document.tags or ())
 
 
 def _read_memory(data: Any, reading: Reading) -> Iterable[Batch]:
@@ -79,6 +97,17 @@ def _overridden(given: Annotations, reading: Reading) -> Annotations:
 
 def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collector) -> Annotations:
     """Read files, folders, archives and patterns as one input."""
+    try:
+        return _read_paths(paths, name, reading, collector)
+    except InputError as error:
+        if not reading.layout:
+            from nereval.formats import advice
+
+            advice.add_advice(error.at(name), reading)
+        raise
+
+
+def _read_paths(paths: list[Any], name: str, reading: Reading, collector: Collector) -> Annotations:
     folder = folders.folder_at(paths[0]) if len(paths) == 1 and not reading.layout else None
     if folder is not None:
         # Imported here, since a run on files has no use for it.

@@ -13,7 +13,7 @@ from nereval.formats.shared.dotted_paths import KeyPath, dotted, follow, steps_a
 from nereval.formats.shared.vocabulary import names_an_answer
 from nereval.formats.token_tables.headed import are_token_records
 from nereval.layouts.paths import Each, Path, Place, Step
-from nereval.model.problems import InputError, brief, listed
+from nereval.model.problems import InputError, UnknownShapeError, brief, listed
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading
 
@@ -69,7 +69,7 @@ def unwrap(value: Any, reading: Reading) -> Contents | None:
 def _several_lists(names: list[str], reading: Reading) -> InputError:
     is_run = reading.role == "pred"
     likely = max(names, key=lambda name: (names_an_answer(name) == is_run, "test" in name))
-    return InputError(
+    return UnknownShapeError(
         f"the object holds several lists of records: {listed(names)}.",
         f"Choose one, as in {reading.field_argument('documents', likely)}.",
     )
@@ -97,7 +97,9 @@ def _named(value: Object, kinds: RecordKinds) -> Contents | None:
     elif isinstance(inner, Mapping):
         contents = _frame(inner, path, kinds) or _by_document(inner, path, kinds)
     else:
-        raise InputError(f"{brief(written)} is {brief(inner)}, not records.", "Name a list, or an object.")
+        raise UnknownShapeError(
+            f"{brief(written)} is {brief(inner)}, not records.", "Name a list, or an object."
+        )
     return replace(contents, steps=steps_along([value], path)[0])
 
 

@@ -13,7 +13,7 @@ from nereval.inputs.annotator_files import load_annotator, named_annotators, own
 from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.signature import Signature, digest_of
 from nereval.model.annotations import Annotations
-from nereval.model.arguments import Argument
+from nereval.model.arguments import Argument, where_to_name
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.model.result import Heading
@@ -122,9 +122,10 @@ def _people_in(loaded: Mapping[str, Annotations]) -> dict[str, Annotations]:
             else:
                 people[f"{name}:{person}"] = view
     if len(people) < 2:
+        layout = next((given.provenance.layout for given in loaded.values()), None)
         remedy = (
             "Pass a file or folder for each, "
-            f"or name the key that tells them apart with {Argument('field', {'annotator': 'KEY'})}."
+            f"or name the key that tells them apart {where_to_name('annotator', layout)}."
         )
         file = next((given.name for given in loaded.values()), None)
         raise InputError("there is only one annotator.", remedy, file)

@@ -13,7 +13,7 @@ from nereval.formats.shared.unknown import unknown_field
 from nereval.formats.type_weights import rows_of, weights_of
 from nereval.inputs.signature import digest_of, hash_of
 from nereval.model.annotations import Annotations
-from nereval.model.arguments import Argument
+from nereval.model.arguments import Argument, where_to_name
 from nereval.model.document import text_of
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError, brief, listed
@@ -120,5 +120,5 @@ def require_names_used(context: Context, inputs: Sequence[Annotations]) -> None:
             if names:
                 remedy = f"Choose from: {listed(names)}."
             else:
-                remedy = f"Name the key with {Argument('field', {'annotator': 'KEY'})}."
+                remedy = f"Name the key {where_to_name('annotator', inputs[0].provenance.layout)}."
             raise InputError(f"there is no annotator {brief(settings.annotator)}.", remedy, inputs[0].name)

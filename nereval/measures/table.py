@@ -17,7 +17,7 @@ from nereval.measures.optional import align_with_optional
 from nereval.measures.overlap import OVERLAP, PARTIAL
 from nereval.measures.strings import STRING, STRINGS
 from nereval.measures.surface import SURFACE
-from nereval.model.arguments import Argument
+from nereval.model.arguments import Argument, where_to_name
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief, suggest
 from nereval.model.span import EXTENT
@@ -70,11 +70,15 @@ class Contents:
     strings_only: bool = False
     own_measure: str | None = None
     """The measure that its format is usually scored with."""
+    layout: str | None = None
+    """The name of the layout that it was read under."""
 
     @classmethod
     def of(cls, side: Side) -> "Contents":
         own_measure = None if side.fields is None else side.whole.provenance.own_measure
-        return cls(side.source.name, side.fields, side.strings_only, own_measure)
+        return cls(
+            side.source.name, side.fields, side.strings_only, own_measure, side.source.provenance.layout
+        )
 
     @classmethod
     def in_any(cls, inputs: Sequence["Contents"]) -> "Contents":
@@ -148,8 +152,8 @@ def choose(names: Names, inputs: Sequence[Contents]) -> tuple[dict[str, Measure]
             continue
         if requested or primary in unusable:
             raise _missing_field(unusable[0], given, inputs)
-        remedy = Argument("field", {"entity_id": "KEY"})
-        message = f"No span has an entity_id, so {', '.join(unusable)} were left out. {remedy} names its key."
+        remedy = f"Name its key {where_to_name('entity_id', given.layout)}."
+        message = f"No span has an entity_id, so {', '.join(unusable)} were left out. {remedy}"
         notices += notice("missing-field", given.name, message, count=len(unusable))
         measures = {name: measure for name, measure in measures.items() if name not in unusable}
     return measures, notices
@@ -160,7 +164,7 @@ def _missing_field(name: str, given: Contents, inputs: Sequence[Contents]) -> In
     usable = Contents.in_all(inputs).default_names()[0]
     return InputError(
         f"no span has {'a type' if field == 'type' else 'an entity_id'}, which the measure {name} needs.",
-        f"Name its key with {Argument('field', {field: 'KEY'})}, "
+        f"Name its key {where_to_name(field, given.layout)}, "
         f"or choose a measure without it: {Argument('measures', usable)}.",
         given.name,
     )

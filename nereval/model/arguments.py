@@ -91,6 +91,26 @@ def command_name(name: str) -> str:
     return "nereval.score_tokens" if name == "tokens" else f"nereval.{name}"
 
 
+def command_on(name: str, file: str) -> str:
+    """A command with a file as its argument.
+
+    >>> command_on("inspect", "run.json")
+    'nereval.inspect("run.json")'
+    """
+    if _in_shell.get():
+        return f"{command_name(name)} {shlex.quote(file)}"
+    return f"{command_name(name)}({json.dumps(file, ensure_ascii=False)})"
+
+
+def where_to_name(field: str, layout: str | None, key: str = "KEY") -> str:
+    """The end of "Name its key ...". Beside a layout, `field` is an error, so it is not suggested there.
+
+    >>> where_to_name("score", None), where_to_name("score", "run.toml")
+    ('with field={"score": "KEY"}', 'as score in the layout run.toml')
+    """
+    return f"as {field} in the layout {layout}" if layout else f"with {Argument('field', {field: key})}"
+
+
 def where_options_are_listed() -> str:
     """The remedy for a value that an option does not take."""
     return "See --help." if _in_shell.get() else "The options and their values are in docs/reference.md."

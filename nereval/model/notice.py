@@ -34,6 +34,7 @@ CODES = (
     "no-label",
     "no-majority",
     "no-shared-documents",
+    "no-spans",
     "out-of-range",
     "overlapping-spans",
     "realigned",

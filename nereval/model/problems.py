@@ -45,6 +45,10 @@ class InputError(ValueError):
         return "\n".join(f"{error.headline}\n{error.remedy}".rstrip() for error in (self, *self.others))
 
 
+class UnknownShapeError(InputError):
+    """Detection cannot tell where a file's annotations are. Looking at what is in the file may help."""
+
+
 class UnknownOptionError(InputError, TypeError):
     """A misspelt keyword. It is also a `TypeError`, as Python's own would be."""
 

@@ -13,7 +13,7 @@ from typing import Any
 from typing_extensions import TypeIs
 
 from nereval.model.arguments import Argument
-from nereval.model.problems import InputError, brief
+from nereval.model.problems import InputError, UnknownShapeError, brief
 
 MAX_OFFSET = 2**53
 ROUNDED_ID = r"(?:[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+|[0-9]{12,}\.0)"
@@ -39,7 +39,7 @@ def _key_argument(field: str) -> Argument:
 
 
 def _missing(field: str) -> InputError:
-    return InputError(f"{field} is missing.", f"Add it, or name its key with {_key_argument(field)}.")
+    return UnknownShapeError(f"{field} is missing.", f"Add it, or name its key with {_key_argument(field)}.")
 
 
 def _rounded_id(field: str, written: str) -> InputError:

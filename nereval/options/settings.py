@@ -75,6 +75,10 @@ class Reading:
         return by_format if end is None else end == "inclusive"
 
     @property
+    def layout_name(self) -> str | None:
+        return self.layout.name if self.layout else None
+
+    @property
     def stated_unit(self) -> Unit | None:
         """What the offsets count, if an option or else the layout says."""
         return self.unit or (self.layout.layout.unit if self.layout else None)

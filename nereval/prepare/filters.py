@@ -8,14 +8,14 @@ from heapq import nsmallest
 from itertools import chain, permutations, repeat
 from typing import Any
 
-from nereval.model.arguments import Argument
+from nereval.model.arguments import Argument, where_to_name
 from nereval.model.columns import group_rows, take
 from nereval.model.notice import MAX_PLACES, Notice, notice
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.span import EXTENT
 from nereval.model.span_table import WRITTEN_ID, SpanTable
 from nereval.options.parsing import OTHER_TYPES
-from nereval.options.settings import Settings
+from nereval.options.settings import Role, Settings
 from nereval.prepare.ids import MISSING_VALUES
 from nereval.prepare.target import Prepared, Target
 
@@ -71,16 +71,16 @@ def apply_thresholds(spans: SpanTable, target: Target) -> Prepared:
     return spans, []
 
 
-def require_thresholds(settings: Settings, inputs: Sequence[tuple[str, str, Callable[[str], bool]]]) -> None:
+def require_thresholds(settings: Settings, inputs: Sequence[tuple[str, Role, Callable[[str], bool]]]) -> None:
     """Refuse a threshold that no span has a value for. Each input is its name, its role, and `has(field)`."""
-    files = [file for file, _, _ in inputs]
     # The error names the run for scores, and gold for votes.
-    for name, noun, file in (("score", "a score", files[-1]), ("votes", "votes", files[0])):
+    for name, noun, (file, own_role, _) in (("score", "a score", inputs[-1]), ("votes", "votes", inputs[0])):
         filtered = [has for _, role, has in inputs if name in thresholds(settings, role) and has("docid")]
         if filtered and not any(has(name) for has in filtered):
+            layout = settings.reading(own_role).layout_name
             raise InputError(
                 f"{Argument(f'min_{name}')} was given, but no span has {noun}.",
-                f"Name the key with {Argument('field', {name: 'KEY'})}, or leave the threshold out.",
+                f"Name the key {where_to_name(name, layout)}, or leave the threshold out.",
                 file,
             )
 

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import filterfalse
 
 from nereval.model.annotations import Annotations
-from nereval.model.arguments import Argument, command_name
+from nereval.model.arguments import Argument, command_name, where_to_name
 from nereval.model.columns import group_rows, take
 from nereval.model.document import Document, text_of
 from nereval.model.problems import InputError, brief
@@ -25,17 +25,17 @@ def unlocatable(source: Annotations, role: str, documents: Mapping[str, Document
         return None
     row = spans.unlocated[0]
     where = source.file_of(spans.docid[row]), spans.line[row]
-    name_the_start = Argument("field", {"start": "KEY"})
+    name_the_start = where_to_name("start", source.provenance.layout)
     if role == "gold":
         return InputError(
             f"gold's span {brief(spans.text[row] or '')} has no start and end.",
-            f"Name their keys with {name_the_start}, locate the strings with {command_name('convert')}, "
+            f"Name their keys {name_the_start}, locate the strings with {command_name('convert')}, "
             f"or pass {Argument('measures', 'strings')}.",
             *where,
         )
     if all(text_of(document) is None for document in documents.values()):
         cause = "the spans have no start and end, and there is no text to find their strings in."
-        remedy = f"Pass {Argument('texts', 'FILE')}, or name the offsets with {name_the_start}."
+        remedy = f"Pass {Argument('texts', 'FILE')}, or name the offsets {name_the_start}."
         return InputError(cause, remedy, *where)
     return None
 

@@ -6,7 +6,7 @@ from itertools import chain, product, zip_longest
 from typing import Any
 
 from nereval.model.annotations import Annotations
-from nereval.model.arguments import Argument
+from nereval.model.arguments import where_to_name
 from nereval.model.document import Document, text_of
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief, name_place
@@ -100,10 +100,11 @@ def _require_same_order(anchor: Annotations, other: Annotations) -> None:
         text = text_of(anchor.documents[row])
         if text is None or text != text_of(other.documents[row]):
             named = key if own_key == _DOCID else own_key
+            layout = (anchor if own_key == _DOCID else other).provenance.layout
             raise InputError(
                 "the documents would pair by position, "
                 f"but {brief(named)} shows them in another order than in {anchor.name}.",
-                f"If that is their id, pass {Argument('field', {'docid': named})}.",
+                f"If that is their id, name it {where_to_name('docid', layout, named)}.",
                 other.name,
                 other.documents[row].line,
             )

@@ -51,7 +51,7 @@ def test_leaks(write):
         write("train", "Ada\tB-X\nsang\tO\n"),
         write("test", [doc("a", "Ada  sang"), doc("b", "Bo"), doc("c", "Bo")]),
     )
-    assert (notices(result), result.documents) == ({"duplicate-document": 1}, 4)
+    assert (notices(result), result.documents) == ({"no-spans": 3, "duplicate-document": 1}, 4)
 
 
 def test_all_bad_lines_are_listed_up_to_a_limit(write):

@@ -206,7 +206,7 @@ class Collector:
         provenance = replace(
             self._provenance,
             numbered=numbered,
-            layout=self._reading.layout.name if self._reading.layout else None,
+            layout=self._reading.layout_name,
             suspects=suspects,
             fields=self._fields,
             unannotated=self._unannotated,

@@ -9,7 +9,7 @@ from nereval.formats.shared.dotted_paths import WHOLE_RECORD, KeyPath, dotted, f
 from nereval.formats.shared.vocabulary import ON_DOCUMENT, ON_SPAN, SPARE_ON_DOCUMENT, SPARE_ON_SPAN, normal
 from nereval.model.arguments import Argument
 from nereval.model.columns import Columns, coalesce, present
-from nereval.model.problems import InputError, brief
+from nereval.model.problems import UnknownShapeError, brief
 from nereval.options.settings import Reading
 
 ANSWERS = ("spans", "tags", "response")
@@ -55,7 +55,7 @@ class KeyMap:
         for first, second in zip(firsts, seconds, strict=True):
             if first is not None and second is not None and str(first) != str(second):
                 keys = " and ".join(brief(path[0]) for path in self.paths[name])
-                raise InputError(
+                raise UnknownShapeError(
                     f"{keys} both name the {name}, and differ ({brief(first)}, {brief(second)}).",
                     f"Choose one with {Argument('field', {name: 'KEY'})}.",
                 )

@@ -23,7 +23,7 @@ from nereval.formats.shared.vocabulary import (
     normal,
 )
 from nereval.model.arguments import Argument
-from nereval.model.problems import InputError, brief
+from nereval.model.problems import UnknownShapeError, brief
 from nereval.model.span import IDENTITY, Span
 from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE, is_tag, looks_like_tag
@@ -111,12 +111,14 @@ class RecordKinds:
         if isinstance(record, Span):
             return Form.SPAN
         if not is_list(record):
-            raise InputError(f"{brief(record)} is neither a span nor a document.", usual_shape())
+            raise UnknownShapeError(f"{brief(record)} is neither a span nor a document.", usual_shape())
         if _is_text_and_object(record):
             return Form.TEXT_AND_OBJECT
         if self._is_span_tuple(record):
             if len(record) > len(IDENTITY):
-                raise InputError(f"the span has {len(record)} items.", f"Write [{', '.join(IDENTITY)}].")
+                raise UnknownShapeError(
+                    f"the span has {len(record)} items.", f"Write [{', '.join(IDENTITY)}]."
+                )
             return Form.SPAN_TUPLE
         if not record:
             return Form.SPAN_LIST

@@ -25,7 +25,7 @@ from nereval.formats.shared.vocabulary import (
 from nereval.formats.token_tables.headed import are_token_rows, find_table
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument
-from nereval.model.problems import InputError, brief
+from nereval.model.problems import InputError, UnknownShapeError, brief
 from nereval.model.span import EXTENT, FIELDS
 from nereval.options.settings import Reading
 
@@ -93,7 +93,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
         if not source.opening:
             return
         named = Argument("field", dict.fromkeys(EXTENT, "NAME"))
-        raise InputError(
+        raise UnknownShapeError(
             "no header row names a docid, a start and an end, or a list of spans or tags.",
             f"Add one, or name your columns with {named}.",
         )

@@ -135,10 +135,10 @@ def _sheet_name(book: Any, reading: Reading, batch: Batch) -> str:
         batch.fields_found.add("documents")
     else:
         chosen = names[0]
-        message = (
-            f"The first sheet was read, and not {listed(names[1:])}. "
-            f"{reading.field_argument('documents', 'SHEET')} reads another."
-        )
+        remedy = f"{reading.field_argument('documents', 'SHEET')} reads another."
+        if reading.layout:
+            remedy = "A layout reads the first, so move another to the front to read it."
+        message = f"The first sheet was read, and not {listed(names[1:])}. {remedy}"
         batch.notices += notice("skipped-record", None, message, count=len(names) - 1)
     batch.fields["documents"] = chosen
     return chosen

@@ -17,7 +17,7 @@ from nereval.formats.shared.shapes import POSITION, Shape
 from nereval.formats.shared.tag_lists import read_tag_lists
 from nereval.formats.shared.vocabulary import ONLY_ANNOTATIONS
 from nereval.model.columns import Columns, present, rows_where
-from nereval.model.problems import InputError, listed
+from nereval.model.problems import InputError, UnknownShapeError, listed
 from nereval.options.settings import Reading
 
 
@@ -99,7 +99,7 @@ def _require_a_known_key(columns: Columns, shape: Shape) -> None:
     if any(all(present(column)) for column in columns.values()):
         return
     if not columns or not all(any(present(row)) for row in zip(*columns.values(), strict=True)):
-        raise InputError(f"none of the keys ({listed(shape.columns)}) is a known one.", usual_shape())
+        raise UnknownShapeError(f"none of the keys ({listed(shape.columns)}) is a known one.", usual_shape())
 
 
 def _metadata(others: Sequence[OtherKey], size: int, unread_keys: set[str]) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ from nereval.formats.shared.span_columns import IS_STRING
 from nereval.formats.shared.vocabulary import START_KEYS
 from nereval.model.arguments import Argument
 from nereval.model.columns import Columns, coalesce, size_of, take
-from nereval.model.problems import InputError, brief
+from nereval.model.problems import UnknownShapeError, brief
 from nereval.model.span import Span
 
 
@@ -71,7 +71,7 @@ def _form_of(item: Any) -> _Form:
         return _Form.SPAN
     if isinstance(item, str):
         return _Form.STRING
-    raise InputError(f"{brief(item)} is not a span.", "Write [start, end, type], or an object.")
+    raise UnknownShapeError(f"{brief(item)} is not a span.", "Write [start, end, type], or an object.")
 
 
 def _of_items(
@@ -102,7 +102,7 @@ def _typed_items(value: Any) -> Iterator[tuple[Any, Any]]:
             yield None, item
     elif not isinstance(value, Mapping):
         remedy = f"Name the list with {Argument('field', {'spans': 'KEY'})}."
-        raise InputError(f"the spans are {brief(value)}, not a list.", remedy)
+        raise UnknownShapeError(f"the spans are {brief(value)}, not a list.", remedy)
     elif are_columns(value):
         for row in zip(*value.values(), strict=True):
             yield None, dict(zip(value, row, strict=True))

@@ -7,30 +7,30 @@ from typing import Any
 from nereval.formats.shared.cells import parse_cell
 from nereval.formats.shared.contents import is_list, is_number, token_key, types_in
 from nereval.formats.shared.dotted_paths import follow
-from nereval.model.arguments import Argument
-from nereval.model.problems import InputError, brief
+from nereval.model.arguments import where_to_name
+from nereval.model.problems import InputError, UnknownShapeError, brief
 from nereval.model.values import to_whole
 
 
-def read_texts(values: list[Any]) -> list[str | None]:
+def read_texts(values: list[Any], layout: str | None = None) -> list[str | None]:
     """Texts, each of which may be inside an object."""
     if types_in(values) <= {str, NoneType}:
         return values
     texts = [follow(value, ["text"]) if isinstance(value, Mapping) else value for value in values]
     for text in texts:
         if text is not None and not isinstance(text, str):
-            remedy = f"Name its key with {Argument('field', {'text': 'KEY'})}."
-            raise InputError(f"the text is {brief(text)}, not a string.", remedy)
+            remedy = f"Name its key {where_to_name('text', layout)}."
+            raise UnknownShapeError(f"the text is {brief(text)}, not a string.", remedy)
     return texts
 
 
-def read_tokens(value: Any, text: str | None) -> list[str] | None:
+def read_tokens(value: Any, text: str | None, layout: str | None = None) -> list[str] | None:
     """One document's tokens. A whole number in their place is a count of them, and is passed over."""
     if value is None or type(value) is int:
         return None
     if not is_list(value):
-        remedy = f"Name them with {Argument('field', {'tokens': 'KEY'})}."
-        raise InputError(f"the tokens are {brief(value)}, not a list.", remedy)
+        remedy = f"Name them {where_to_name('tokens', layout)}."
+        raise UnknownShapeError(f"the tokens are {brief(value)}, not a list.", remedy)
     if types_in(value) <= {str}:
         return list(value)
     return [_token(item, text) for item in value]

@@ -4,7 +4,7 @@ import re
 
 from nereval.files.source import Source
 from nereval.model.arguments import Argument
-from nereval.model.problems import InputError, brief
+from nereval.model.problems import InputError, UnknownShapeError, brief
 from nereval.options.settings import Reading
 
 _TWEETNERD_ROW = r"[0-9]+\t[^\t]*(?:\t-?[0-9]+){2}\t[^\t]+(?:\t[-0-9.]+)?"
@@ -15,7 +15,10 @@ def unknown_format(source: Source, reading: Reading) -> InputError:
     lines = [line for _, line in source.sample if not line.startswith("#")] or [""]
     option = reading.argument("format")
     remedy = f"If it is one of ours, name it with {option}. Otherwise, write the spans as JSON lines."
+    # A PDF, Turtle and prose have no records to look at.
+    error: type[InputError] = InputError
     if source.opening.startswith("<"):
+        error = UnknownShapeError
         kind = "XML or HTML that is not BioC, and has no marks such as <PER>Ada</PER> in lines of text"
     elif source.opening.startswith("%PDF"):
         kind = "a PDF"
@@ -25,12 +28,13 @@ def unknown_format(source: Source, reading: Reading) -> InputError:
         kind = "TweetNERD's columns without their header"
         remedy = f"If so, pass {reading.argument('format', 'tweetnerd')}."
     elif any(_is_delimiter(mark, lines) for mark in "\t,;"):
+        error = UnknownShapeError
         kind = "a table with no column of tags, and no header that names a start and an end"
         numbered = Argument("field", {"docid": "1", "start": "2", "end": "3"})
         remedy = f"Name its columns, or number them, as in {numbered}."
     else:
         kind = "prose, or other text without annotations"
-    return InputError(f"unknown format: this looks like {kind}.", remedy)
+    return error(f"unknown format: this looks like {kind}.", remedy)
 
 
 def _is_delimiter(mark: str, lines: list[str]) -> bool:
@@ -41,4 +45,4 @@ def _is_delimiter(mark: str, lines: list[str]) -> bool:
 def unknown_field(name: str, key: str, file: str | None) -> InputError:
     """The error for a `--field` that names nothing."""
     cause = f"no record has {brief(key)}, which {Argument('field')} names as the {name}."
-    return InputError(cause, "Check the spelling.", file)
+    return UnknownShapeError(cause, "Check the spelling.", file)

@@ -64,10 +64,13 @@ class DocumentReader:
         columns = dict(raw)
         nothing = [None] * len(next(iter(raw.values()), ()))
         if "text" in raw:
-            columns["text"] = read_texts(list(raw["text"]))
+            columns["text"] = read_texts(list(raw["text"]), self._reading.layout_name)
         if "tokens" in raw:
             lists = [list_in_cell("tokens", cell, "tokens", is_named=True) for cell in raw["tokens"]]
-            columns["tokens"] = list(map(read_tokens, lists, columns.get("text", nothing)))
+            columns["tokens"] = [
+                read_tokens(tokens, text, self._reading.layout_name)
+                for tokens, text in zip(lists, columns.get("text", nothing), strict=True)
+            ]
         if "tags" in raw:
             lists = [list_in_cell("tags", cell, "tags", is_named=True) for cell in raw["tags"]]
             columns["tags"] = read_tag_lists(lists, columns.get("tokens", nothing), self._reading)

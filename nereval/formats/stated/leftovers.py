@@ -14,7 +14,7 @@ from nereval.formats.shared.format import Batch
 from nereval.formats.stated.levels import Level, Steps
 from nereval.formats.stated.steps import Absence, opened, take_step
 from nereval.layouts.paths import spelt
-from nereval.model.columns import Columns
+from nereval.model.columns import Columns, present
 from nereval.model.unread import Unread
 
 _MOST_ITEMS = 10
@@ -42,8 +42,17 @@ class Audit:
             read.setdefault(level.way, set()).update(level.read)
         for level, spans, documents in self._levels:
             if columns := dict(_unread(level.values, read[level.way], (), self.ignored)):
+                lists = _read_at_the_first_item(read[level.way])
                 batch.unread.update(str(steps[-1]) for steps in columns if steps[-1] != TEXT)
-                batch.leftovers.append(LevelKeys(level.way, columns, spans, documents))
+                batch.leftovers.append(LevelKeys(level.way, columns, spans, documents, lists))
+
+
+def _read_at_the_first_item(read: Collection[Steps]) -> set[Steps]:
+    """The lists under a key, such as `label` for `label[0]`, of which no other item is read."""
+    items = {
+        (steps[:at], step) for steps in read for at, step in enumerate(steps) if at and type(step) is int
+    }
+    return {way for way, index in items if index == 0} - {way for way, index in items if index != 0}
 
 
 def _unread(
@@ -100,9 +109,15 @@ class LevelKeys:
     """The fields that were read, if the values are spans."""
     documents: Columns | None = None
     """The text and tokens of each value's document, where the layout gives them."""
+    first_only: Collection[Steps] = ()
+    """The lists of which only the first item is read. A second could be another label, link or text."""
 
     def suspects(self) -> Iterator[Unread]:
         for steps, values in self.columns.items():
+            if steps[-1] == 1 and steps[:-1] in self.first_only:
+                if count := sum(present(values)):
+                    yield Unread(spelt((*self.way, *steps)), "spans", count)
+                continue
             for found in self._suspects(str(steps[-1]), values):
                 yield replace(found, key=spelt((*self.way, *steps)), said={})
 

@@ -24,8 +24,8 @@ from nereval.tasks.score.result import Report
 
 _Row = tuple[str, str | None]
 """A measure's name, and a type."""
-_KNOWN_AT_THE_END = ("unknown-type", "unused-option")
-"""Whether gold has a type, and whether an option changed anything, no single batch can say."""
+_KNOWN_AT_THE_END = ("no-spans", "unknown-type", "unused-option")
+"""No single batch can say whether there is any span, gold has a type, or an option changed anything."""
 
 
 class Accumulator:
@@ -112,7 +112,10 @@ class Accumulator:
         """The report over all batches so far."""
         gold_fields, pred_fields = self._fields
         # This refuses a measure that needs a field which no batch had.
-        choose(self._measures, [Contents("<gold>", gold_fields), Contents("<prediction>", pred_fields)])
+        reading = self._context.settings.reading
+        gold = Contents("<gold>", gold_fields, layout=reading("gold").layout_name)
+        pred = Contents("<prediction>", pred_fields, layout=reading("pred").layout_name)
+        choose(self._measures, [gold, pred])
         counts = {}
         notices = [*self._notices, *(self._unused or ())]
         for name, measure in self._measures.items():

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from nereval.measures import ranking
 from nereval.measures.alignment import Alignment
 from nereval.measures.scores import PerDocument, Point, Sweep, scores_of
-from nereval.model.arguments import Argument
+from nereval.model.arguments import Argument, where_to_name
 from nereval.model.counts import Counts, Score
 from nereval.model.problems import InputError
 from nereval.prepare.aligned import AlignedCorpora
@@ -68,6 +68,6 @@ def no_scores_to_sweep(run: AlignedCorpora) -> InputError:
     """The error for a primary measure without a sweep."""
     return InputError(
         f"{Argument('sweep')} needs scores, and no span has one.",
-        f"Name their key with {Argument('field', {'score': 'KEY'})}.",
+        f"Name their key {where_to_name('score', run.pred.source.provenance.layout)}.",
         run.pred.source.name,
     )

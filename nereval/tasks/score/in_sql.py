@@ -86,7 +86,10 @@ def _report(
     if gold_fields is None:
         raise empty_gold(gold.name)
     require_names_used(context, sides)
-    inputs = [Contents(gold.name, gold_fields), Contents(pred.name, pred_fields)]
+    inputs = [
+        Contents(gold.name, gold_fields, layout=gold.provenance.layout),
+        Contents(pred.name, pred_fields, layout=pred.provenance.layout),
+    ]
     measures, left_out = choose(request.measures, inputs)
 
     counts = {name: MeasureCounts.summing(scorer.counts(measure)) for name, measure in measures.items()}

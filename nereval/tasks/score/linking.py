@@ -5,7 +5,7 @@ from operator import not_
 from nereval.measures import ranking
 from nereval.measures.alignment import Alignment
 from nereval.measures.table import MEASURES, align
-from nereval.model.arguments import Argument
+from nereval.model.arguments import Argument, where_to_name
 from nereval.model.counts import Counts, ratio
 from nereval.model.problems import InputError
 from nereval.model.span import EXTENT
@@ -60,7 +60,7 @@ def candidate_recall(run: AlignedCorpora, depths: list[int], zero_division: floa
         if side.spans and not has_ids:
             raise InputError(
                 f"{Argument('at')} needs ids, and no span has one.",
-                f"Name their key with {Argument('field', {'entity_id': 'KEY'})}.",
+                f"Name their key {where_to_name('entity_id', side.source.provenance.layout)}.",
                 side.source.name,
             )
     required = run.gold.spans.where(map(not_, run.gold.spans.optional))

@@ -173,6 +173,6 @@ def test_a_batch_api_may_answer_in_several_files(write):
 
 def test_a_notice_names_only_the_first_of_very_many_unread_keys():
     records = [{"id": n, "text": "Ada", "spans": [], f"k{n}": ["Ada"]} for n in range(50)]
-    [notice] = nereval.read(records).notices
+    [notice] = [found for found in nereval.read(records).notices if found.code == "unread-field"]
     assert notice.count == 50 and "'k19'" in notice.message and "'k20'" not in notice.message
     assert notice.message.endswith("So could 30 more keys.")

@@ -1,0 +1,96 @@
+"""What to tell the user of an input that was refused, or from which no span was read."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+
+from nereval.files.source import STDIN_NAME, Parsed, Source
+from nereval.formats import starts
+from nereval.formats.collecting.collector import Collector
+from nereval.formats.shared.format import Batch
+from nereval.formats.stated.reader import Starts, read_stated
+from nereval.layouts.bundled import bundled_names
+from nereval.layouts.loading import load_layout
+from nereval.model.annotations import Annotations
+from nereval.model.arguments import Argument, command_name, command_on
+from nereval.model.notice import Notice, notice
+from nereval.model.problems import InputError, UnknownShapeError
+from nereval.options.settings import Reading
+
+_MOST_RECORDS = 200
+"""On how many of a file's first records the bundled layouts are tried."""
+_LARGEST_XML = 2**23
+"""XML has to be parsed whole to be tried, so a larger file is not."""
+
+
+def add_advice(error: InputError, reading: Reading) -> None:
+    """End detection's refusal with a bundled layout that reads the file, or else with `inspect`."""
+    if error.file is None:
+        return
+    advice = _bundled_advice(error.file, reading, error.line)
+    if not advice and isinstance(error, UnknownShapeError):
+        advice = _inspect_advice(error.file)
+    if advice:
+        error.remedy = f"{error.remedy} {advice}".lstrip()
+
+
+def no_spans(given: Annotations, reading: Reading) -> list[Notice]:
+    """The notice for an input that has documents and no span."""
+    if any(document.tags for document in given.documents):
+        message = "No span was read: no token is tagged as part of one."
+    else:
+        file = next(iter(given.provenance.files.values()), given.name)
+        advice = "" if reading.layout else _bundled_advice(file, reading)
+        if not advice and os.path.isfile(file):
+            advice = f"If it has some, {command_on('inspect', file)} shows what is in it."
+        message = f"No span was read from any of its records. {advice}".rstrip()
+    return notice("no-spans", given.name, message, count=len(given.documents))
+
+
+def _inspect_advice(file: str) -> str:
+    if os.path.isfile(file):
+        return f"{command_on('inspect', file)} shows what is in it."
+    if file.startswith("<") and file != STDIN_NAME:
+        return ""
+    return f"Saved as a file of its own, {command_name('inspect')} shows what is in it."
+
+
+def _bundled_advice(file: str, reading: Reading, bad_line: int | None = None) -> str:
+    """A sentence that names the first bundled layout to read spans from a sample of the file, if one does."""
+    if reading.format or reading.role == "texts":
+        return ""
+    sample = _sample_of(file, reading)
+    # Of a fault beyond the sample, nothing shows that a layout gets past it.
+    if sample is None or (bad_line and sample.first_index is not None and bad_line > sample.parsed.lines[-1]):
+        return ""
+    for name in bundled_names():
+        if _reads_spans(name, sample, reading):
+            without = f", and no {Argument('field')}" if reading.fields else ""
+            return f"A bundled layout reads this file: pass {reading.argument('layout', name)}{without}."
+    return ""
+
+
+def _sample_of(file: str, reading: Reading) -> Starts | None:
+    """A file's first records. A pipe cannot be read again, and no bundled layout reads a table."""
+    if not os.path.isfile(file):
+        return None
+    with suppress(InputError), Source(file, hashed=False, named_encoding=reading.encoding) as source:
+        container = starts.container_of(source, reading)
+        is_small_xml = container == "xml" and os.path.getsize(file) <= _LARGEST_XML
+        if container in ("jsonl", "parquet") or is_small_xml:
+            first = next(starts.starts_in(source, container, reading, None, Batch()), None)
+            if first and first.parsed.records and not first.parsed.errors:
+                lines, records = first.parsed.lines, first.parsed.records
+                return replace(first, parsed=Parsed(lines[:_MOST_RECORDS], records[:_MOST_RECORDS]))
+    return None
+
+
+def _reads_spans(name: str, sample: Starts, reading: Reading) -> bool:
+    stated = load_layout(name)
+    reading = replace(reading, layout=stated, fields={}, own_fields=frozenset(), most_errors=1)
+    collector = Collector(reading)
+    try:
+        collector.add(read_stated([sample], stated, reading, "sample"), name)
+        return bool(collector.finish(name).spans)
+    except InputError:
+        return False
