@@ -42,14 +42,18 @@ class SpanReader:
             audit.add(level, documents=take_rows(documents, level.rows_in(records)))
         if above:
             last = self._without_nulls(last, batch)
-        last = self._kept(last, batch)
+        # The rows are taken first, since a record that is itself a span has no level above to keep its row.
+        rows = last.rows_in(records)
+        if (kept := self._kept(last, batch)) is not None:
+            last, rows = last.where(kept), list(compress(rows, kept))
         spans = self._columns(last)
         audit.add(last, spans=spans)
-        return spans | {POSITION: last.rows_in(records)}
+        return spans | {POSITION: rows}
 
     def spans_of_matches(self, matches: Level, batch: Batch) -> Columns:
         """The spans of the matches of `pattern`, which are objects of its named groups."""
-        return self._columns(self._kept(matches, batch))
+        kept = self._kept(matches, batch)
+        return self._columns(matches if kept is None else matches.where(kept))
 
     def _without_nulls(self, level: Level, batch: Batch) -> Level:
         """A null in a list is named. One under the key of a single span only says that there is none."""
@@ -61,10 +65,10 @@ class SpanReader:
             batch.skipped += [("Nulls among the spans were left out.", line) for line in lines]
         return level.where(is_there)
 
-    def _kept(self, level: Level, batch: Batch) -> Level:
-        """The spans that meet all of `where` and none of `unless`."""
+    def _kept(self, level: Level, batch: Batch) -> list[bool] | None:
+        """Which spans meet all of `where` and none of `unless`, or None if there are no conditions."""
         if not self._where and not self._unless:
-            return level
+            return None
         kept = [True] * len(level)
         for condition in self._where:
             kept = list(map(and_, kept, meets(level, condition)))
@@ -72,7 +76,7 @@ class SpanReader:
             kept = list(map(and_, kept, map(not_, meets(level, condition))))
         message = "Spans were left out, as the layout's where or unless says."
         batch.skipped += [(message, line) for line in compress(level.lines(), map(not_, kept))]
-        return level.where(kept)
+        return kept
 
     def _columns(self, level: Level) -> Columns:
         spans = {name: self._column(level, name, field) for name, field in self.fields.items()}

@@ -170,6 +170,13 @@ def test_where_and_unless(value, conditions, is_kept):
     assert (len(corpus.spans), notices(corpus).get("skipped-record", 0)) == (is_kept, not is_kept)
 
 
+@pytest.mark.parametrize("document", [{"docid": "id"}, {"docid": "id", "meta": {"k": "k"}}])
+def test_a_record_that_is_left_out_moves_no_span_to_another_document(document):
+    records = [{"id": docid, "a": 0, "b": 1, "k": docid} for docid in "xyz"]
+    corpus = read(records, document, start="a", end="b", unless={"k": "x"})
+    assert places(corpus) == [("y", 0, 1), ("z", 0, 1)]
+
+
 def test_a_span_that_is_left_out_need_not_fit():
     record = {"e": [{"kind": "relation"}, {"kind": "entity", "a": 0, "b": 1}]}
     assert len(read([record], **EACH, where={"kind": "entity"}).spans) == 1
