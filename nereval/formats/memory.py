@@ -52,6 +52,8 @@ def read(data: Any, reading: Reading) -> Iterable[Batch]:
         records = iter([list(records)])
     elif reading.plain_labels:
         records = ({"ner_tags": row} if _are_labels(row) else row for row in records)
+        if any(map(_are_labels, head)):
+            return with_origins(read_rows(numbered(records), reading), {"ner_tags": ITSELF})
     return read_rows(numbered(records), reading)
 
 

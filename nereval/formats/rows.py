@@ -6,10 +6,11 @@ from typing import Any
 
 from nereval.files.source import BATCH, Parsed
 from nereval.formats.records.reader import read_records
+from nereval.formats.shared.decisions import Decisions
 from nereval.formats.shared.format import Batch
 from nereval.formats.token_tables.headed import are_token_records, read_token_records
 from nereval.formats.wrappers import Contents
-from nereval.layouts.paths import Path
+from nereval.layouts.paths import Each, Path
 from nereval.options.settings import Reading
 
 
@@ -23,7 +24,8 @@ def read_rows(batches: Iterable[Parsed], reading: Reading) -> Iterator[Batch]:
             break
     records = opening[-1].records if opening else ()
     if are_token_records(records, reading):
-        return read_token_records(chain(opening, batches), list(records[0]), reading)
+        by_token = Batch(decisions=Decisions(obstacle="each record is a token"))
+        return chain(read_token_records(chain(opening, batches), list(records[0]), reading), [by_token])
     return read_records(chain(opening, batches), reading)
 
 
@@ -43,10 +45,12 @@ def accounted(contents: Contents, reading: Reading) -> Batch:
         batch.decisions.obstacle = "the records are put together from a data frame's columns"
     else:
         batch.decisions.records = Path((*(contents.steps or map(str, contents.path)), contents.each))
-    if contents.path:
+    # A name that is looked for in a list's items gives an empty list even if none of them has it.
+    leads_nowhere = not contents.records and Each.ITEM in (contents.steps or ())
+    if contents.path and not leads_nowhere:
         batch.fields["documents"] = contents.name
-        if contents.name == reading.fields.get("documents"):
-            batch.fields_found.add("documents")
+    if contents.path and contents.name == reading.fields.get("documents"):
+        batch.fields_found.add("documents")
     return batch
 
 

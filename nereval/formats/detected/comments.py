@@ -6,19 +6,23 @@ from nereval.model.problems import listed
 from nereval.options.settings import Reading
 
 _MOST_KEYS = 20
+_ONLY_METADATA = "This could hold annotations, and is unread but for metadata. No notice will say so."
 
 
 def comments_on(detected: Annotations, reading: Reading) -> dict[str, str]:
     """Comments for `toml_text`: what is not read, and the options that no layout stands in for."""
     lines = ["This layout reads the file as detection did. A path without ? must be there in every item."]
-    if suspects := [suspect.key for suspect in detected.provenance.suspects]:
-        lines.append(f"Not read, though they could hold annotations: {listed(suspects, _MOST_KEYS)}.")
+    suspects = [suspect.key for suspect in detected.provenance.suspects]
+    if suspects:
+        lines.append(f"These keys are unread, and could hold annotations: {listed(suspects, _MOST_KEYS)}.")
         lines.append("Give each a path below or, if it holds nothing to score, list it under ignore.")
     if any(document.meta.get("answer") == "accept" for document in detected.documents):
         lines.append("Every document was accepted. Under a layout, a rejected or ignored one would count.")
+    if detected.unit and not any(document.tags for document in detected.documents):
+        lines.append("The unit below holds for every record, whatever a key such as offsets says.")
     if needed := _options_beside(reading):
         lines.append(f"No layout has a key for these options, so keep passing them: {', '.join(needed)}.")
-    return {"": "\n".join(lines)}
+    return {"": "\n".join(lines)} | {f"document.meta.{key}": _ONLY_METADATA for key in suspects}
 
 
 def _options_beside(reading: Reading) -> list[str]:

@@ -45,7 +45,9 @@ def _differences(detected: Annotations, stated: Annotations) -> Iterator[str]:
 def _in_document(document: Document, other: Document, detected: Annotations) -> Iterator[str]:
     for name in _OF_DOCUMENTS:
         ours, theirs = getattr(document, name), getattr(other, name)
-        if ours != theirs:
+        # Among tagged documents, an empty one may have either an empty list or an empty tuple.
+        are_both_empty = name == "tags" and not ours and not theirs
+        if ours != theirs and not are_both_empty:
             yield _clause(f"the {name} of {detected.place(document.docid, document.line)}", ours, theirs)
 
 

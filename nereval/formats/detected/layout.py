@@ -73,16 +73,16 @@ def _conventions(detected: Annotations) -> Table:
 
 def _fitted(places: AllPlaces, conventions: Table, data: Any, reading: Reading) -> tuple[Layout, Annotations]:
     """The layout, and what it reads. A path gets its `?` only once an item has been found to lack it."""
-    absent: set[tuple[Path, bool]] = set()
+    misfits: set[tuple[Path, bool]] = set()
     while True:
-        layout = _valid(layout_tables(places, absent) | conventions)
+        layout = _valid(layout_tables(places, misfits) | conventions)
         try:
             return layout, load(data, _only_under(layout, reading), "input")
         except PathError as error:
-            lacking = error.path, error.depth > way_to_records(layout).new_levels
-            if error.path.optional or lacking in absent:
+            misfit = error.path, error.depth > way_to_records(layout).new_levels
+            if misfit in misfits:
                 raise _unreadable(error) from None
-            absent.add(lacking)
+            misfits.add(misfit)
         except InputError as error:
             raise _unreadable(error) from None
 

@@ -67,7 +67,7 @@ class AllPlaces:
         objects = [value for value in values if isinstance(value, Mapping) and value]
         if any(map(are_columns, objects)):
             self.obstacles.append("a document's spans are kept as a list for each field")
-        if any(is_list(value) and value for value in values) or not objects:
+        if any(is_list(value) and value for value in values):
             yield _longer(path, Each.ITEM)
         if objects:
             have_lists = any(is_list(items) for value in objects for items in value.values())
