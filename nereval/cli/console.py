@@ -95,6 +95,8 @@ def show_error(error: InputError) -> None:
         if one.remedy and (following is None or following.remedy != one.remedy):
             lines.append(("row", wrapped(one.remedy, width(), " " * 7)))
         show(lines, sys.stderr)
+    if error.advice:
+        show([("row", wrapped(error.advice, width(), " " * 7))], sys.stderr)
 
 
 class _Reads:

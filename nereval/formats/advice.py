@@ -27,11 +27,9 @@ def add_advice(error: InputError, reading: Reading) -> None:
     """End detection's refusal with a bundled layout that reads the file, or else with `inspect`."""
     if error.file is None:
         return
-    advice = _bundled_advice(error.file, reading, error.line)
-    if not advice and isinstance(error, UnknownShapeError):
-        advice = _inspect_advice(error.file)
-    if advice:
-        error.remedy = f"{error.remedy} {advice}".lstrip()
+    error.advice = _bundled_advice(error.file, reading, error.line)
+    if not error.advice and isinstance(error, UnknownShapeError):
+        error.advice = _inspect_advice(error.file)
 
 
 def no_spans(given: Annotations, reading: Reading) -> list[Notice]:
@@ -52,22 +50,26 @@ def _inspect_advice(file: str) -> str:
         return f"{command_on('inspect', file)} shows what is in it."
     if file.startswith("<") and file != STDIN_NAME:
         return ""
-    return f"Saved as a file of its own, {command_name('inspect')} shows what is in it."
+    return f"Save it as a file of its own, and {command_name('inspect')} shows what is in it."
 
 
 def _bundled_advice(file: str, reading: Reading, bad_line: int | None = None) -> str:
-    """A sentence that names the first bundled layout to read spans from a sample of the file, if one does."""
-    if reading.format or reading.role == "texts":
+    names = bundled_layouts_for(file, reading, bad_line)
+    if not names:
         return ""
+    without = f", and no {Argument('field')}" if reading.fields else ""
+    return f"A bundled layout reads this file: pass {reading.argument('layout', names[0])}{without}."
+
+
+def bundled_layouts_for(file: str, reading: Reading, bad_line: int | None = None) -> list[str]:
+    """The bundled layouts that read spans from a sample of a file. `bad_line` is where detection failed."""
+    if reading.format or reading.role == "texts":
+        return []
     sample = _sample_of(file, reading)
     # Of a fault beyond the sample, nothing shows that a layout gets past it.
     if sample is None or (bad_line and sample.first_index is not None and bad_line > sample.parsed.lines[-1]):
-        return ""
-    for name in bundled_names():
-        if _reads_spans(name, sample, reading):
-            without = f", and no {Argument('field')}" if reading.fields else ""
-            return f"A bundled layout reads this file: pass {reading.argument('layout', name)}{without}."
-    return ""
+        return []
+    return [name for name in bundled_names() if _reads_spans(name, sample, reading)]
 
 
 def _sample_of(file: str, reading: Reading) -> Starts | None:

@@ -12,6 +12,9 @@ T = TypeVar("T")
 class InputError(ValueError):
     """Input that cannot be scored as it stands: where it is, what is wrong and what to do."""
 
+    advice = ""
+    """What to do about the file as a whole. It comes once, after every bad line."""
+
     def __init__(
         self, cause: str, remedy: str = "", file: str | None = None, line: int | None = None
     ) -> None:
@@ -42,7 +45,8 @@ class InputError(ValueError):
         return f"{where}: {self.cause}" if where else self.cause
 
     def __str__(self) -> str:
-        return "\n".join(f"{error.headline}\n{error.remedy}".rstrip() for error in (self, *self.others))
+        faults = [f"{error.headline}\n{error.remedy}".rstrip() for error in (self, *self.others)]
+        return "\n".join([*faults, self.advice]).rstrip()
 
 
 class UnknownShapeError(InputError):

@@ -144,3 +144,11 @@ def test_under_a_layout_no_remedy_names_field(options, field):
 def test_a_bad_tag_under_a_layout():
     message = refusal([{"t": ["B-X", "NN"]}], layout={"document": {"tags": "t"}})
     assert "as tags in the layout" in message
+
+
+def test_advice_comes_once_after_every_bad_line():
+    with in_shell(), pytest.raises(InputError) as caught:
+        nereval.check(FIXTURES["dataturks"])
+    assert caught.value.others
+    assert str(caught.value).endswith("layout dataturks.")
+    assert str(caught.value).count("A bundled layout") == 1
