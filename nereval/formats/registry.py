@@ -89,7 +89,7 @@ FORMATS = {
     "gliner": Entry("gliner", _key("tokenized_text")),
     "dygie": Entry("dygie", _key("sentences")),
     "cluener": Entry("cluener", _key("label")),
-    "openai-batch": Entry("openai_batch", _key("custom_id")),
+    "openai-batch": Entry("openai_batch", _key("custom_id", "key")),
     "langextract": Entry("langextract", _key("extractions")),
     "brat": Entry("brat", _could_be_brat),
     "jsonl": Entry("jsonl", _could_be_json),

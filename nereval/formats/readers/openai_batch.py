@@ -1,4 +1,4 @@
-"""The output of OpenAI's and Anthropic's batch APIs: a reply a line, under the request's `custom_id`."""
+"""The output of OpenAI's, Anthropic's and Gemini's batch APIs: a reply a line, with its request's id."""
 
 import re
 from collections.abc import Iterator
@@ -8,22 +8,41 @@ from typing import Any
 from nereval.files import json_stream
 from nereval.files.source import Parsed, Source
 from nereval.formats.records.reader import read_records
+from nereval.formats.replies.values import with_snake_keys
 from nereval.formats.shared.format import Batch, Format
 from nereval.model.columns import take
 from nereval.model.values import natural
 from nereval.options.settings import Reading
 
 _KEYS = ("response", "result")
+_NO_MESSAGE = ("expired", "canceled")
+"""The types of Anthropic's results that have neither a message nor an error."""
+_GEMINI_KEYS = frozenset(("key", "response", "error", "status", "request", "processed_time"))
+_IN_GEMINIS_RESPONSE = frozenset(("candidates", "prompt_feedback", "usage_metadata"))
 
 
 def sniff(source: Source, reading: Reading) -> bool:
     first = next(iter(json_stream.first_records(source)), None)
-    if not isinstance(first, dict) or "custom_id" not in first:
+    if not isinstance(first, dict):
         return False
-    is_failure = "error" in first and "response" in first
-    return is_failure or any(
-        isinstance(first.get(key), dict) and first[key].keys() & {"body", "message", "error"} for key in _KEYS
-    )
+    return _has_a_result(first) if "custom_id" in first else _is_geminis(first)
+
+
+def _has_a_result(line: dict[str, Any]) -> bool:
+    if "error" in line and "response" in line:
+        return True
+    results = [line[key] for key in _KEYS if isinstance(line.get(key), dict)]
+    return any(one.keys() & {"body", "message", "error"} or one.get("type") in _NO_MESSAGE for one in results)
+
+
+def _is_geminis(line: dict[str, Any]) -> bool:
+    if "key" not in line:
+        return False
+    response = line.get("response")
+    if isinstance(response, dict) and not _IN_GEMINIS_RESPONSE.isdisjoint(with_snake_keys(response)):
+        return True
+    has_failed = isinstance(line.get("error"), dict) or bool(line.get("status"))
+    return has_failed and not response and line.keys() <= _GEMINI_KEYS
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
@@ -31,20 +50,28 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     batches = list(json_stream.records(source))
     yield from (Batch.of(parsed) for parsed in batches)
     lines = [line for parsed in batches for line in parsed.lines]
-    records = [record for parsed in batches for record in parsed.records]
-    ids = [str(record.get("custom_id")) if isinstance(record, dict) else "" for record in records]
+    records = [_without_empty_response(record) for parsed in batches for record in parsed.records]
+    id_key = "key" if records and isinstance(records[0], dict) and _is_geminis(records[0]) else "custom_id"
+    ids = [str(record.get(id_key)) if isinstance(record, dict) else "" for record in records]
     is_counted = _count_up(ids)
     if is_counted:
         order = sorted(range(len(ids)), key=lambda row: natural(ids[row]))
         lines, records = take(lines, order), take(records, order)
-    yield from read_records([Parsed(lines, records)], _with_its_keys(reading, records))
+    yield from read_records([Parsed(lines, records)], _with_its_keys(reading, id_key, records))
     yield Batch(unordered=not is_counted)
 
 
-def _with_its_keys(reading: Reading, records: list[Any]) -> Reading:
+def _without_empty_response(record: Any) -> Any:
+    """Vertex writes `{}` for a request that failed. As a reply, that would be one that found nothing."""
+    return (
+        record | {"response": None} if isinstance(record, dict) and record.get("response") == {} else record
+    )
+
+
+def _with_its_keys(reading: Reading, id_key: str, records: list[Any]) -> Reading:
     """The options that name the id and the reply, unless the user has named them for this input."""
     first = records[0] if records and isinstance(records[0], dict) else {}
-    fields = {"docid": "custom_id", "response": next((key for key in _KEYS if key in first), _KEYS[0])}
+    fields = {"docid": id_key, "response": next((key for key in _KEYS if key in first), _KEYS[0])}
     own = {name: reading.fields[name] for name in reading.own_fields}
     return replace(reading, fields=fields | own, own_fields=reading.own_fields | fields.keys())
 

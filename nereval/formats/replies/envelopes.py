@@ -1,153 +1,190 @@
-"""The text inside what an API returns."""
+"""The model's answer inside what an API returns. What is known as an API's is never read as entities."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import orjson
-
-from nereval.formats.replies.values import UnparsedError
+from nereval.formats.replies.blocks import arguments_in, is_block, since_the_last_result, text_in
+from nereval.formats.replies.stop_reasons import require_complete
+from nereval.formats.replies.values import UnparsedError, with_snake_keys
 from nereval.formats.shared.dotted_paths import follow
 from nereval.formats.shared.vocabulary import ON_SPAN
 
-_CUT_OFF = {
-    "finish_reason": "length",
-    "stop_reason": "max_tokens",
-    "done_reason": "length",
-    "status": "incomplete",
-    "finishReason": "MAX_TOKENS",
-    "stopReason": "max_tokens",
-}
-_MARKS = ("status_code", "choices", "finish_reason", "generated_text", "done_reason")
-"""Keys that only an API's own objects have."""
-_INNER = (
-    *("body", "choices", "candidates", "message", "tool_calls", "content", "parts", "output"),
-    *("generated_text", "response", "text", "refusal"),
-)
-_ASKERS = ("user", "system", "developer", "human", "tool")
-_TEXT_BLOCKS = ("text", "output_text", "Generation", "ChatGeneration")
-_CALL_BLOCKS = ("tool_use", "tool_call", "function", "function_call")
-_CALL_KEYS = ("function", "functionCall", "toolUse")
-_ARGUMENTS = ("arguments", "parameters", "args", "input")
+Envelope = Mapping[str, Any]
+"""An API's object, with its keys in snake case."""
+
+_MARKS = ("status_code", "finish_reason", "generated_text", "done_reason")
+"""Keys that only an API's own objects have, with a string or a number."""
+_SAMPLES = ("choices", "candidates")
+_INNER = ("body", "message", "content", "parts", "output", "generated_text", "response")
+_ASKERS = ("user", "system", "developer", "human", "tool", "function")
+_LANGCHAIN_TURNS = ("ai", "human")
+_FAILED = "the request failed"
 
 
-def _is_envelope(value: Any) -> bool:
-    return isinstance(value, Mapping) and (_has_api_key(value) or _names_its_kind(value) or _wraps(value))
+def content_of(value: Any) -> Any:
+    """The answer in a completion, a conversation, a message's blocks or a pipeline's output.
+
+    Anything else is its own. An API's object without a complete answer raises `UnparsedError`.
+    """
+    if isinstance(value, list):
+        return _in_list(value)
+    if not isinstance(value, Mapping):
+        return value
+    envelope = with_snake_keys(value)
+    if _is_error(envelope):
+        raise UnparsedError(_FAILED)
+    if envelope.keys() >= {"raw", "parsed", "parsing_error"}:
+        return _in_structured_output(envelope)
+    if _is_envelope(envelope):
+        return _in_envelope(envelope)
+    return _in_blocks([value]) if is_block(value) else value
 
 
-def _has_api_key(value: Mapping[str, Any]) -> bool:
-    if value.keys() & {"choices", "tool_calls"} or isinstance(value.get("generated_text"), list):
+# What is an API's
+
+
+def _is_error(value: Envelope) -> bool:
+    """Whether a value is what an API returns in place of an answer."""
+    if "error" in (value.get("type"), value.get("object")) and value.keys() & {"error", "message"}:
         return True
-    return _is_message(value) or any(isinstance(value.get(key), str | int | float) for key in _MARKS)
+    if len(value) == 1 and value.get("type") in ("expired", "canceled", "cancelled"):
+        return True
+    feedback = value.get("prompt_feedback")
+    is_blocked = isinstance(feedback, Mapping) and with_snake_keys(feedback).get("block_reason")
+    return bool(is_blocked or follow(value, ("error", "message")))
 
 
-def _is_message(value: Mapping[str, Any]) -> bool:
+def _is_an_envelope(value: Any) -> bool:
+    return isinstance(value, Mapping) and _is_envelope(with_snake_keys(value))
+
+
+def _is_envelope(value: Envelope) -> bool:
+    return _has_api_key(value) or _is_message(value) or _names_its_kind(value) or _wraps(value)
+
+
+def _has_api_key(value: Envelope) -> bool:
+    if value.keys() & {"choices", "tool_calls", "usage_metadata", "prompt_feedback"}:
+        return True
+    if isinstance(value.get("generated_text"), list):
+        return True
+    return any(isinstance(value.get(key), str | int | float) for key in _MARKS)
+
+
+def _is_message(value: Envelope) -> bool:
     """An entity, too, may have a role."""
-    if not isinstance(role := value.get("role"), str):
+    role = value.get("role")
+    if not isinstance(role, str):
         return False
     is_speaker = role.lower() in (*_ASKERS, "assistant", "model") and value.keys().isdisjoint(ON_SPAN["type"])
-    return is_speaker or not value.keys().isdisjoint(("content", "parts"))
+    return is_speaker or "content" in value or "parts" in value
 
 
-def _names_its_kind(value: Mapping[str, Any]) -> bool:
+def _names_its_kind(value: Envelope) -> bool:
     """A result of a batch, a response, or one of LangChain's messages."""
-    if value.get("type") in ("ai", "human") and "content" in value:
+    if value.get("type") in _LANGCHAIN_TURNS and "content" in value:
         return True
     return value.get("type") in ("succeeded", "errored") or value.get("object") == "response"
 
 
-def _wraps(value: Mapping[str, Any]) -> bool:
+def _wraps(value: Envelope) -> bool:
     """Whether it holds a message, a response's output, or Gemini's candidates or parts."""
-    message, output = value.get("message"), value.get("output")
+    message, output, content = value.get("message"), value.get("output"), value.get("content")
     if isinstance(message, Mapping) and message.keys() & {"content", "role"}:
         return True
-    if _is_envelope(output) or (isinstance(output, list) and any(map(_is_envelope, output))):
+    if isinstance(content, Mapping) and "parts" in content:
+        return True
+    if _is_an_envelope(output) or (isinstance(output, list) and any(map(_is_an_envelope, output))):
         return True
     if value.keys() == {"parts"}:
         return isinstance(follow(value, ("parts", 0)), Mapping)
-    return any(follow(value, path) for path in (("candidates", 0, "content"), ("content", "parts")))
+    candidate = follow(value, ("candidates", 0))
+    return isinstance(candidate, Mapping) and ("content" in candidate or _is_an_envelope(candidate))
 
 
-def _is_block(value: Any) -> bool:
-    """A part of a message. An entity, too, has a type and a text, but its text holds no answer."""
-    if not isinstance(value, Mapping):
-        return False
-    has_answer = any(mark in str(value.get("text")) for mark in "{[<")
-    is_message = value.get("type") == "message" and _is_message(value)
-    return (value.get("type") in _TEXT_BLOCKS and has_answer) or is_message or _is_call(value)
+# Where its answer is
 
 
-def _is_error(value: Any) -> bool:
-    """Whether a value is what an API returns in place of an answer."""
-    if not isinstance(value, Mapping):
-        return False
-    says_so = "error" in (value.get("type"), value.get("object")) and value.keys() & {"error", "message"}
-    return bool(
-        says_so or follow(value, ("error", "message")) or follow(value, ("promptFeedback", "blockReason"))
+def _in_envelope(envelope: Envelope) -> Any:
+    if envelope.get("status_code", 200) not in (200, "200") or envelope.get("type") == "errored":
+        raise UnparsedError(_FAILED)
+    require_complete(envelope)
+    if envelope.get("refusal"):
+        raise UnparsedError("the model refused")
+    for key in _SAMPLES:
+        if isinstance(envelope.get(key), list) and envelope[key]:
+            return _in_samples(envelope[key])
+    if arguments := arguments_in(_calls_of(envelope)):
+        return arguments
+    for key in _INNER:
+        if envelope.get(key):
+            return _in_part(key, envelope[key])
+    # A response's `text` is an object of its settings.
+    if envelope.get("text") and isinstance(envelope["text"], str):
+        return envelope["text"]
+    raise UnparsedError("the API's answer has no text")
+
+
+def _calls_of(message: Envelope) -> list[Any]:
+    """The calls of tools that stand beside a message's content."""
+    calls = message.get("tool_calls")
+    older_call = {"function": message.get("function_call")}
+    return [*calls, older_call] if isinstance(calls, list) else [older_call]
+
+
+def _in_part(key: str, part: Any) -> Any:
+    """The answer in one of an envelope's values. An object that is no API's is an answer that was parsed."""
+    if isinstance(part, list):
+        return _in_turns(part) if all(map(_is_an_envelope, part)) else _in_blocks(part)
+    if isinstance(part, Mapping) and (key == "message" or "parts" in part or part.keys() == {"content"}):
+        return _in_envelope(with_snake_keys(part))
+    return content_of(part)
+
+
+def _in_structured_output(envelope: Envelope) -> Any:
+    """LangChain keeps the message beside what it parsed of it."""
+    if envelope["parsed"] is None:
+        return content_of(envelope["raw"])
+    if isinstance(envelope["raw"], Mapping):
+        require_complete(with_snake_keys(envelope["raw"]))
+    return envelope["parsed"]
+
+
+def _in_list(items: list[Any]) -> Any:
+    if items and all(map(_is_an_envelope, items)):
+        return _in_turns(items)
+    if any(is_block(item) or _is_message_item(item) for item in items):
+        return _in_blocks(items)
+    return items
+
+
+def _is_message_item(item: Any) -> bool:
+    """A message among the items of a response's output."""
+    return isinstance(item, Mapping) and item.get("type") == "message" and _is_message(item)
+
+
+def _in_turns(envelopes: Sequence[Mapping[Any, Any]]) -> Any:
+    """The model's last turn in a conversation. Envelopes that are no turns are samples."""
+    last = envelopes[-1]
+    if "role" not in last and last.get("type") not in _LANGCHAIN_TURNS:
+        return _in_samples(envelopes)
+    turns = [turn for turn in envelopes if turn.get("role", turn.get("type")) not in _ASKERS]
+    return content_of(turns[-1]) if turns else None
+
+
+def _in_samples(samples: Sequence[Any]) -> Any:
+    """The answer that all of a request's samples gave."""
+    first, *others = (
+        _in_envelope(with_snake_keys(one)) if isinstance(one, Mapping) else one for one in samples
     )
-
-
-def _is_call(value: Any) -> bool:
-    """Whether a value is a call of a tool. An entity, too, has a name, but a type of its own."""
-    if (arguments := _arguments(value)) is None:
-        return False
-    if kind := next(filter(None, map(value.get, ON_SPAN["type"])), None):
-        return kind in _CALL_BLOCKS
-    is_named = isinstance(value.get("name"), str) or not value.keys().isdisjoint(_CALL_KEYS)
-    return is_named and str(arguments).lstrip().startswith(("{", "["))
-
-
-def _arguments(call: Any) -> Any:
-    """What a model passed to a tool, in any API's words. None if this is no call."""
-    if not isinstance(call, Mapping):
-        return None
-    call = next((call[key] for key in _CALL_KEYS if key in call), call)
-    if not (isinstance(call, Mapping) and call.keys() & {"name", "arguments", "input"}):
-        return None
-    return next((call[key] for key in _ARGUMENTS if key in call), None)
-
-
-def _in_blocks(blocks: list[Any]) -> Any:
-    """The input of every tool that was called, or else the last text, which follows any reasoning."""
-    if calls := [found for block in blocks if (found := _arguments(block)) is not None]:
-        return "\n".join(c if isinstance(c, str) else orjson.dumps(c, default=str).decode() for c in calls)
-    objects = (block for block in reversed(blocks) if isinstance(block, Mapping))
-    answers = (content_of(block) if _is_envelope(block) else block.get("text") for block in objects)
-    return next((answer for answer in answers if answer is not None), blocks)
-
-
-def _in_envelopes(envelopes: list[Any]) -> Any:
-    """The model's last turn in a conversation, or the answer that all of its samples gave."""
-    if "role" in envelopes[-1] or envelopes[-1].get("type") in ("ai", "human"):
-        turns = [turn for turn in envelopes if turn.get("role", turn.get("type")) not in _ASKERS]
-        return content_of(turns[-1]) if turns else None
-    first, *others = map(content_of, envelopes)
     if any(other != first for other in others):
         raise UnparsedError("several answers that differ")
     return first
 
 
-def content_of(value: Any) -> Any:
-    """The answer in a chat completion, a list of messages or a pipeline's output.
-
-    Anything else is its own.
-    """
-    if _is_error(value):
-        raise UnparsedError("the request failed")
-    if isinstance(value, Mapping) and value.keys() >= {"raw", "parsed", "parsing_error"}:
-        return content_of(value["raw"]) if value["parsed"] is None else value["parsed"]
-    if isinstance(value, list) and value and all(map(_is_envelope, value)):
-        return _in_envelopes(value)
-    if isinstance(value, list) and any(map(_is_block, value)):
-        return _in_blocks(value)
-    if not _is_envelope(value):
-        return _in_blocks([value]) if _is_block(value) else value
-    if any(value.get(key) == reason for key, reason in _CUT_OFF.items()):
-        raise UnparsedError("cut off")
-    inner = next(filter(None, map(value.get, _INNER)), None)
-    if inner is None or value.get("status_code", 200) not in (200, "200"):
-        raise UnparsedError("the request failed")
-    if isinstance(inner, list) and not all(map(_is_envelope, inner)):
-        inner = _in_blocks(inner)
-    return content_of(
-        inner.get("content") if isinstance(inner, Mapping) and inner.keys() == {"content"} else inner
-    )
+def _in_blocks(blocks: Sequence[Any]) -> Any:
+    """The arguments of the caller's own tools, or else the last message's text."""
+    blocks = since_the_last_result(blocks)
+    if arguments := arguments_in(blocks):
+        return arguments
+    messages = [block for block in blocks if isinstance(block, Mapping) and _is_message(block)]
+    return _in_turns(messages) if messages else text_in(blocks)

@@ -20,6 +20,8 @@ _HALF_A_MARK = re.compile(r"</?\w*$|\]\(\w*$|\[[^\[\]]*$")
 _REASONING = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|analysis|scratchpad)>")
 _LABELLED_AND_EMPTY = re.compile(r"\b(\w++)[*`]*+ ?[:=][ *`]*+(?:\[\]|\{\})")
 _LABELLED_OR_BULLETED = re.compile(r"""(?:[:=]|^ *+[-*] )[ *`'"\[]*+\w""", re.MULTILINE)
+_EMPTY = r"(?:\[\s*+\]|\{\s*+\})"
+_EMPTY_ANSWER = re.compile(rf"^[ *`]*+(?:\[\]|\{{\}})|(?:^|[:=])[ *`]*+{_EMPTY}[ *`.\r]*+$", re.MULTILINE)
 _OPENS_AS_JSON = re.compile(r"""[\[\s]*+[{'"]""")
 _LANGUAGE_OF_A_BLOCK = re.compile(r"^(?:\w*\r?\n|json)")
 _MOST_REPEATS = 20
@@ -66,6 +68,7 @@ def _read_text(written: str) -> tuple[list[Item], Reply]:
     items, reply = _read_values(values, written)
     if not items and _is_more_than_empty_lists(answer):
         raise UnparsedError("a list that is not JSON")
+    _refuse_brackets_amid_prose(values, answer)
     return items, reply
 
 
@@ -100,6 +103,12 @@ def _is_more_than_empty_lists(answer: str) -> bool:
     labels = {label.lower() for label in _LABELLED_AND_EMPTY.findall(answer)}
     rest = _LABELLED_AND_EMPTY.sub("", answer)
     return bool(labels) and labels.isdisjoint(ANSWER_KEYS) and _LABELLED_OR_BULLETED.search(rest) is not None
+
+
+def _refuse_brackets_amid_prose(values: list[Any], answer: str) -> None:
+    """Empty brackets are an answer only where they open a line, or end one after a label."""
+    if not any(values) and not _EMPTY_ANSWER.search(answer):
+        raise UnparsedError("empty brackets amid prose")
 
 
 def _read_marks(answer: str, written: str) -> tuple[list[Item], Reply]:
@@ -158,8 +167,10 @@ def reply_json(value: Any) -> list[Any]:
         raise UnparsedError("no JSON")
     if answer.endswith(","):
         raise UnparsedError("cut off")
-    inner = _inside_envelopes(values)
-    return list(with_dicts(values)) if inner is None else reply_json(inner)
+    if (inner := _inside_envelopes(values)) is not None:
+        return reply_json(inner)
+    _refuse_brackets_amid_prose(values, answer)
+    return list(with_dicts([value for value in values if value] or values))
 
 
 def reply_text(value: Any) -> str:

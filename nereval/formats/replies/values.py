@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from nereval.files.json_stream import MAX_DEPTH
 from nereval.files.literals import as_json
+from nereval.formats.shared.vocabulary import snake_case
 
 _OPENING = re.compile(r"""(?!(?<=[-*] )\[ \])\[\s*+(?:[\[\]{('"]|$)|\{\s*+(?:['"}]|\w++\s*+:|$)""")
 """Where a value starts. The box of a Markdown task list, `- [ ]`, is no empty list."""
@@ -20,6 +21,11 @@ class UnparsedError(Exception):
 
 class Pairs(list[tuple[str, Any]]):
     """An object's keys and values, with the keys that come twice."""
+
+
+def with_snake_keys(value: Mapping[Any, Any]) -> dict[Any, Any]:
+    """An API's object with `finishReason` as `finish_reason`. Keys that open with a capital may be types."""
+    return {snake_case(str(key)) if str(key)[:1].islower() else key: item for key, item in value.items()}
 
 
 def with_dicts(value: Any) -> Any:

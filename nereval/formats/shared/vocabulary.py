@@ -5,6 +5,7 @@ document's is its class. So each list says where it applies. Words of one format
 """
 
 import re
+from functools import lru_cache
 
 
 def _set_of(text: str) -> frozenset[str]:
@@ -154,6 +155,7 @@ def normal(key: object) -> str:
     return str(key).strip().lower().replace(" ", "_")
 
 
+@lru_cache(maxsize=1024)
 def snake_case(key: str) -> str:
     """`entityType` and `Entity Type` as `entity_type`."""
     return normal(_WORD_BREAK.sub("_", key))
