@@ -13,7 +13,7 @@ from nereval.measures.table import named
 from nereval.model.problems import InputError, brief, suggest
 from nereval.model.values import is_path
 from nereval.options.schema import OPTIONS, ReadingOptions, files_named
-from nereval.options.settings import Settings
+from nereval.options.settings import Settings, require_known
 
 KEYS = ("measures", *(name for name, option in OPTIONS.items() if option.help))
 _OWN = "nereval.toml"
@@ -67,11 +67,15 @@ def configured(scope: Scope) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Let a public function take `config`. Its settings stand in for the arguments that are not given."""
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        signature = inspect.signature(function)
+        own = [name for name, one in signature.parameters.items() if one.kind is not one.VAR_KEYWORD]
+
         @wraps(function)
         def call(*arguments: P.args, **keywords: P.kwargs) -> T:
             path = keywords.pop("config", None)
+            require_known(keywords, [*own, *OPTIONS, "config"])
             if path is not None:
-                by_position = inspect.signature(function).bind_partial(*arguments).arguments
+                by_position = signature.bind_partial(*arguments).arguments
                 keywords.update(settings_in(path, scope, by_position | keywords))
             return function(*arguments, **keywords)
 

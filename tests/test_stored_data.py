@@ -122,3 +122,9 @@ def test_a_pickled_corpus_keeps_how_its_tags_were_read():
 def test_pickled_gold_can_be_scored_against():
     merged = unpickled("merge")
     assert counts(nereval.score(merged, STORED / "merged.jsonl")) == (merged.kept, 0, 0)
+
+
+def test_a_merge_of_1_0_says_that_it_kept_no_disputed_versions(tmp_path):
+    merged = pickle.loads((FIXTURES / "release-1.0" / "pickles" / "merge.pickle").read_bytes())
+    with pytest.raises(nereval.InputError, match="Merge the annotators' files again"):
+        merged.write_disputed(tmp_path / "disputed.jsonl")

@@ -1,6 +1,7 @@
 """The Typer application, put together from the commands and their shared flags."""
 
 import inspect
+import sys
 from collections.abc import Callable, Collection, Iterable
 from copy import copy
 from difflib import get_close_matches
@@ -12,6 +13,7 @@ from nereval.cli import console, listings, output
 from nereval.cli.commands import COMMANDS, Command
 from nereval.cli.flags import GATES, INPUT
 from nereval.config import file_in_working_folder, read_config
+from nereval.files.output import write_error
 from nereval.files.source import Progress
 from nereval.model.arguments import flag_of, in_shell
 from nereval.model.problems import InputError
@@ -122,7 +124,7 @@ def _callback(command: Command, parameters: list[inspect.Parameter]) -> Callable
 
 def _version(asked: bool) -> None:
     if asked:
-        print(f"nereval {__version__}")
+        print(f"nereval {__version__}", flush=True)
         raise typer.Exit
 
 
@@ -189,4 +191,11 @@ def run(arguments: list[str]) -> None:
     else:
         app = build(arguments[:1], _not_needed(arguments), with_help=False)
     with in_shell():
-        app(args=_spread(arguments), prog_name="nereval")
+        try:
+            app(args=_spread(arguments), prog_name="nereval")
+        except OSError as error:
+            if not asks_for_help and "--version" not in arguments:
+                raise
+            console.give_up_on(sys.stdout)
+            console.show_error(write_error(error, "standard output"))
+            sys.exit(2)

@@ -11,8 +11,8 @@ from typing import TextIO
 
 from nereval.files.output import write_error
 from nereval.files.source import Progress
-from nereval.model.display import printable, wrapped
-from nereval.model.notice import Notice
+from nereval.model.display import printable, printable_data, wrapped
+from nereval.model.notice import Notice, counts_by_file, with_one_message
 from nereval.model.problems import InputError
 
 _STYLES = {
@@ -34,7 +34,9 @@ def width() -> int:
 
 
 def write(text: str) -> None:
-    """Data to standard output, as UTF-8 whatever the locale."""
+    """Data to standard output, as UTF-8 whatever the locale. A terminal gets no control characters."""
+    if sys.stdout.isatty():
+        text = printable_data(text)
     _write_whole(sys.stdout, text.encode(errors="backslashreplace"))
 
 
@@ -46,12 +48,17 @@ def _write_whole(stream: TextIO, data: bytes) -> None:
         while rest:
             rest = rest[stream.buffer.write(rest) or 0 :]
         stream.flush()
-    except BrokenPipeError:
-        raise
     except OSError as error:
-        # What is still buffered would fail again at exit, with a traceback.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        raise write_error(error, "standard output" if stream is sys.stdout else "standard error") from None
+        give_up_on(stream)
+        # A reader that stops early, as `head` does, has had what it wanted.
+        if not isinstance(error, BrokenPipeError):
+            name = "standard output" if stream is sys.stdout else "standard error"
+            raise write_error(error, name) from None
+
+
+def give_up_on(stream: TextIO) -> None:
+    """Send the rest of a stream nowhere. What is buffered would fail again at exit, with a traceback."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def show(lines: Iterable[tuple[str, str]], stream: TextIO) -> None:
@@ -78,12 +85,15 @@ def say(kind: str, text: str) -> None:
 
 
 def show_notices(notices: Iterable[Notice], most_places: int) -> None:
-    """Notices to standard error, each with its first places."""
-    for notice in notices:
-        where = f" in {notice.file}" if notice.file else ""
-        lines = [("notice", wrapped(f"{notice.code} ({notice.count:,}){where}", width(), "notice: ", "  "))]
-        lines.append(("row", wrapped(notice.message, width(), "  ")))
-        lines += [("note", wrapped(place, width(), "  - ", "    ")) for place in notice.places[:most_places]]
+    """Notices to standard error, each with its first places. What several files share is said once."""
+    for group in with_one_message(notices):
+        heading = f"{group[0].code} {counts_by_file(group)}"
+        lines = [("notice", wrapped(heading, width(), "notice: ", "  "))]
+        lines.append(("row", wrapped(group[0].message, width(), "  ")))
+        for notice in group:
+            file = f"{notice.file}, " if len(group) > 1 and notice.file else ""
+            places = notice.places[: max(1, most_places // len(group))]
+            lines += [("note", wrapped(file + place, width(), "  - ", "    ")) for place in places]
         show(lines, sys.stderr)
 
 

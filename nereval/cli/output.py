@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from nereval.cli import console
-from nereval.files.output import plain_name, refuse_overwrite, write_files
+from nereval.files.output import plain_name, refuse_overwrite, staged
 from nereval.model.notice import CODES
 from nereval.model.problems import InputError, choice
 from nereval.model.result import Result
@@ -48,7 +49,7 @@ class Output:
         self.form = self._chosen_form()
         choice("form", self.form, FORMS)
         self._check_gates()
-        refuse_overwrite([self.output, self.plot, *(path for path in outputs if path != "-")], ())
+        _refuse_losses([self.output, self.plot, *(path for path in outputs if path != "-")], ())
         if self.plot:
             from nereval.render.plots import check_target
 
@@ -92,30 +93,33 @@ class Output:
 
     def deliver(self, result: Result, inputs: Collection[str]) -> int:
         """Write and print the result, and return the exit status. No input is ever overwritten."""
-        self._write_files(result, inputs)
-        self._print(result)
-        console.show_notices(result.notices, self.most_places)
-        for path in self.files:
-            console.say("wrote", path)
+        self._render_files(result)
+        _refuse_losses([path for path, own in self.files.items() if not isinstance(own, Mapping)], inputs)
+        # Printing may fail too, so the files replace the old ones only after it.
+        with staged(self.files):
+            self._print(result)
+            console.show_notices(result.notices, self.most_places)
         codes = dict.fromkeys(notice.code for notice in result.notices)
         if met := [code for code in codes if code in self.fail_on or "any" in self.fail_on]:
             self.failures.append(f"--fail-on met {', '.join(met)}.")
-        for failure in self.failures:
-            console.say("failed", failure)
+        # The files are in place now, which status 2 would deny.
+        with suppress(InputError):
+            for path in self.files:
+                console.say("wrote", path)
+            for failure in self.failures:
+                console.say("failed", failure)
         return 1 if self.failures else 0
 
     def _rendered(self, result: Result) -> str:
         return FORMS[self.form or "table"](result)
 
-    def _write_files(self, result: Result, inputs: Collection[str]) -> None:
+    def _render_files(self, result: Result) -> None:
         if self.output:
             self.files[self.output] = self._rendered(result)
         if self.plot:
             from nereval.render.plots import image, plot
 
             self.files[self.plot] = image(plot(result), self.plot)
-        refuse_overwrite((path for path, own in self.files.items() if not isinstance(own, Mapping)), inputs)
-        write_files(self.files)
 
     def _print(self, result: Result) -> None:
         if self.data is not None:
@@ -127,3 +131,13 @@ class Output:
             console.show(table_lines(result, console.width()), sys.stdout)
         else:
             console.write(self._rendered(result))
+
+
+def _refuse_losses(outputs: list[str | None], inputs: Collection[str]) -> None:
+    """Refuse to write over an input, a read-only file or a review that has decisions."""
+    refuse_overwrite(outputs, inputs)
+    if any(outputs):
+        # Imported here, since most runs only print.
+        from nereval.formats.reviews import refuse_decided
+
+        refuse_decided(outputs)

@@ -3,7 +3,8 @@
 import glob
 import os
 import shutil
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from nereval.model.problems import InputError
 from nereval.model.values import is_path
 
 COMPRESSION = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+Contents = Mapping[Any, str | bytes | Mapping[str, str]]
+"""What to write at each path: a file's content, or that of each file of a folder."""
 
 
 def plain_name(path: Any) -> Path:
@@ -55,7 +58,7 @@ def _is_under(output: str, given: str | os.PathLike[str]) -> bool:
 
 
 def refuse_overwrite(outputs: Iterable[Any], inputs: Collection[Any]) -> None:
-    """Refuse an output that is also an input, or is named twice, or whose folder is missing."""
+    """Refuse an output that is also an input, or is named twice, or is read-only, or has no folder."""
     taken = set()
     for output in filter(None, outputs):
         real = os.path.realpath(output)
@@ -65,7 +68,16 @@ def refuse_overwrite(outputs: Iterable[Any], inputs: Collection[Any]) -> None:
             )
         if os.path.isdir(real) or not os.path.isdir(os.path.dirname(real)):
             raise InputError("cannot be written.", "Name a file in a folder that exists.", os.fspath(output))
+        if os.path.isfile(real) and _is_read_only(real):
+            raise InputError(
+                "this file is read-only.", "Make it writable, or choose another name.", os.fspath(output)
+            )
         taken.add(real)
+
+
+def _is_read_only(path: str) -> bool:
+    """Moving a new file into its place would succeed all the same, and so would any write by root."""
+    return not os.access(path, os.W_OK) or not os.stat(path).st_mode & 0o222
 
 
 def write_error(error: OSError, name: str) -> InputError:
@@ -100,31 +112,54 @@ def _must_be_appended_to(path: Any) -> bool:
     return is_stream or _same_file(path, 1) or _same_file(path, 2)
 
 
-def write_files(contents: Mapping[Any, str | bytes | Mapping[str, str]]) -> None:
+def write_files(contents: Contents) -> None:
     """Write each file or folder beside its place, and move them there only when all are complete."""
+    with staged(contents):
+        pass
+
+
+@contextmanager
+def staged(contents: Contents) -> Iterator[None]:
+    """As `write_files`, but the files take their places only after the block, and not if that raises."""
     drafts: dict[Path, Path] = {}
-    path = None
+    streams = {}
     try:
         for path, content in contents.items():
-            target = Path(os.path.realpath(path))
-            draft = target.with_name(f".nereval-{os.urandom(6).hex()}")
-            if isinstance(content, Mapping):
-                drafts[target] = draft
-                _draft_folder(path, content, draft)
-            elif _must_be_appended_to(path):
-                with open(path, "ab") as stream:
-                    stream.write(_stored_bytes(path, content))
+            if isinstance(content, Mapping) or not _must_be_appended_to(path):
+                target = Path(os.path.realpath(path))
+                drafts[target] = target.with_name(f".nereval-{os.urandom(6).hex()}")
+                _draft(path, content, drafts[target])
             else:
-                drafts[target] = draft
-                draft.write_bytes(_stored_bytes(path, content))
-                if target.exists():
-                    draft.chmod(target.stat().st_mode)
-        for path, draft in drafts.items():
-            draft.replace(path)
-    except OSError as error:
-        raise write_error(error, os.fspath(path or "")) from None
+                streams[path] = _stored_bytes(path, content)
+        for path, data in streams.items():
+            # A reader that stops early has had what it wanted.
+            with _writing(path), suppress(BrokenPipeError), open(path, "ab") as stream:
+                stream.write(data)
+        yield
+        for target, draft in drafts.items():
+            with _writing(target):
+                draft.replace(target)
     finally:
         for draft in drafts.values():
             if draft.is_dir():
                 shutil.rmtree(draft)
             draft.unlink(missing_ok=True)
+
+
+def _draft(path: Any, content: str | bytes | Mapping[str, str], draft: Path) -> None:
+    with _writing(path):
+        if isinstance(content, Mapping):
+            _draft_folder(path, content, draft)
+            return
+        refuse_overwrite([path], ())
+        draft.write_bytes(_stored_bytes(path, content))
+        if os.path.exists(path):
+            shutil.copymode(path, draft)
+
+
+@contextmanager
+def _writing(path: Any) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise write_error(error, os.fspath(path)) from None

@@ -21,6 +21,11 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def printable_data(text: str) -> str:
+    """CSV or JSON for a terminal. Line ends and tabs stay. The escapes are JSON's, which stays valid."""
+    return _UNSAFE.sub(lambda found: found[0] if found[0] in "\n\t" else f"\\u{ord(found[0]):04x}", text)
+
+
 def width_of(text: str) -> int:
     """How many terminal cells the text takes."""
     if text.isascii():

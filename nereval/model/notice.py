@@ -87,8 +87,7 @@ class Notice(_Origin):
             setattr(self, name, value)
 
     def __str__(self) -> str:
-        where = f" in {self.file}" if self.file else ""
-        return f"{self.code} ({self.count:,}){where}: {self.message}"
+        return f"{self.code} {counts_by_file([self])}: {self.message}"
 
 
 def notice(
@@ -117,6 +116,26 @@ def unused_option(option: Argument, why: str) -> Notice:
 def option_of(found: Notice) -> Argument | None:
     """The option that `unused_option` made a notice for."""
     return found._option
+
+
+def with_one_message(notices: Iterable[Notice]) -> list[list[Notice]]:
+    """Notices in groups that differ only in their files, counts and places."""
+    groups: dict[tuple[str, str], list[Notice]] = {}
+    for found in notices:
+        groups.setdefault((found.code, found.message), []).append(found)
+    return list(groups.values())
+
+
+def counts_by_file(group: Iterable[Notice]) -> str:
+    """`(2) in a.jsonl, (1) in b.jsonl`."""
+    return ", ".join(f"({one.count:,}) in {one.file}" if one.file else f"({one.count:,})" for one in group)
+
+
+def said_once(notices: Iterable[Notice]) -> list[str]:
+    """A line for each notice, or for each that several files share."""
+    return [
+        f"{group[0].code} {counts_by_file(group)}: {group[0].message}" for group in with_one_message(notices)
+    ]
 
 
 def summed(notices: Iterable[Notice]) -> list[Notice]:

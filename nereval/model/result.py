@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, field_validator
 from nereval.model.annotations import Annotations
 from nereval.model.display import Table, wrapped
 from nereval.model.flat import Number, flat, numbers_in
-from nereval.model.notice import MAX_PLACES, Notice, reported
+from nereval.model.notice import MAX_PLACES, Notice, reported, said_once
 from nereval.model.problems import require
 
 SCHEMA = 1
@@ -136,7 +136,7 @@ class Result(Model):
         return [wrapped(str(given), width, "", "  ") for given in self.inputs]
 
     def __str__(self) -> str:
-        notices = [wrapped(f"notice: {notice}", 80, "", "  ") for notice in self.notices]
+        notices = [wrapped(f"notice: {notice}", 80, "", "  ") for notice in said_once(self.notices)]
         paragraphs = [*map(str, self.tables()), "\n".join(self.input_lines(80)), *notices]
         return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
 
@@ -144,6 +144,6 @@ class Result(Model):
         return str(self)
 
     def _repr_html_(self) -> str:
-        notices = "".join(f"<p>notice: {escape(str(notice))}</p>" for notice in self.notices)
+        notices = "".join(f"<p>notice: {escape(notice)}</p>" for notice in said_once(self.notices))
         inputs = "".join(f"<p>{escape(str(given))}</p>" for given in self.inputs)
         return "".join(table._repr_html_() for table in self.tables()) + inputs + notices

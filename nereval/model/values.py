@@ -17,6 +17,8 @@ from nereval.model.problems import InputError, UnknownShapeError, brief
 
 MAX_OFFSET = 2**53
 ROUNDED_ID = r"(?:[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+|[0-9]{12,}\.0)"
+LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+"""What ends a line for `str.splitlines`, and so for brat."""
 UNTYPED = "(none)"
 """The row of spans without a type, and of documents without a slice's field."""
 

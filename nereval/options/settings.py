@@ -1,7 +1,7 @@
 """The options of one call, checked, and as they apply to each of its inputs."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
@@ -165,8 +165,7 @@ class Settings:
     @classmethod
     def of(cls, keywords: Mapping[str, Any], *, plain_labels: bool = False) -> "Settings":
         """Check a call's keywords. None stands for the default."""
-        if unknown := sorted(keywords.keys() - OPTIONS.keys()):
-            raise UnknownOptionError(f"there is no option {unknown[0]!r}.", suggest(unknown[0], OPTIONS))
+        require_known(keywords, OPTIONS)
         values = {name: _checked(name, keywords.get(name)) for name in OPTIONS}
         return cls(**values, repair_was_given=keywords.get("repair") is not None, plain_labels=plain_labels)
 
@@ -257,6 +256,12 @@ class Settings:
         if own_format and own_format.lower() not in CONTAINERS:
             cause = f"{reading.argument('format', own_format)} and {layout} both say how one input is read."
             raise InputError(cause, f"Beside a layout, a format can only be {', '.join(CONTAINERS)}.")
+
+
+def require_known(keywords: Iterable[str], known: Collection[str]) -> None:
+    """Refuse a misspelt keyword, and name the nearest."""
+    if unknown := sorted(set(keywords).difference(known)):
+        raise UnknownOptionError(f"there is no option {unknown[0]!r}.", suggest(unknown[0], known))
 
 
 def _is_default(name: str, value: Any) -> bool:

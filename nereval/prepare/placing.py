@@ -11,7 +11,7 @@ from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
-from nereval.model.values import Fragments
+from nereval.model.values import LINE_BREAKS, Fragments
 from nereval.prepare.locate import relocated
 from nereval.prepare.offsets import (
     Extent,
@@ -230,7 +230,7 @@ def _joined_lines(fragments: Fragments, text: str) -> Fragments | None:
     for start, end in fragments[1:]:
         last_start, last_end = joined[-1]
         gap = text[last_end:start]
-        if gap.isspace() and ("\n" in gap or "\r" in gap):
+        if gap.isspace() and any(char in LINE_BREAKS for char in gap):
             joined[-1] = (last_start, end)
         else:
             joined.append((start, end))

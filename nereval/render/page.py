@@ -14,6 +14,7 @@ from markupsafe import Markup
 from nereval.config import SCORING, configured
 from nereval.diagnosis.breakdown import MEANINGS, MISSED
 from nereval.files.output import refuse_overwrite, write_files
+from nereval.formats.reviews import refuse_decided
 from nereval.inputs.seeds import Systems
 from nereval.model.display import interval, percent, score_cells, shown
 from nereval.options.schema import Options, files_named
@@ -97,6 +98,7 @@ def report(
     """The HTML report, also written to `path` if there is one. The options are those of `compare`."""
     runs = list(runs) if isinstance(runs, Iterator) else runs
     refuse_overwrite([path], [gold, *Systems.of(runs, seeds).all_runs(), *files_named(options).values()])
+    refuse_decided([path])
     page = render(
         explore(
             gold,

@@ -72,6 +72,7 @@ def _left_behind(given: Annotations, writer: Writer, to: str) -> Iterator[str]:
     names = annotators(given) if writer.is_folder else []
     if len(names) == 1:
         yield f"{to} names annotators only where there are several, so {listed(names)} stays behind."
+    yield from writer.remarks(given)
     if unread := given.provenance.unread:
         yield f"These are not read, and so were not written: {listed(sorted(unread))}."
 

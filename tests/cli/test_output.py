@@ -77,3 +77,115 @@ def test_a_record_just_under_the_limit_under_a_memory_cap(write, item):
 def test_half_of_a_surrogate_pair_in_memory():
     with pytest.raises(InputError, match="surrogate"):
         nereval.score([("d\ud83d", 0, 3, "X")], [])
+
+
+PAIR = {
+    "g.jsonl": [{"id": "a", "text": "Ada", "spans": [[0, 3, "PER"]]}],
+    "p.jsonl": [["a", 0, 3, "\x1b[2J\x9b\u202e"]],
+}
+
+
+@pytest.fixture
+def pair(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, records in PAIR.items():
+        write(name, records)
+    return tmp_path
+
+
+@pytest.mark.parametrize("review", ["key,decision\nk1,keep\n", "Review\nKey;Decision\nk1;;x;y\nk2;drop\n"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(
+            f"{name} g.jsonl p.jsonl -o r.csv"
+            for name in ("score", "errors", "agree", "check", "compare", "merge")
+        ),
+        "merge g.jsonl p.jsonl --disputed r.csv",
+        "convert p.jsonl r.csv",
+    ],
+)
+def test_no_command_replaces_a_review_that_has_decisions(cli, pair, write, command, review):
+    path = write("r.csv", review)
+    done = cli(*command.split())
+    assert (done.status, "has decisions" in done.err, path.read_text()) == (2, True, review)
+
+
+def test_nor_does_a_function_but_an_untouched_review_is_replaced(pair, write):
+    path = write("r.jsonl", [{"key": "k1", "decision": None}, {"key": "k2", "decision": "keep"}])
+    for call in (
+        lambda: nereval.convert("p.jsonl", path),
+        lambda: nereval.report("g.jsonl", ["p.jsonl"], path),
+    ):
+        with pytest.raises(InputError, match="has decisions"):
+            call()
+    nereval.convert("p.jsonl", write("r.jsonl", [{"key": "k1", "decision": None}]))
+    assert "decision" not in path.read_text()
+
+
+def test_a_read_only_file_stays(cli, pair, write):
+    path = write("out.json", "old")
+    path.chmod(0o444)
+    assert "read-only" in cli("score", "g.jsonl", "p.jsonl", "-o", path).err
+    with pytest.raises(InputError, match="read-only"):
+        nereval.convert("p.jsonl", path, to="jsonl")
+    assert path.read_text() == "old"
+
+
+@linux
+@pytest.mark.parametrize("redirection", ["> /dev/full", ">&-"])
+def test_status_2_leaves_every_file_as_it_was(pair, write, redirection):
+    path = write("m.jsonl", "old")
+    done = shell(pair, f"nereval merge g.jsonl p.jsonl -o m.jsonl --json {redirection}")
+    assert (done.returncode, "Traceback" in done.stderr, path.read_text()) == (2, False, "old")
+    assert sorted(os.listdir(pair)) == ["g.jsonl", "m.jsonl", "p.jsonl"]
+    assert shell(pair, f"nereval --version {redirection}").returncode == 2
+
+
+@linux
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("merge g.jsonl p.jsonl -o m.jsonl --json", 0),
+        ("score g.jsonl p.jsonl --fail-under 1", 1),
+        ("--help", -13),
+    ],
+)
+def test_a_closed_pipe_is_no_failed_gate(pair, arguments, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "nereval", *arguments.split()]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True, check=False)
+    os.close(writer)
+    assert (done.returncode, "Traceback" in done.stderr) == (status, False)
+    assert (pair / "m.jsonl").exists() == ("merge" in arguments)
+
+
+def test_an_interruption_during_start_up_has_no_traceback():
+    script = (
+        "import sys\n"
+        "class Interrupt:\n"
+        "    def find_spec(self, name, *more):\n"
+        "        if name == 'typer': raise KeyboardInterrupt\n"
+        "sys.meta_path.insert(0, Interrupt())\n"
+        "from nereval.__main__ import main; main()"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (130, "")
+
+
+@pytest.mark.parametrize("form", ["json", "csv"])
+def test_a_terminal_gets_no_control_characters(cli, pair, monkeypatch, form):
+    piped = cli("score", "g.jsonl", "p.jsonl", "--as", form)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    shown = cli("score", "g.jsonl", "p.jsonl", "--as", form)
+    assert "\x9b" in piped.out and not {"\x1b", "\x9b", "\u202e"} & set(shown.out)
+    assert form == "csv" or shown.json == piped.json
+
+
+def test_a_notice_that_several_runs_share_is_said_once(cli, pair, write):
+    runs = [write(f"run{n}.jsonl", [["a", 0, 3, "PER"]] * (n + 2)).name for n in range(3)]
+    said = cli("compare", "g.jsonl", *runs).err
+    assert said.count("Spans are repeated") == 1 and "(1) in run0.jsonl, (2) in run1.jsonl" in said
+    assert "- run2.jsonl, document 'a'" in said
+    assert str(nereval.compare("g.jsonl", runs)).count("Spans are repeated") == 1

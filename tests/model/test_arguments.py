@@ -21,7 +21,7 @@ def modules():
     """Each module outside the command line, as its path and syntax tree."""
     for path in sorted((ROOT / "nereval").rglob("*.py")):
         name = path.relative_to(ROOT).as_posix()
-        if not name.startswith("nereval/cli/"):
+        if not name.startswith(("nereval/cli/", "nereval/__main__.py")):
             yield name, ast.parse(path.read_text(encoding="utf-8"))
 
 

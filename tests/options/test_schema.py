@@ -73,6 +73,7 @@ def test_every_option_with_help_is_a_flag_and_is_documented(cli):
         ({"map_type": ["A=B", "A=C"]}, "given twice"),
         ({"field": "typ=x"}, "Did you mean type"),
         ({"tag_names": {0: "O", 2: "B"}}, "without gaps"),
+        ({"measure": "ner"}, "Did you mean measures"),
         ({"min_scor": 1}, "Did you mean min_score"),
     ],
 )

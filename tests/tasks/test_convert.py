@@ -124,3 +124,23 @@ def test_what_stays_behind_is_named():
 def test_type_checkers_know_every_format_and_thing_to_drop():
     assert set(get_args(WrittenFormat)) == set(WRITERS)
     assert set(get_args(Droppable)) == set(DROPPABLE)
+
+
+@pytest.mark.parametrize("line_break", ["\u2028", "\f", "\x85", "\r\n"])
+def test_brat_gets_a_fragment_on_each_side_of_any_line_break(tmp_path, line_break):
+    text = f"Ada{line_break}King left"
+    gold = [{"id": "d", "text": text, "spans": [[0, text.index(" "), "PER"]]}]
+    nereval.convert(gold, tmp_path / "out", to="brat")
+    [line] = (tmp_path / "out" / "d.ann").read_text(encoding="utf-8").splitlines()
+    assert line.endswith("\tAda King")
+    report = nereval.score(gold, tmp_path / "out")
+    assert (report.micro.f1, report.notices) == (1, [])
+
+
+def test_brats_configuration_leaves_out_the_types_that_would_void_it(tmp_path):
+    types = ["<PERSON>", "[X]", "a|b", "#1", "LOC"]
+    gold = [{"id": "d", "text": "abcde", "spans": [[n, n + 1, kind] for n, kind in enumerate(types)]}]
+    result = nereval.convert(gold, tmp_path / "out", to="brat")
+    assert (tmp_path / "out" / "annotation.conf").read_text().startswith("[entities]\nLOC\n\n")
+    assert "cannot name the types '#1', '<PERSON>', '[X]', 'a|b'" in result.notices[0].message
+    assert nereval.score(gold, tmp_path / "out").micro.f1 == 1

@@ -95,6 +95,8 @@ class Writer:
     nil: tuple[str, str] | None = None
     """How the format spells NIL, and a pattern of all the spellings that it knows."""
     is_folder: bool = False
+    remarks: Callable[[Annotations], Iterable[str]] = lambda given: ()
+    """What else the user should know of the written files."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from typing import Any, Literal, Unpack
 from nereval import tags
 from nereval.config import NO_RUNS, configured
 from nereval.files.output import refuse_overwrite, write_files
+from nereval.formats.reviews import refuse_decided
 from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context
 from nereval.inputs.signature import Signature, digest_of
@@ -54,6 +55,7 @@ def convert(
         choice("thing to drop", name, DROPPABLE)
     dropped = set(drops)
     refuse_overwrite([None if writer.is_folder else target], [source, *files_named(options).values()])
+    refuse_decided([target])
     context = open_context(options, source)
     as_read, whole = read_single(source, context)
     noted = whole.noting(unused_in(context.settings, [whole]))

@@ -6,17 +6,14 @@ A row is found by its `key`, since a spreadsheet alters other cells. Those are r
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from hashlib import blake2b
 from typing import NamedTuple
 
 import orjson
 
-from nereval.files import delimited, json_stream
-from nereval.files.source import Parsed, Replay, Source
-from nereval.formats.readers import xlsx
-from nereval.model.arguments import by_interface
+from nereval.formats.reviews import review_rows
 from nereval.model.problems import InputError, brief, raise_all
 from nereval.options.settings import Reading
 
@@ -89,44 +86,6 @@ def _fault(row: Decision, earlier: Mapping[str, Decision]) -> InputError | None:
     return None
 
 
-def _rows(given: _Review, reading: Reading) -> Iterator[tuple[int | None, dict[str, str]]]:
-    if isinstance(given, Mapping):
-        for key, word in given.items():
-            yield None, {"key": str(key), "decision": str(word or "")}
-        return
-    with Source(given, reading.progress) as source:
-        if xlsx.sniff(source, reading):
-            with Source(Replay(source.name, xlsx.as_csv(source, reading).encode(errors="replace"))) as sheet:
-                yield from _records(sheet)
-        elif source.opening:
-            yield from _records(source)
-
-
-def _has_review_columns(names: Iterable[str]) -> bool:
-    return {"key", "decision"} <= {name.lower() for name in names}
-
-
-def _records(source: Source) -> Iterator[tuple[int, dict[str, str]]]:
-    writer = by_interface(shell="merge --review", python="`write_review`")
-    remedy = f"Name a file that {writer} wrote, with its columns key and decision."
-    header = None
-    batches: Iterator[Parsed]
-    if json_stream.is_json(source):
-        batches = json_stream.records(source)
-    else:
-        header = delimited.find_header(source, _has_review_columns)
-        if not header:
-            raise InputError("there is no header with key and decision.", remedy)
-        batches = delimited.rows(source, header, quoted=True, of="documents")
-    for parsed in batches:
-        raise_all([error.at(source.name) for error in parsed.errors])
-        for line, record in zip(parsed.lines, parsed.records, strict=True):
-            cells = dict(zip(header.names, record, strict=True)) if header else record
-            if not isinstance(cells, dict) or not _has_review_columns(cells):
-                raise InputError("the record has no key and decision.", remedy, line=line)
-            yield line, {name.lower(): "" if cell is None else str(cell) for name, cell in cells.items()}
-
-
 def edited_cell(decision: Decision, span: Mapping[str, object]) -> str | None:
     """The name of a cell that a person changed."""
     for name, value in span.items():
@@ -150,8 +109,7 @@ def _may_be(cell: str, written: str) -> bool:
     return can_be_altered and cell != ""
 
 
-def holds_decisions(path: str | os.PathLike[str], reading: Reading) -> bool:
-    """Whether a file is a review that someone has begun to fill in."""
-    with suppress(InputError):
-        return os.path.isfile(path) and any(cells["decision"].strip() for _, cells in _rows(path, reading))
-    return False
+def _rows(given: _Review, reading: Reading) -> Iterable[tuple[int | None, dict[str, str]]]:
+    if isinstance(given, Mapping):
+        return [(None, {"key": str(key), "decision": str(word or "")}) for key, word in given.items()]
+    return review_rows(given, reading)

@@ -6,22 +6,21 @@ from collections.abc import Callable
 from nereval.files.delimited import csv_line
 from nereval.files.output import plain_name
 from nereval.formats.readers import jsonl
+from nereval.formats.reviews import refuse_decided
 from nereval.formats.shared.format import Content
 from nereval.inputs.context import open_context
-from nereval.model.arguments import Argument, command_name
+from nereval.model.arguments import command_name
 from nereval.model.corpus import Corpus, from_corpus
 from nereval.model.display import Table
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError
-from nereval.options.settings import Settings
-from nereval.tasks.merge.decisions import holds_decisions
 from nereval.writing.encode import WRITERS, encode, format_by_name
 
 _Path = str | os.PathLike[str]
 
 
 def _encoded(corpus: Corpus, to: str | None, path: _Path) -> tuple[Content, list[Notice]]:
-    _refuse_decided(path)
+    refuse_decided([path])
     given = from_corpus(corpus)
     if to in (None, "jsonl"):
         return jsonl.as_text(given), []
@@ -52,14 +51,8 @@ def disputed(corpus: Corpus, path: _Path) -> tuple[Content, list[Notice]]:
     return _encoded(corpus, format_by_name(path), path)
 
 
-def _refuse_decided(path: _Path) -> None:
-    if holds_decisions(path, Settings.of({}).reading("only")):
-        remedy = f"Pass it as {Argument('decisions')}, and write to another name."
-        raise InputError("this review has decisions, which would be lost.", remedy, os.fspath(path))
-
-
 def review(table: Table, as_jsonl: Callable[[], str], path: _Path) -> str:
-    _refuse_decided(path)
+    refuse_decided([path])
     if plain_name(path).suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise InputError(
             "no workbook is written.", "End the name in .csv, which a spreadsheet opens.", os.fspath(path)

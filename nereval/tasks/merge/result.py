@@ -148,6 +148,9 @@ class Merged(Result):
     def disputed_file(self, path: str | os.PathLike[str]) -> tuple[Content, list[Notice]]:
         """What `write_disputed` writes, and the notices of what its format cannot hold."""
         self._gold()  # A stored result holds neither, and this says so.
+        if self.disputed is None:
+            cause = "this result is from release 1.0, which did not keep the annotators' versions."
+            raise InputError(cause, "Merge the annotators' files again.")
         return files.disputed(self.disputed, path)
 
     def write(self, path: str | os.PathLike[str]) -> None:

@@ -68,6 +68,12 @@ def _files(given: Annotations) -> dict[str, str]:
     return writing.files(given)
 
 
+def _remarks(given: Annotations) -> Iterator[str]:
+    from nereval.formats.readers.brat import writing
+
+    return writing.remarks(given)
+
+
 _HOLDS = ("type", "entity_id", "fragments", "annotator", "text", "document_text", "empty", "skipped")
-_WRITER = Writer(_files, frozenset(_HOLDS), "char", is_folder=True)
+_WRITER = Writer(_files, frozenset(_HOLDS), "char", is_folder=True, remarks=_remarks)
 FORMAT = Format("brat", sniff, read, unit="char", texts_beside=True, writer=_WRITER)

@@ -9,10 +9,14 @@ from nereval.formats.shared.passes import passes_with_text
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument
 from nereval.model.document import Document
-from nereval.model.problems import InputError, brief
+from nereval.model.problems import InputError, brief, listed
 from nereval.model.span_table import SpanTable
+from nereval.model.values import LINE_BREAKS
 
 _is_file_name = re.compile(r"(?!\.|__MACOSX$)[^\\\x00-\x1f]{1,200}").fullmatch
+_CONFIGURATION_SYNTAX = re.compile(r"<.*>|\||^[#!]|^\[.*\]$|^-+$")
+"""What brat reads as a macro, a list, a comment, a switch, a section or a rule, and not as a type."""
+_LINE = re.compile(f"[^{LINE_BREAKS}]+")
 
 
 def files(given: Annotations) -> dict[str, str]:
@@ -33,8 +37,21 @@ def files(given: Annotations) -> dict[str, str]:
 
 
 def _configuration(spans: SpanTable) -> str:
-    types = "".join(f"{kind}\n" for kind in sorted(filter(None, set(spans.type))))
+    types = "".join(f"{kind}\n" for kind in _types(spans) if not _CONFIGURATION_SYNTAX.search(kind))
     return f"[entities]\n{types}\n[relations]\n\n[events]\n\n[attributes]\n"
+
+
+def _types(spans: SpanTable) -> list[str]:
+    return sorted(filter(None, set(spans.type)))
+
+
+def remarks(given: Annotations) -> Iterator[str]:
+    """What the folder lacks."""
+    if left_out := list(filter(_CONFIGURATION_SYNTAX.search, _types(given.spans))):
+        yield (
+            f"annotation.conf cannot name the types {listed(left_out)}, so brat will not offer them. "
+            f"Their spans were written. {Argument('map_type')} renames a type."
+        )
 
 
 def _stem(document: Document, *, in_subfolder: bool) -> str:
@@ -70,7 +87,7 @@ def _fragments(spans: SpanTable, row: int, text: str) -> list[tuple[int, int]]:
     fragments = [
         (start + line.start(), start + line.end())
         for start, end in spans.pieces(row)
-        for line in re.finditer(r"[^\r\n]+", text[start:end])
+        for line in _LINE.finditer(text[start:end])
     ]
     if fragments:
         first_start, _ = fragments[0]
