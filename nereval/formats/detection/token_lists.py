@@ -111,7 +111,8 @@ def _of_objects(tokens: Sequence[Token], tags_key: str | None, origins: dict[Any
     if len(columns) == 1 and normal(tag_keys[0]) not in (*TAG_LISTS, normal(tags_key or "")):
         columns = {"tags": columns[tag_keys[0]]}
         sources["tags"] = tag_keys[0]
-    origins |= {name: Path((Each.ITEM, str(key))) for name, key in sources.items()}
+    if not sources.keys() <= origins.keys():
+        origins |= {name: Path((Each.ITEM, str(key))) for name, key in sources.items()}
     return {"tokens": [token[word_key] for token in tokens], **columns}
 
 

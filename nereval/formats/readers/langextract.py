@@ -12,11 +12,11 @@ from nereval.layouts.paths import Path
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
 
-_FIELDS = {
-    "type": ("extraction_class",),
-    "text": ("extraction_text",),
-    "start": ("char_interval", "start_pos"),
-    "end": ("char_interval", "end_pos"),
+_ORIGINS = {
+    "type": Path(("extraction_class",)),
+    "text": Path(("extraction_text",)),
+    "start": Path(("char_interval", "start_pos")),
+    "end": Path(("char_interval", "end_pos")),
 }
 
 
@@ -29,7 +29,7 @@ def sniff(source: Source, reading: Reading) -> bool:
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
     renamed = {"extractions": "spans"}
-    rebuilt = Rebuilt(_with_spans, {name: Path(keys) for name, keys in _FIELDS.items()})
+    rebuilt = Rebuilt(_with_spans, _ORIGINS)
     return read_rewritten(json_stream.records(source), reading, renamed, rebuilt)
 
 
@@ -40,7 +40,12 @@ def _with_spans(record: dict[str, Any], left_out: list[str]) -> dict[str, Any]:
             f"the extractions are {brief(extractions)}.", "Save the file with LangExtract again."
         )
     spans = [
-        {name: follow(one.get(key), deeper) for name, (key, *deeper) in _FIELDS.items()}
+        {
+            "type": one.get("extraction_class"),
+            "text": one.get("extraction_text"),
+            "start": follow(one, ["char_interval", "start_pos"]),
+            "end": follow(one, ["char_interval", "end_pos"]),
+        }
         for one in extractions
     ]
     if any(one.get("attributes") for one in extractions):
