@@ -4,12 +4,13 @@ The table has the column `side`, which is 0 for gold and 1 for the run, and thos
 Users' values only ever reach a query as bound parameters.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from itertools import starmap
 from typing import Any, NamedTuple, Protocol
 
-from nereval.inputs.accounting import unused_options
+from nereval.inputs.unused import unused_for_ids, unused_for_types
 from nereval.measures.alignment import Measure
 from nereval.measures.exact import EXACT
 from nereval.measures.table import MEASURES, measure_of
@@ -139,7 +140,11 @@ class Scorer:
         filters.require_thresholds(context.settings, [(names[0], "gold", has[0]), (names[1], "pred", has[1])])
         if self._has(GOLD, "float_ids") or self._has(PRED, "float_ids"):
             self._refuse_float_ids()
-        self._ids = self._ids_with_prefixes()
+        redirects = context.ids.redirects
+        self._pairs = backend.pairs(redirects) if redirects else None
+        self._ids = self._ids_with_prefixes() + self._any_id()
+        self._named_ids = self._ids_that_options_name()
+        self._type, self._is_scored_type = self._scored_type()
         self._spans = self._spans_clause()
 
     def _optional_fields(self, side: int) -> frozenset[str] | None:
@@ -164,6 +169,41 @@ class Scorer:
             if not are_codes and exists(WHOLE_NUMBER, column, twins):
                 raise UnsupportedError("ids that are written both with and without .0")
 
+    def _missing_score_notices(self) -> list[Notice]:
+        lacks_some = any(row.score < row.docid for row in self._profile if row.side == PRED)
+        if self._context.settings.min_score is None or not lacks_some:
+            return []
+        unscored = (
+            f"FROM {self._backend.table} WHERE side = {PRED} AND score IS NULL AND {self._is_scored_type}"
+        )
+        [[size]] = self._rows(f"SELECT count(*) {unscored}")
+        places = self._rows(f"SELECT DISTINCT {_EXTENT} {unscored} ORDER BY {_EXTENT} LIMIT {MAX_PLACES}")
+        return filters.missing_scores_notice(self._names[PRED], int(size), places)
+
+    def _any_id(self) -> list[str]:
+        query = f"SELECT entity_id FROM {self._backend.table} WHERE entity_id IS NOT NULL LIMIT 1"
+        return (
+            [found for [found] in self._backend.rows(query, {})]
+            if self._context.settings.no_default_nil
+            else []
+        )
+
+    def _ids_that_options_name(self) -> list[dict[str, int]]:
+        """For each side, how many spans have each id that is redirected or named as NIL."""
+        sizes: list[dict[str, int]] = [{}, {}]
+        if self._pairs is None and not self._context.ids.nil_ids:
+            return sizes
+        is_named = self._among("id", self._context.ids.nil_ids)
+        if self._pairs:
+            is_named += f" OR id IN (SELECT old_id FROM {self._pairs})"
+        bare = f"SELECT side, entity_id, {self._bare_id()} AS id FROM {self._backend.table}"
+        named = f"({bare}) AS bare WHERE {is_named}"
+        query = f"SELECT side, entity_id, count(*) FROM {named} GROUP BY side, entity_id"
+        for side, entity_id, size in self._backend.rows(query, self._parameters):
+            sizes[side][entity_id] = size
+        self._parameters = {}
+        return sizes
+
     def _ids_with_prefixes(self) -> list[str]:
         """An id for each prefix that any has."""
         table, marker = self._backend.table, self._backend.marker
@@ -186,8 +226,9 @@ class Scorer:
         inputs = []
         for side, role in ((GOLD, "gold"), (PRED, "pred")):
             spans = sum(row.docid for row in self._profile if row.side == side)
+            mapped = self._context.ids.count_redirected(Counter(self._named_ids[side]).elements())
             sizes = {"documents": documents.get(side, 0), "spans": spans}
-            inputs.append(Input.of(role, sides[side], "char").model_copy(update=sizes))
+            inputs.append(Input.of(role, sides[side], "char", mapped).model_copy(update=sizes))
         return inputs
 
     def _has(self, side: int, field: str) -> bool:
@@ -204,10 +245,9 @@ class Scorer:
 
     def _spans_clause(self) -> str:
         """The table after the type, id and threshold options, as the relation `spans`."""
-        kind, is_scored_type = self._scored_type()
-        conditions = " AND ".join([is_scored_type, *self._thresholds()])
+        conditions = " AND ".join([self._is_scored_type, *self._thresholds()])
         return (
-            f"WITH bare AS (SELECT side, {_EXTENT}, {kind} AS type, {self._bare_id()} AS id"
+            f"WITH bare AS (SELECT side, {_EXTENT}, {self._type} AS type, {self._bare_id()} AS id"
             f" FROM {self._backend.table} WHERE {conditions}), redirected AS ({self._redirected()}),"
             f" spans AS (SELECT side, {_EXTENT}, type,"
             f" CASE WHEN {self._is_nil()} THEN NULL ELSE id END AS entity_id FROM redirected) "
@@ -245,10 +285,9 @@ class Scorer:
         return f"regexp_replace({stripped}, {wikidata}, {self._bind(self._backend.first_group)})"
 
     def _redirected(self) -> str:
-        redirects = self._context.ids.redirects
-        if not redirects:
+        if self._pairs is None:
             return "SELECT * FROM bare"
-        joined = f"bare LEFT JOIN {self._backend.pairs(redirects)} ON id = old_id"
+        joined = f"bare LEFT JOIN {self._pairs} ON id = old_id"
         return f"SELECT side, {_EXTENT}, type, coalesce(new_id, id) AS id FROM {joined}"
 
     def _is_nil(self) -> str:
@@ -294,10 +333,16 @@ class Scorer:
 
     def notices(self) -> list[Notice]:
         """The notices about duplicates and types. Call it after the measures, which can spare it passes."""
-        notices = [*self._duplicate_notices(), *self._type_notices(), *self._missing_value_notices()]
-        return notices + unused_options(
-            self._context.settings, {"only": {to_type(row.type) for row in self._profile}}, self._ids
-        )
+        notices = [
+            *self._missing_score_notices(),
+            *self._duplicate_notices(),
+            *self._type_notices(),
+            *self._missing_value_notices(),
+        ]
+        context = self._context
+        notices += unused_for_types(context.settings, {"only": {to_type(row.type) for row in self._profile}})
+        named = (entity_id for sizes in self._named_ids for entity_id in sizes)
+        return notices + unused_for_ids(context, {*self._ids, *named}, context.ids)
 
     def _duplicate_notices(self) -> list[Notice]:
         if self._distinct:

@@ -1,22 +1,14 @@
-"""Runs whose score would only show that their answers were not read, and options that change nothing."""
-
-import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+"""Runs whose score would only show that their answers were not read."""
 
 from nereval.formats.replies.reader import named_strings
 from nereval.model.annotations import Annotations
-from nereval.model.arguments import Argument, by_interface
+from nereval.model.arguments import Argument
 from nereval.model.columns import group_rows
 from nereval.model.document import Document
-from nereval.model.notice import Notice, option_of, unused_option
 from nereval.model.problems import InputError, listed
 from nereval.model.span import EXTENT
 from nereval.model.unread import Unread
-from nereval.options.parsing import OTHER_TYPES
-from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
-from nereval.prepare.filters import changes_types, rule_for
 
 
 def refuse_unread_run(aligned: AlignedCorpora) -> None:
@@ -82,87 +74,3 @@ def _names_the_same(found: Unread, value: object, read: set[tuple[str | None, st
         return True
     of_its_type = {(string, kind) for string, kind in read if kind == found.key}
     return found.field == "types" and named_strings(value, found.key) == of_its_type
-
-
-def unused_options(
-    settings: Settings, types: Mapping[str, Collection[str | None]], ids: Iterable[str]
-) -> list[Notice]:
-    """A notice for each renaming, type and prefix that meets no span. `types` are by the inputs' role."""
-    written = {kind for kinds in types.values() for kind in kinds if kind}
-    known = f"The types are {listed(sorted(written)) or 'missing'}."
-    used_rules, renamed = _apply_renamings(settings, types)
-    return [
-        *(unused_option(rule, known) for rule in _unused_renamings(settings, used_rules)),
-        *_unused_types(settings, renamed, known),
-        *_unused_prefixes(settings.strip_id_prefix, ids),
-    ]
-
-
-def _apply_renamings(
-    settings: Settings, types: Mapping[str, Collection[str | None]]
-) -> tuple[set[tuple[str, str]], set[str]]:
-    """The rules that rename some type, each as its option and its old name; and the types after them."""
-    used_rules, renamed = set(), set()
-    for role, kinds in types.items():
-        for kind in filter(None, kinds):
-            for option, renamings in settings.renamings(role).items():
-                old = rule_for(kind, renamings)
-                if old is not None:
-                    used_rules.add((option, old))
-                    kind = renamings[old]
-            renamed.add(kind)
-    return used_rules, renamed
-
-
-def _unused_renamings(settings: Settings, used_rules: set[tuple[str, str]]) -> Iterator[Argument]:
-    for option, renamings in settings.renamings("only").items():
-        for old, new in renamings.items():
-            if (option, old) not in used_rules:
-                yield Argument(option, {old: new})
-
-
-def _unused_types(settings: Settings, types: set[str], known: str) -> Iterator[Notice]:
-    """The notices for thresholds and exclusions of types that no span has."""
-    if isinstance(settings.min_score, dict):
-        for kind, least in settings.min_score.items():
-            if kind not in types and kind != OTHER_TYPES:
-                as_typed = int(least) if least.is_integer() else least
-                yield unused_option(Argument("min_score", {kind: as_typed}), known)
-    for kind in settings.ignore_type:
-        if kind not in types:
-            several = by_interface(
-                shell="Repeat the flag for each type.", python="Pass several types as a list."
-            )
-            hint = f" {several}" if "," in kind else ""
-            yield unused_option(Argument("ignore_type", kind), known + hint)
-
-
-def _unused_prefixes(prefixes: Sequence[str], ids: Iterable[str]) -> Iterator[Notice]:
-    if not prefixes:
-        return
-    # With each id, and each part of a composite one, on a line, one search tries a prefix on all of them.
-    lines = "\n".join(["", *ids])
-    lines += re.sub(r"[|,;]\s*", "\n", lines)
-    for prefix in prefixes:
-        if f"\n{prefix}" not in lines:
-            yield unused_option(Argument("strip_id_prefix", prefix), "No id starts with it.")
-
-
-def unused_in(settings: Settings, inputs: Sequence[Annotations], *, gold_first: bool = False) -> list[Notice]:
-    """`unused_options` over decoded inputs."""
-    if not (changes_types(settings) or settings.strip_id_prefix or isinstance(settings.min_score, dict)):
-        return []
-    by_role = {"gold": inputs[:1], "pred": inputs[1:]} if gold_first else {"only": inputs}
-    types = {role: set().union(*(given.spans.type for given in own)) for role, own in by_role.items()}
-    written = (chain(given.spans.entity_id, *filter(None, given.spans.candidates)) for given in inputs)
-    return unused_options(settings, types, set(filter(None, chain(*written))))
-
-
-def unused_throughout(parts: Sequence[Sequence[Notice]]) -> Iterator[Notice]:
-    """Of the notices of several batches or splits, those of the options that changed nothing in any."""
-    if not parts:
-        return
-    first, *others = ([found for found in part if found.code == "unused-option"] for part in parts)
-    for found in first:
-        if all(option_of(found) in map(option_of, other) for other in others):
-            yield found

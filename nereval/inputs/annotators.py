@@ -8,10 +8,10 @@ from itertools import chain
 from typing import Any
 
 from nereval.formats.load import load
-from nereval.inputs.accounting import unused_in
 from nereval.inputs.annotator_files import load_annotator, named_annotators, own_folders
 from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.signature import Signature, digest_of
+from nereval.inputs.unused import unused_in
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument, where_to_name
 from nereval.model.notice import Notice, notice
@@ -150,7 +150,7 @@ def _aligned(
     anchor = min(listing, key=lambda view: view.provenance.numbered, default=None)
     decoded = [pair_and_decode(view, reading, context, None if view is anchor else anchor) for view in every]
     aligned = align_peers(decoded, context)
-    notices = [*aligned.notices, *unused_in(context.settings, decoded)]
+    notices = [*aligned.notices, *unused_in(context, decoded)]
     message = "Optional spans count as any other here, and annotated regions are neither heeded nor kept."
     for side in aligned.sides:
         if side.is_partial:

@@ -8,9 +8,10 @@ from typing import Any
 
 from nereval.files.source import STDIN, Replay
 from nereval.formats.load import load
-from nereval.inputs.accounting import refuse_unread_run, unused_in
+from nereval.inputs.accounting import refuse_unread_run
 from nereval.inputs.context import require_names_used
 from nereval.inputs.signature import HASH_LENGTH, Signature, digest_of
+from nereval.inputs.unused import unused_in
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument
 from nereval.model.problems import InputError
@@ -70,7 +71,7 @@ class Gold:
         aligned = align_runs(self.decoded, runs, context, common)
         for run in aligned.values():
             refuse_unread_run(run)
-        unused = unused_in(context.settings, [self.decoded, *runs.values()], gold_first=True)
+        unused = unused_in(context, [self.decoded, *runs.values()], gold_first=True)
         return {name: replace(run, notices=[*run.notices, *unused]) for name, run in aligned.items()}
 
     def _common_documents(self, runs: Collection[Annotations]) -> set[str]:

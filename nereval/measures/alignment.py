@@ -54,6 +54,7 @@ class Matching:
     not_additive: str = ""
     """Why the counts of documents do not add up to the whole, if they do not."""
     takes_weights: bool = False
+    takes_min_iou: bool = False
     clips_to_region: bool = False
     """Of a prediction that reaches outside the annotated region, the part inside counts."""
     knows_optional: bool = False

@@ -91,8 +91,8 @@ def _align_for_half_credit(
     return _align(measure, gold, pred, conditions, credit=0.5)
 
 
-OVERLAP = Matching(_align)
-PARTIAL = Matching(_align_for_half_credit)
+OVERLAP = Matching(_align, takes_min_iou=True)
+PARTIAL = Matching(_align_for_half_credit, takes_min_iou=True)
 
 
 def _by_earliest_end(gold: list[_Stretch], pred: list[_Stretch]) -> _Pairs:

@@ -18,7 +18,7 @@ from nereval.measures.overlap import OVERLAP, PARTIAL
 from nereval.measures.strings import STRING, STRINGS
 from nereval.measures.surface import SURFACE
 from nereval.model.arguments import Argument, where_to_name
-from nereval.model.notice import Notice, notice
+from nereval.model.notice import Notice, notice, unused_option
 from nereval.model.problems import InputError, brief, suggest
 from nereval.model.span import EXTENT
 from nereval.model.span_table import ATTRIBUTES
@@ -252,3 +252,11 @@ def notices_under(run: AlignedCorpora, names: Iterable[str], primary: Alignment)
         "unscored-span", message, spans, range(len(spans)), partial(source.place_of, spans)
     )
     return [found for found in run.notices if found.code not in untrue or found.file is None] + left_out
+
+
+def unused_min_iou(names: Iterable[str], settings: Settings) -> list[Notice]:
+    """The notice for a least overlap that none of the measures looks at, where no errors are classed."""
+    if not settings.min_iou or any(measure_of(name).matching.takes_min_iou for name in names):
+        return []
+    why = f"It applies to measures of overlap, such as {Argument('measures', 'overlap')}."
+    return [unused_option(Argument("min_iou", settings.min_iou), why)]

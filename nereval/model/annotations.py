@@ -58,6 +58,10 @@ class Provenance:
     """The hash of texts that lie beside the annotation files."""
     unannotated: dict[str, Any] = field(default_factory=dict)
     """The stretches of each document, in code points, of which the annotation is missing."""
+    mapped_labels: frozenset[str] = frozenset()
+    """Its labels that `--map-tag` maps."""
+    has_labels: bool = False
+    """It had tags or a pipeline's labels, even if those are spans now."""
     layout: str | None = None
     """The name of the layout that the user stated for it."""
     content: str | None = None

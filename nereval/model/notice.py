@@ -31,6 +31,7 @@ CODES = (
     "likely-type-names",
     "missing-document",
     "missing-field",
+    "missing-score",
     "no-label",
     "no-majority",
     "no-shared-documents",

@@ -46,9 +46,13 @@ class Input(Model):
     """The keys and columns that could hold annotations and were not read."""
     layout: str | None = None
     """The name of the layout that was stated for it."""
+    mapped_ids: int | None = None
+    """How many of its spans got another id from `--map-ids`, if that was given."""
 
     @classmethod
-    def of(cls, role: str, given: Annotations, unit: str | None = None) -> "Input":
+    def of(
+        cls, role: str, given: Annotations, unit: str | None = None, mapped_ids: int | None = None
+    ) -> "Input":
         provenance = given.provenance
         return cls(
             role=role,
@@ -60,6 +64,7 @@ class Input(Model):
             fields=dict(sorted(provenance.fields.items())),
             unread=[found.key for found in provenance.suspects],
             layout=provenance.layout,
+            mapped_ids=mapped_ids,
         )
 
     def __str__(self) -> str:
@@ -74,6 +79,8 @@ class Input(Model):
             parts.append(f"layout {self.layout}")
         elif renamed := [f"{name}={key}" for name, key in self.fields.items() if name != key]:
             parts.append(" ".join(renamed))
+        if self.mapped_ids is not None:
+            parts.append(f"{_counted(self.mapped_ids, 'id')} mapped")
         if self.unread:
             parts.append(f"unread: {', '.join(self.unread)}")
         return f"{self.role} {self.file}: {'; '.join(parts)}"

@@ -1,5 +1,6 @@
 """The options of one call, checked, and as they apply to each of its inputs."""
 
+import dataclasses
 import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -52,6 +53,8 @@ class Reading:
     column: int | None = None
     """Which of a file's two tag columns to read."""
     most_errors: int = 1
+    labels_seen: set[str] = dataclasses.field(default_factory=set, compare=False)
+    """The labels that `label` has been asked for, which show whether `--map-tag` had anything to map."""
 
     def argument(self, name: str, value: object = None) -> Argument:
         """The argument that sets an option, such as `end` or `scheme`, for this input alone."""
@@ -66,6 +69,7 @@ class Reading:
 
     def label(self, written: str) -> str | None:
         """A tag after `--map-tag`, or None for one that masks its position."""
+        self.labels_seen.add(written)
         label = self.tag_map.get(written, written)
         return None if label == str(MASKED) else label
 

@@ -46,7 +46,9 @@ class Side:
         return bool(self.regions) or self.spans.has("optional")
 
     def described(self, role: str) -> Input:
-        return Input.of(role, self.whole, self.source.unit)
+        return Input.of(
+            role, self.whole, self.source.unit, self.ids.count_redirected(self.whole.spans.entity_id)
+        )
 
 
 @dataclass(frozen=True)

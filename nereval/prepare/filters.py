@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from heapq import nsmallest
 from itertools import chain, permutations, repeat
 from typing import Any
 
-from nereval.model.arguments import Argument, where_to_name
+from nereval.model.arguments import Argument, command_name, where_to_name
 from nereval.model.columns import group_rows, take
 from nereval.model.notice import MAX_PLACES, Notice, notice
 from nereval.model.problems import InputError, brief, listed
@@ -61,14 +61,37 @@ def thresholds(settings: Settings, role: str) -> dict[str, Any]:
 
 
 def apply_thresholds(spans: SpanTable, target: Target) -> Prepared:
-    """`--min-score` and `--min-votes`. A span without the value is kept."""
+    """`--min-score` and `--min-votes`. A span without the value is kept, and one without a score is named."""
+    notices = []
     for name, least in thresholds(target.settings, target.reading.role).items():
         by_type = least if isinstance(least, dict) else {OTHER_TYPES: least}
-        floors = map(by_type.get, spans.type, repeat(by_type.get(OTHER_TYPES, -math.inf)))
+        floors = list(map(by_type.get, spans.type, repeat(by_type.get(OTHER_TYPES, -math.inf))))
+        if name == "score" and target.source.spans.has("score"):
+            notices += _missing_scores(spans, floors, target.source.name)
         spans = spans.where(
             value is None or value >= floor for value, floor in zip(spans[name], floors, strict=True)
         )
-    return spans, []
+    return spans, notices
+
+
+def _missing_scores(spans: SpanTable, floors: Sequence[Any], file: str) -> list[Notice]:
+    rows = [row for row, score in enumerate(spans.score) if score is None and floors[row] > -math.inf]
+    places = {(spans.docid[row], spans.start[row] or 0, spans.end[row] or 0) for row in rows}
+    return missing_scores_notice(file, len(rows), places)
+
+
+def missing_scores_notice(file: str, count: int, places: Iterable[tuple[str, int, int]]) -> list[Notice]:
+    """The notice for predictions that a threshold cannot judge, beside others that it can."""
+    message = (
+        "Some predictions have a score and these have none, so they pass every threshold. "
+        f"Give each a score under the same key. {command_name('inspect')} shows the keys that they have."
+    )
+    return notice("missing-score", file, message, _first_places(places), count)
+
+
+def _first_places(places: Iterable[tuple[str, int, int]]) -> Iterator[str]:
+    """The same places whatever the order of the input, and whichever engine found them."""
+    return (f"document {brief(docid)}, {start}-{end}" for docid, start, end in nsmallest(MAX_PLACES, places))
 
 
 def require_thresholds(settings: Settings, inputs: Sequence[tuple[str, Role, Callable[[str], bool]]]) -> None:
@@ -128,10 +151,9 @@ def _rank_among_copies(spans: SpanTable, row: int) -> tuple[bool, float, bool, s
 
 
 def duplicates_notice(file: str, count: int, places: Iterable[tuple[str, int, int]]) -> list[Notice]:
-    """The notice for repeated spans, with the same places whatever the order of the input."""
-    first = (f"document {brief(docid)}, {start}-{end}" for docid, start, end in nsmallest(MAX_PLACES, places))
+    """The notice for repeated spans."""
     message = "Spans are repeated, and each was counted once. Remove the copies at their source."
-    return notice("duplicate-span", file, message, first, count)
+    return notice("duplicate-span", file, message, _first_places(places), count)
 
 
 def type_notices(

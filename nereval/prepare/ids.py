@@ -1,8 +1,10 @@
 """When two entity ids are the same, and when an id means "not in the knowledge base"."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief
@@ -112,6 +114,28 @@ class IdRules:
         if parts <= {None}:
             return None
         return "|".join(sorted(part or "NIL" for part in parts))
+
+    def is_redirected(self, entity_id: str) -> bool:
+        """Whether `--map-ids` changes what an id is compared as."""
+        if not self.composite and "|" not in entity_id and self.bare(entity_id) not in self.redirects:
+            return False
+        return self.resolve(entity_id) != replace(self, redirects={}).resolve(entity_id)
+
+    def nil_ids_among(self, ids: Iterable[str]) -> set[str]:
+        """Those of `--nil`'s ids that some ids, or their parts, come to."""
+        if not self.nil_ids:
+            return set()
+        keeping = replace(self, nil_ids=frozenset(), nil_patterns=())
+        resolved = {keeping.resolve(entity_id) or "" for entity_id in ids}
+        return set(self.nil_ids).intersection(chain(resolved, *(whole.split("|") for whole in resolved)))
+
+    def count_redirected(self, ids: Iterable[str | None]) -> int | None:
+        """How many of a column's ids `--map-ids` changes, or None without it."""
+        if not self.redirects:
+            return None
+        return sum(
+            size for entity_id, size in Counter(ids).items() if entity_id and self.is_redirected(entity_id)
+        )
 
     def changes(self, ids: Iterable[str | None]) -> dict[str, str | None]:
         """Those of the ids that resolve to something else."""

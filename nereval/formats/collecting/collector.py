@@ -206,6 +206,8 @@ class Collector:
         provenance = replace(
             self._provenance,
             numbered=numbered,
+            mapped_labels=frozenset(self._reading.labels_seen.intersection(self._reading.tag_map)),
+            has_labels=bool(self._reading.labels_seen),
             layout=self._reading.layout_name,
             suspects=suspects,
             fields=self._fields,

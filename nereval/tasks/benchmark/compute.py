@@ -8,11 +8,11 @@ from typing import Any, Unpack
 
 from nereval.config import NO_MEASURES, settings_in
 from nereval.diagnosis.diagnose import diagnose
-from nereval.inputs.accounting import unused_throughout
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.seeds import Systems
 from nereval.inputs.signature import Setting, Signature, digest_of
+from nereval.inputs.unused import unused_throughout
 from nereval.measures.table import align, common_measures
 from nereval.model.counts import Counts, total
 from nereval.model.notice import Notice, reported, summed

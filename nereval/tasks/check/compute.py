@@ -7,11 +7,11 @@ from itertools import chain
 from typing import Any, Unpack
 
 from nereval.config import NO_RUNS, configured
-from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context, require_names_used
 from nereval.inputs.gold import Gold
 from nereval.inputs.naming import named_inputs
 from nereval.inputs.signature import Signature, digest_of
+from nereval.inputs.unused import unused_in
 from nereval.measures.table import common_measures, measure_of, named
 from nereval.model.arguments import Argument, by_interface
 from nereval.model.corpus import Corpus
@@ -77,7 +77,7 @@ def check(
     else:
         require_names_used(context, loaded)
         suspects = []
-        notices += unused_in(context.settings, [side.whole for side in sides])
+        notices += unused_in(context, [side.whole for side in sides])
         described = _described(sides, "input")
     counts = list(map(Checked.counts, files))
     return Check(

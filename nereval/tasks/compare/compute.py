@@ -9,7 +9,7 @@ from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.seeds import Systems
 from nereval.measures.alignment import Measure
-from nereval.measures.table import align, common_measures, named, notices_under
+from nereval.measures.table import align, common_measures, named, notices_under, unused_min_iou
 from nereval.model.counts import Counts
 from nereval.model.notice import Notice
 from nereval.model.runtime import entry_point
@@ -58,7 +58,7 @@ def compare(
     for name, measure in chosen.items():
         measure.require_additive(name, "compare")
     systems = {}
-    notices = list(inputs.notices)
+    notices = [*inputs.notices, *unused_min_iou(chosen, reference.context.settings)]
     for label, own in aligned.items():
         systems[label], found = _scored(own, chosen, reference.context.settings)
         notices += found

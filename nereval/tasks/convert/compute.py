@@ -8,10 +8,10 @@ from nereval import tags
 from nereval.config import NO_RUNS, configured
 from nereval.files.output import refuse_overwrite, write_files
 from nereval.formats.reviews import refuse_decided
-from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import open_context
 from nereval.inputs.signature import Signature, digest_of
 from nereval.inputs.single import read_single
+from nereval.inputs.unused import unused_in
 from nereval.model.problems import choice
 from nereval.model.result import Input
 from nereval.model.runtime import entry_point
@@ -58,7 +58,7 @@ def convert(
     refuse_decided([target])
     context = open_context(options, source)
     as_read, whole = read_single(source, context)
-    noted = whole.noting(unused_in(context.settings, [whole]))
+    noted = whole.noting(unused_in(context, [whole]))
     content, given, unit = encode(noted, context, format_name, scheme, dropped)
     if target is not None:
         write_files({target: content})

@@ -11,8 +11,8 @@ from nereval.files.source import name_of
 from nereval.formats.collecting.collector import Collector
 from nereval.formats.load import load
 from nereval.formats.shared.format import Batch
-from nereval.inputs.accounting import unused_in
 from nereval.inputs.context import require_names_used
+from nereval.inputs.unused import unused_in
 from nereval.model.annotations import Annotations
 from nereval.model.columns import size_of
 from nereval.model.notice import Notice
@@ -63,7 +63,7 @@ class Trial:
 
     def notices(self, context: Context) -> list[Notice]:
         found = [one for part in self.parts for one in part.notices]
-        return [*found, *unused_in(context.settings, [self.whole])]
+        return [*found, *unused_in(context, [self.whole])]
 
     def first_spans(self) -> list[str]:
         """The first spans in their context, and the first after a character on which the units differ."""

@@ -6,10 +6,10 @@ from typing import Any, Self, Unpack
 
 from nereval.config import SCORING, configured
 from nereval.formats.load import load
-from nereval.inputs.accounting import unused_throughout
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.signature import Signature
+from nereval.inputs.unused import unused_throughout
 from nereval.measures.table import Contents, align, choose, named, notices_under
 from nereval.model.counts import Counts
 from nereval.model.notice import Notice, reported, summed

@@ -9,7 +9,15 @@ from nereval.engines.choice import Engine, may_use_sql
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import read_pair
 from nereval.measures.scores import Replies
-from nereval.measures.table import align, any_needs_ids, choose, fields_of, named, notices_under
+from nereval.measures.table import (
+    align,
+    any_needs_ids,
+    choose,
+    fields_of,
+    named,
+    notices_under,
+    unused_min_iou,
+)
 from nereval.model.notice import Notice
 from nereval.model.runtime import entry_point
 from nereval.model.values import many
@@ -19,7 +27,7 @@ from nereval.prepare.target import Context
 from nereval.tasks.score.building import MeasureCounts, build_report, micro_counts
 from nereval.tasks.score.details import details_of, no_scores_to_sweep
 from nereval.tasks.score.gates import Condition
-from nereval.tasks.score.linking import LinkCounter, candidate_recall
+from nereval.tasks.score.linking import LinkCounter, candidate_recall, unused_depths
 from nereval.tasks.score.request import Request
 from nereval.tasks.score.result import Report
 from nereval.tasks.score.slices import Training
@@ -94,6 +102,7 @@ def _score_in_python(gold: Any, pred: Any, request: Request, context: Context) -
     link_counts = links.counts() if any_needs_ids(names) else None
     if training:
         notices += training.notices
+    notices += unused_min_iou(names, context.settings) + unused_depths(run, request.at)
     notices += diagnose(run, micro_counts(counts), context.settings)
     signed = request.for_signature(names, training.digest if training else None)
     return build_report(

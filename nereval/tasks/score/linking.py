@@ -7,6 +7,7 @@ from nereval.measures.alignment import Alignment
 from nereval.measures.table import MEASURES, align
 from nereval.model.arguments import Argument, where_to_name
 from nereval.model.counts import Counts, ratio
+from nereval.model.notice import Notice, unused_option
 from nereval.model.problems import InputError
 from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
@@ -67,3 +68,14 @@ def candidate_recall(run: AlignedCorpora, depths: list[int], zero_division: floa
     ranks = list(ranking.gold_ranks(required, run.pred.spans))
     rates = {k: ratio(sum(rank <= k for rank in ranks), len(ranks), zero_division) for k in sorted(depths)}
     return Candidates(recall_at=rates, support=len(ranks))
+
+
+def unused_depths(run: AlignedCorpora, depths: list[int]) -> list[Notice]:
+    """The notice for depths beyond the first, where the run ranks no ids."""
+    spans = run.pred.spans
+    deeper = [depth for depth in depths if depth > 1]
+    if not deeper or not spans or spans.has("candidates") or spans.repeats(EXTENT):
+        return []
+    where = where_to_name("candidates", run.pred.source.provenance.layout)
+    why = f"The run has no candidates, so its recall is the same at every depth. Name their key {where}."
+    return [unused_option(Argument("at", deeper), why)]

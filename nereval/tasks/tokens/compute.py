@@ -12,6 +12,7 @@ from nereval.measures.table import choose, fields_of
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument, command_name
 from nereval.model.confusion import MOST_COLUMNS
+from nereval.model.notice import Notice, unused_option
 from nereval.model.problems import InputError, brief
 from nereval.model.runtime import entry_point
 from nereval.model.span_table import SpanTable
@@ -49,7 +50,7 @@ def score_tokens(
         **reference.heading(
             [run], measures="tags" if tags else "tokens", zero_division=zero_division or None
         ),
-        notices=list(run.notices),
+        notices=[*run.notices, *_unused_matching_options(context.settings)],
         accuracy=report.accuracy,
         micro=report.micro,
         macro=report.macro,
@@ -144,3 +145,9 @@ def _encoded(owners: list[int | None], spans: SpanTable, scheme: str) -> list[st
             entities.append((start, end, spans.type[row]))
         start = end
     return encode(entities, len(owners), scheme)
+
+
+def _unused_matching_options(settings: Settings) -> list[Notice]:
+    given = {"min_iou": settings.min_iou, "normalize": settings.normalize}
+    why = "It is for matching spans, and tokens are compared one by one."
+    return [unused_option(Argument(name, value), why) for name, value in given.items() if value]
