@@ -19,7 +19,7 @@ from nereval.engines import plain_rows
 from nereval.engines.flat_layouts import Names, names_for, shown_fields
 from nereval.engines.sql import COLUMNS, GOLD, UnsupportedError
 from nereval.files import json_stream
-from nereval.files.archive import is_zip
+from nereval.files.archive import is_archive
 from nereval.files.source import BATCH, Parsed, Source
 from nereval.formats.collecting.collector import Collector
 from nereval.formats.detect import format_of
@@ -91,7 +91,7 @@ class Database:
         if not is_path(path):
             raise UnsupportedError("data in memory")
         name = os.fspath(path)
-        if os.path.isfile(path) and not reading.encoding and not is_zip(name):
+        if os.path.isfile(path) and not reading.encoding and not is_archive(name):
             try:
                 if loaded := self._load_plain(Path(path), name, reading, side):
                     return loaded

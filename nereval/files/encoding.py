@@ -70,8 +70,8 @@ def _could_be_cp1252(data: bytes) -> bool:
 def _refuse_binary(text: str, line: int) -> None:
     if "\0" in text:
         raise InputError(
-            "unknown format: this is not a text file. It holds zero bytes, as images, tar archives, "
-            "old .xls workbooks and UTF-16 without a byte-order mark do.",
+            "unknown format: this is not a text file. It holds zero bytes, as images, old .xls workbooks, "
+            "UTF-16 without a byte-order mark, and a tar archive in a folder or a pipe do.",
             remedy(),
             line=line + text.count("\n", 0, text.index("\0")),
         )

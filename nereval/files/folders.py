@@ -1,4 +1,4 @@
-"""The files that a path stands for: itself, a folder's, a zip archive's, or a pattern's."""
+"""The files that a path stands for: itself, a folder's, an archive's, or a pattern's."""
 
 import glob
 import os
@@ -61,7 +61,7 @@ def _archive_around(path: str) -> tuple[Folder | None, str]:
     """The visible files of the archive that a path is or leads into, and the rest of the path."""
     whole = Path(path)
     for start in (whole, *whole.parents):
-        members = archive.members(str(start)) if archive.is_zip(str(start)) else None
+        members = archive.members(str(start))
         if members is not None:
             visible = {name: file for name, file in members.items() if all(map(_is_visible, name.split("/")))}
             return visible, "/".join(whole.parts[len(start.parts) :])

@@ -9,7 +9,6 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
-from importlib import import_module
 from itertools import compress, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -29,9 +28,6 @@ BATCH = 4096
 """The records in a batch, where they do not come as text."""
 SAMPLE_LINES = 60
 _LONGEST_OPENING = 2**22
-
-_COMPRESSED = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "lzma"} | {b"BZh%d1AY" % n: "bz2" for n in range(1, 10)}
-_COMPRESSED[b"BZh9\x17r"] = "bz2"  # an empty stream
 
 
 class Parsed(NamedTuple):
@@ -129,9 +125,7 @@ class Source:
     def sibling(self, suffix: str) -> os.PathLike[str] | None:
         """The file of the same name with another suffix, if there is one."""
         if self._member:
-            name = os.path.splitext(self._member.info.filename)[0] + suffix
-            info = self._member.archive.NameToInfo.get(name)
-            return archive.Member(self._member.archive, info) if info else None
+            return self._member.all_members.get(os.path.splitext(self._member.name)[0] + suffix)
         if self.path is None:
             return None
         path = self.path.with_suffix(suffix)
@@ -162,8 +156,7 @@ class Source:
         if self._held:
             return self._held, 0
         if self._member:
-            info = self._member.info
-            return self._files.enter_context(self._member.archive.open(info)), info.file_size
+            return self._files.enter_context(self._member.open()), self._member.size
         if self.path:
             return self._files.enter_context(self.path.open("rb")), self.path.stat().st_size
         return sys.stdin.buffer, 0
@@ -184,8 +177,9 @@ class Source:
     def _read_blocks(self) -> Iterator[bytes]:
         try:
             raw, size = self._open()
-            stream = self._watched(raw, size)
-            head = stream.peek(8)
+            stream = archive.decompressed(self._watched(raw, size), self._files)
+        except InputError:
+            raise
         except archive.read_errors() as error:
             if self._member:
                 raise archive.damaged(error) from None
@@ -194,11 +188,8 @@ class Source:
         room = math.inf
         if self._member:
             # A compressed file in an archive would otherwise multiply the archive's own ratio.
-            room = max(size, archive.unpacked_limit(self._member.info.compress_size))
+            room = max(size, archive.unpacked_limit(self._member.packed_size))
         try:
-            for mark, module in _COMPRESSED.items():
-                if head.startswith(mark):
-                    stream = self._files.enter_context(import_module(module).open(stream))
             while block := stream.read(CHUNK):
                 room -= len(block)
                 if room < 0:

@@ -1,8 +1,9 @@
-"""Zip archives, workbooks and named encodings."""
+"""Archives, workbooks and named encodings."""
 
 import gzip
 import io
 import sys
+import tarfile
 import zipfile
 import zlib
 
@@ -60,6 +61,61 @@ def test_an_archive_that_was_read_is_not_overwritten(write, cli):
     ids=range(10),
 )
 def test_refusals(write, make, cause):
+    with pytest.raises(InputError, match=cause):
+        nereval.read(write("a", make()))
+
+
+def tarred(files, compression="gz"):
+    """A member is its content, or a kind of link and its target."""
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode=f"w:{compression}") as archive:
+        for name, content in files.items():
+            info = tarfile.TarInfo(name)
+            if isinstance(content, tuple):
+                info.type, info.linkname = content
+                content = ""
+            stored = content.encode() if isinstance(content, str) else content
+            info.size = len(stored)
+            archive.addfile(info, io.BytesIO(stored))
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("compression", ["", "gz", "bz2", "xz"])
+def test_a_tar_archive_is_a_folder(write, compression):
+    files = {"./": (tarfile.DIRTYPE, ""), "./x/test.conll": TAGS, "./x/dev.conll": "Bo\tB-PER\n"}
+    path = write("a", tarred(files | {"./x/README": (tarfile.SYMTYPE, "../README")}, compression))
+    assert (len(nereval.read(path)), notices(nereval.read(path))) == (2, {"skipped-record": 1})
+    assert nereval.read(f"{path}/x/t*.conll").documents[0].tokens == ["Ada", "left"]
+
+
+def test_brats_text_is_found_in_a_tar_archive(write):
+    path = write("a.tgz", tarred({"d.ann": "T1\tPER 0 3\tAda\n", "d.txt": "Ada left"}))
+    for given in (path, f"{path}/d.ann"):
+        assert nereval.read(given).documents[0].text == "Ada left"
+
+
+def test_amazons_archive_is_read_under_its_layout(write):
+    entity = '{"BeginOffset": 0, "EndOffset": 3, "Score": 0.9, "Text": "Ada", "Type": "PERSON"}'
+    run = write("output.tar.gz", tarred({"output": f'{{"Entities": [{entity}], "File": "a", "Line": 0}}\n'}))
+    assert counts(nereval.score([("a/0", 0, 3, "PERSON")], run, pred_layout="aws-comprehend")) == (1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: tarred({"a": "\n" * 2**24}), "250 times"),
+        (lambda: tarred({"a.gz": gzip.compress(b"\n" * 2**24)}), "250 times"),
+        (lambda: tarred({"../a.conll": TAGS}), "leads outside"),
+        (lambda: tarred({"/a.conll": TAGS}), "leads outside"),
+        (lambda: tarred({"a.conll": TAGS, "./a.conll": TAGS}), "comes twice"),
+        (lambda: tarred({"a": TAGS, "b": (tarfile.SYMTYPE, "a")}), "a/b: this is a link"),
+        (lambda: tarred({"a": TAGS, "b": (tarfile.LNKTYPE, "a")}), "a/b: this is a link"),
+        (lambda: tarred({"a": TAGS})[:-9], "cut off or damaged"),
+        (lambda: tarred({"a": TAGS, "b": TAGS}, "")[:1024], "cut off or damaged"),
+        (lambda: tarred({"a": TAGS, "second": TAGS}, "").replace(b"second", b"broken"), "damaged"),
+    ],
+    ids=range(10),
+)
+def test_refusals_of_tar_archives(write, make, cause):
     with pytest.raises(InputError, match=cause):
         nereval.read(write("a", make()))
 
