@@ -26,7 +26,7 @@ from nereval.prepare.placing import placed_regions
 from nereval.prepare.selection import restricted, select, without_skipped_spans
 from nereval.prepare.steps import prepare
 from nereval.prepare.target import Context, Prepared, Target
-from nereval.prepare.texts import compare_documents, no_text_remedy, shared_documents
+from nereval.prepare.texts import compare_documents, no_text_remedy, shared_documents, without_addresses
 from nereval.prepare.units import with_units
 
 
@@ -162,6 +162,7 @@ def _plan(
     given: Sequence[Annotations], roles: Sequence[Role], texts: Annotations | None, context: Context
 ) -> _Plan:
     settings = context.settings
+    given = [without_addresses(side, texts) for side in given]
     shared = shared_documents(given, texts)
     sides, unit_notices, any_unit_is_known = with_units(given, shared)
     by_token = all(side.unit == "token" for side in sides)

@@ -1,6 +1,7 @@
 """Offsets from one unit, or one spelling of a text, to code points in another."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from nereval.model.problems import InputError
 Extent = tuple[int, int]
 OffsetMap = Callable[[int, int], Extent]
 
+MASK = "*"
+"""What a corpus has in place of the characters that it may not publish."""
 WORD = re.compile(r"\S+")
 _PIECE = re.compile(r"\w+|\S")
 _SUBWORD_MARKS = re.compile(r"##|@@|[▁Ġ]")
@@ -29,6 +32,23 @@ def identity(start: int, end: int) -> Extent:
 def without_whitespace(text: str) -> str:
     """The text without any white space."""
     return "".join(text.split())
+
+
+def _decomposed(text: str) -> str:
+    """The text without white space, in the one form that all of Unicode's normal forms of it share."""
+    return without_whitespace(unicodedata.normalize("NFKD", text))
+
+
+def differ_only_in_masks(one: str, other: str) -> bool:
+    """Whether two texts are equally long, and one has `*` wherever they differ."""
+    if len(one) != len(other) or (MASK not in one and MASK not in other):
+        return False
+    return all(a == b or MASK in (a, b) for a, b in zip(one, other, strict=True))
+
+
+def are_same_text(one: str, other: str) -> bool:
+    """Whether two texts differ at most in white space and Unicode normalisation, or in masks."""
+    return one == other or _decomposed(one) == _decomposed(other) or differ_only_in_masks(one, other)
 
 
 def loosely(text: str) -> str:
@@ -115,14 +135,17 @@ def locate_tokens(text: str, tokens: Sequence[str] | None) -> tuple[list[int], l
 def respelling(source: str, target: str) -> OffsetMap:
     """From code points in one text to those in another spelling of it.
 
-    Exact where the two differ only in white space; elsewhere a difference maps to what stands in its place.
+    Exact where the two are the same text; elsewhere a difference maps to what stands in its place.
     """
     if source == target:
         return identity
-    if without_whitespace(source) != without_whitespace(target):
-        return _diff(source, target).move
-    starts = _visible_indexes(target)
-    return _Respelling(source, target, _visible_indexes(source), starts, [start + 1 for start in starts]).move
+    if without_whitespace(source) == without_whitespace(target):
+        starts = _visible_indexes(target)
+        ends = [start + 1 for start in starts]
+        return _Respelling(source, target, _visible_indexes(source), starts, ends).move
+    if _decomposed(source) == _decomposed(target):
+        return _renormalised(source, target).move
+    return identity if differ_only_in_masks(source, target) else _diff(source, target).move
 
 
 def _visible_indexes(text: str) -> list[int]:
@@ -175,6 +198,20 @@ class _Respelling:
         if end <= source_length:
             return new_start, new_start + 1
         return new_start, max(new_start + 1, target_length + end - source_length)
+
+
+def _renormalised(source: str, target: str) -> _Respelling:
+    """Match two texts through the code points that their characters decompose into."""
+    origins = [index for index, char in enumerate(target) for _ in _decomposed(char)]
+    found = _Respelling(source, target)
+    position = 0
+    for index, char in enumerate(source):
+        if size := len(_decomposed(char)):
+            found.indexes.append(index)
+            found.starts.append(origins[position])
+            position += size
+            found.ends.append(origins[position - 1] + 1)
+    return found
 
 
 def _diff(source: str, target: str) -> _Respelling:

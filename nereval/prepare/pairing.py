@@ -12,7 +12,7 @@ from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief, name_place
 from nereval.model.span_table import SpanTable
 from nereval.prepare.float_ids import KnownIds, float_spellings
-from nereval.prepare.offsets import without_whitespace
+from nereval.prepare.offsets import are_same_text
 
 _DOCID = ""
 """Stands for the documents' own ids among the keys of their metadata."""
@@ -265,13 +265,13 @@ def _token_count(given: Annotations) -> int:
 
 
 def _are_different(one: Document | None, other: Document | None) -> bool:
-    """Whether one of two documents is missing, or their texts differ in more than white space."""
+    """Whether one of two documents is missing, or their texts are not the same."""
     if one is None or other is None:
         return True
     text, other_text = text_of(one), text_of(other)
     if text is None or other_text is None:
         return False
-    return without_whitespace(text) != without_whitespace(other_text)
+    return not are_same_text(text, other_text)
 
 
 def _unequal_documents(anchor: Annotations, other: Annotations, expected: int, found: int) -> InputError:

@@ -16,12 +16,12 @@ from nereval.prepare.locate import relocated
 from nereval.prepare.offsets import (
     Extent,
     OffsetMap,
+    are_same_text,
     counts_code_points,
     identity,
     loosely,
     respelling,
     to_code_points,
-    without_whitespace,
 )
 from nereval.prepare.target import Prepared, Target
 from nereval.prepare.text_check import TextCheck
@@ -40,11 +40,9 @@ def own_map(text: str, unit: Unit, own: Document | None, shared: Document) -> Of
 
 
 def shared_map(text: str, shared: Document) -> OffsetMap:
-    """From code points of `own_text` to those of the shared text, if the two differ only in white space."""
+    """From code points of `own_text` to those of the shared text, if that is a spelling of the same."""
     other = text_of(shared) or ""
-    if text != other and without_whitespace(text) == without_whitespace(other):
-        return respelling(text, other)
-    return identity
+    return respelling(text, other) if are_same_text(text, other) else identity
 
 
 def moves_by_document(
