@@ -18,6 +18,10 @@ class Mention:
     candidates: tuple[str, ...] | None = None
 
 
+ABSENT_PARENT = -1
+"""The parent of a label whose parent is not in its document. Such a label is no root, and nobody's child."""
+
+
 @dataclass(frozen=True, slots=True)
 class Label:
     """A gold span among its alternatives. Its parent and children are places in the document's `labels`."""

@@ -198,11 +198,49 @@ def test_elevants_rules(write, mentions, ignored, required):
     assert [counts(result) for result in found.measures.values()] == [ignored, required]
 
 
+@pytest.mark.parametrize("mentions", [[], [([3, 7], "Q1")], [([3, 15], "Q7"), ([9, 15], "Q7")]])
+def test_nothing_counts_at_or_under_a_label_whose_parent_is_absent(write, mentions):
+    labels = [LABELS[0] | {"parent": 9}, *LABELS[1:], {"id": 4, "span": [18, 22], "entity_id": "Q4"}]
+    found = nereval.score(write("gold", article(labels)), write("run", article(labels, mentions)))
+    assert (counts(found), notices(found)["skipped-record"]) == ((0, 0, 1), 1)
+
+
+@pytest.mark.parametrize(
+    ("mentions", "expected"),
+    [([], (0, 0, 1)), ([([3, 7], "")], (1, 0, 0)), ([([3, 7], "Q1"), ([18, 22], "")], (0, 2, 1))],
+)
+def test_to_elevant_an_empty_id_is_an_id(write, mentions, expected):
+    labels = [{"id": 0, "span": [3, 7], "entity_id": ""}]
+    assert (
+        counts(nereval.score(write("g", article(labels)), write("r", article(labels, mentions)))) == expected
+    )
+
+
+def test_a_span_is_widened_over_the_words_that_gold_masks(write):
+    [gold] = article([{"id": 0, "span": [9, 15], "entity_id": "Q2"}])
+    gold["text"] = "** ****, Norway** **** ** ***** **"
+    found = nereval.score(write("gold", [gold]), write("run", article([], [([9, 17], "Q2")])))
+    assert (counts(found), notices(found)) == ((1, 0, 0), {"realigned": 1})
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ([{"span": [3, 7], "entity_id": "Q1"}], "a label has no id.*Number the labels"),
+        ([{"id": 0, "span": [None, 7]}], "is not a span"),
+        ([LABELS[0], LABELS[1] | {"parent": 9}, LABELS[2]], "label 1 is a child of 0"),
+    ],
+)
+def test_a_broken_elevant_label_is_named(write, labels, message):
+    with pytest.raises(InputError, match=f"(?s){message}"):
+        nereval.read(write("gold", article(labels)))
+
+
 def test_elevant_refusals(write):
     gold = write("gold", article(LABELS))
     with pytest.raises(InputError, match="only a copy of gold"):
         nereval.score(gold, gold)
-    for change, cause in (({"parent": 1}, "own descendants"), ({"parent": 9}, "no such label")):
+    for change, cause in (({"parent": 1}, "own descendants"), ({"children": [9]}, "no such label")):
         with pytest.raises(InputError, match=f"line 1: .*{cause}"):
             nereval.read(write("bad", article([LABELS[0] | change, *LABELS[1:]])))
     edited = nereval.read(gold)

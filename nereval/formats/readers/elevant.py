@@ -8,7 +8,7 @@ from nereval.files import json_stream
 from nereval.files.source import Parsed, Source
 from nereval.formats.shared.format import Batch, Format
 from nereval.model.columns import columns_of
-from nereval.model.document import Label
+from nereval.model.document import ABSENT_PARENT, Label
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.values import many, to_optional_id, to_whole
 from nereval.options.settings import Reading
@@ -17,6 +17,8 @@ _GOLD = "labels"
 _RUN = "entity_mentions"
 _NUMERIC = frozenset(("QUANTITY", "DATETIME"))
 _DEEPEST = 50
+_EMPTY_ID = "<EMPTY>"
+"""To ELEVANT an empty id is an id, while everywhere else a blank is none."""
 
 
 def sniff(source: Source, reading: Reading) -> bool:
@@ -66,6 +68,8 @@ def _read_articles(parsed: Parsed, key: str) -> Batch:
         except InputError as error:
             batch.errors.append(error.at(None, line))
             continue
+        message = "Labels whose parent is not in their document are not counted, as in ELEVANT's scorer."
+        batch.skipped += [(message, line) for label in document["labels"] if label.parent == ABSENT_PARENT]
         spans += [span | {"line": line, "owner": len(documents)} for span in own_spans]
         documents.append(document | {"line": line})
     batch.documents = columns_of(documents)
@@ -76,7 +80,7 @@ def _read_articles(parsed: Parsed, key: str) -> Batch:
 
 
 def _extent(value: object) -> tuple[int, int]:
-    if not isinstance(value, list) or len(value) != 2:
+    if not isinstance(value, list) or len(value) != 2 or None in value or "" in value:
         raise InputError(f"{brief(value)} is not a span.", "Write [start, end].")
     start, end = value
     return to_whole(start, "start"), to_whole(end, "end")
@@ -108,7 +112,11 @@ def _has_text_and_items(record: object, key: str) -> bool:
 
 def _span_of_mention(mention: dict[str, Any]) -> dict[str, Any]:
     start, end = _extent(mention.get("span"))
-    return {"start": start, "end": end, "entity_id": mention.get("id")}
+    return {"start": start, "end": end, "entity_id": _entity_id(mention.get("id"))}
+
+
+def _entity_id(value: object) -> str | None:
+    return _EMPTY_ID if value == "" else to_optional_id(value)
 
 
 def _span_of_label(label: Label) -> dict[str, Any]:
@@ -118,12 +126,15 @@ def _span_of_label(label: Label) -> dict[str, Any]:
 
 
 def _labels(items: Sequence[dict[str, Any]]) -> list[Label]:
+    if any(item.get("id") in (None, "") for item in items):
+        raise InputError("a label has no id.", 'Number the labels of each document, as in "id": 0.')
     numbers = [to_whole(item.get("id"), "a label's id") for item in items]
     places = {number: place for place, number in enumerate(numbers)}
     is_tree = any(item.get("parent") is not None or item.get("children") for item in items)
     if is_tree and len(places) < len(items):
         raise InputError("two labels have one id.", "Give each label of a document its own.")
     labels = [_label(item, number, places) for item, number in zip(items, numbers, strict=True)]
+    _require_parents_of_children(labels, numbers)
     _require_no_cycle(labels, numbers)
     return labels
 
@@ -137,23 +148,35 @@ def _label(item: dict[str, Any], number: int, places: dict[int, int]) -> Label:
             raise InputError(cause, "Add that label, or remove the reference.")
         return places[other]
 
+    parent = item.get("parent")
+    if parent is not None:
+        is_absent = type(parent) is int and parent not in places
+        parent = ABSENT_PARENT if is_absent else place_of(parent, "parent")
     start, end = _extent(item.get("span"))
     is_numeric = not _NUMERIC.isdisjoint(str(item.get("type")).split("|"))
     return Label(
         start,
         end,
-        entity_id=None if is_numeric else to_optional_id(item.get("entity_id")),
+        entity_id=None if is_numeric else _entity_id(item.get("entity_id")),
         optional=bool(item.get("optional") or item.get("desc") or is_numeric),
         numeric=is_numeric,
-        parent=None if item.get("parent") is None else place_of(item["parent"], "parent"),
+        parent=parent,
         children=tuple(place_of(child, "child") for child in many(item.get("children"))),
     )
+
+
+def _require_parents_of_children(labels: Sequence[Label], numbers: Sequence[int]) -> None:
+    for label, number in zip(labels, numbers, strict=True):
+        for child in label.children:
+            if labels[child].parent == ABSENT_PARENT:
+                cause = f"label {numbers[child]} is a child of {number}, and names a parent that is absent."
+                raise InputError(cause, "Correct its parent.")
 
 
 def _require_no_cycle(labels: Sequence[Label], numbers: Sequence[int]) -> None:
     below = {place: set(label.children) for place, label in enumerate(labels)}
     for place, label in enumerate(labels):
-        if label.parent is not None:
+        if label.parent is not None and label.parent != ABSENT_PARENT:
             below[label.parent].add(place)
     depths: dict[int, int] = {}
     try:
