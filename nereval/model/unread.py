@@ -7,7 +7,10 @@ from typing import Any
 
 from nereval.model.arguments import Argument
 
-_REMEDIES = {"sentences": "Offsets seem to count within it. If so, give each sentence a docid of its own."}
+_REMEDIES = {
+    "column": "It is none of the format's own columns. If it holds no annotations, remove it.",
+    "sentences": "Offsets seem to count within it. If so, give each sentence a docid of its own.",
+}
 """What to do about the kinds that no flag reads."""
 _LAST_RESORTS = ("response", "types", *_REMEDIES)
 """A key is said to be one of these only if no record shows that it could be a field."""
@@ -33,7 +36,7 @@ class Unread:
     @property
     def is_answer(self) -> bool:
         """Whether it could be the whole of a run's answer."""
-        return self.field not in ("sentences", "annotator") and not self.is_column_of_links
+        return self.field not in ("sentences", "column", "annotator") and not self.is_column_of_links
 
     def remedy(self, field_option: str) -> str:
         """How to read it, given the option that names this input's fields."""

@@ -8,9 +8,9 @@ from typing import Any
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import where_to_name
 from nereval.model.document import Document, text_of
-from nereval.model.notice import Notice, notice
+from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief, name_place
-from nereval.model.span_table import SpanTable
+from nereval.prepare.breaks import with_breaks_of
 from nereval.prepare.float_ids import KnownIds, float_spellings
 from nereval.prepare.offsets import are_same_text
 
@@ -30,7 +30,7 @@ def paired(anchor: Annotations, other: Annotations) -> Annotations:
     other = _without_float_ids(KnownIds(anchor.docids), KnownIds(anchor.spans.entity_id), other)
     if (other.documents or other.spans) and _by_position(anchor, other):
         _require_same_order(anchor, other)
-        other = _by_order(anchor, _with_breaks_of(anchor, other))
+        other = _by_order(anchor, with_breaks_of(anchor, other))
     return _masked(anchor, other)
 
 
@@ -123,73 +123,6 @@ def _is_shuffled(expected: list[str], found: list[str]) -> bool:
     return found != expected and len(set(found)) == len(found) and set(found) == set(expected)
 
 
-def _flat(given: Annotations, name: str) -> list[Any] | None:
-    """All documents' tags, tokens or links as one list, or None if a document lacks them."""
-    rows = [getattr(document, name) for document in given.documents if document.length != 0]
-    return None if None in rows else list(chain.from_iterable(rows))
-
-
-def _with_breaks_of(anchor: Annotations, other: Annotations) -> Annotations:
-    """A tag file with as many tokens as the anchor, cut into the anchor's sentences."""
-    if anchor.unit != "token" or not _differs_only_in_breaks(anchor, other):
-        return other
-    documents = _cut_like(anchor, other)
-    notices = [*other.notices, *_breaks_notice(anchor, other, documents)]
-    provenance = replace(other.provenance, files={})
-    tagging = replace(other.tagging, decoded=False)
-    return Annotations(other.name, SpanTable(), documents, other.unit, notices, provenance, tagging)
-
-
-def _differs_only_in_breaks(anchor: Annotations, other: Annotations) -> bool:
-    lengths = [document.length or 0 for document in anchor.documents]
-    if lengths == [document.length for document in other.documents] or other.skipped:
-        return False
-    tags = _flat(other, "tags")
-    if tags is None or len(tags) != sum(lengths):
-        return False
-    if len(lengths) != len(other.documents):
-        return True
-    # With as many sentences and no tokens to compare, a lost token and an extra one would look the same.
-    tokens = _flat(other, "tokens")
-    return tokens is not None and tokens == _flat(anchor, "tokens")
-
-
-def _cut_like(anchor: Annotations, other: Annotations) -> list[Document]:
-    """`other`'s tags, tokens and links, in documents with the ids and lengths of the anchor's."""
-    tags, tokens, links = _flat(other, "tags") or [], _flat(other, "tokens"), _flat(other, "links")
-    lines = [d.line_of(index) or 0 for d in other.documents for index in range(len(d.tags or ()))]
-    documents = []
-    start = 0
-    for model in anchor.documents:
-        end = start + (model.length or 0)
-        documents.append(
-            Document(
-                model.docid,
-                tokens=None if tokens is None else tokens[start:end],
-                tags=tags[start:end],
-                line=min(lines[start:end], default=None),
-                token_lines=lines[start:end],
-                links=None if links is None else links[start:end],
-            )
-        )
-        start = end
-    return documents
-
-
-def _breaks_notice(anchor: Annotations, other: Annotations, recut: list[Document]) -> list[Notice]:
-    message = (
-        f"The sentence breaks differ from those of {anchor.name}, whose breaks were used. "
-        "Check that the tokens line up."
-    )
-    differing = [
-        new
-        for new, old in zip_longest(recut, other.documents)
-        if new and (not old or new.length != old.length)
-    ]
-    places = (other.place(document.docid, document.line) for document in differing)
-    return notice("realigned", other.name, message, places, max(1, len(differing)))
-
-
 def _by_order(anchor: Annotations, other: Annotations) -> Annotations:
     """`other`, with each document under the id of the anchor's document in the same position."""
     new_ids, old_ids = list(anchor.docids), list(other.docids)
@@ -244,8 +177,8 @@ def _unequal_tokens(anchor: Annotations, model: Document, other: Annotations, ow
     remedy = "Tag every token of gold, without truncating or tokenising again."
     if own.tags is None and _token_count(anchor) == _token_count(other):
         remedy = (
-            "Both have as many tokens, with other breaks. Only a single layer of tags is cut again at "
-            "gold's breaks, so pass the run as such tags, or give it gold's sentences."
+            "Both have as many tokens, with other breaks. Only tags, and unbroken spans within their tokens, "
+            "are cut again at gold's breaks, so give the run gold's sentences."
         )
     where = name_place(anchor.file_of(model.docid), model.line_of(at))
     return InputError(

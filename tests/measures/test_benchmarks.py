@@ -261,6 +261,9 @@ def test_a_hipe_run_without_documents(write, tmp_path):
         "ner": (2, 0, 0),
         "hipe-link": (1, 1, 0),
     }
+    nereval.convert(run, tmp_path / "r.jsonl")
+    converted = nereval.score(gold, tmp_path / "r.jsonl")
+    assert [counts(result) for result in converted.measures.values()] == [(2, 0, 0), (1, 1, 0)]
     nereval.convert(gold, tmp_path / "g.jsonl")
     assert counts(nereval.score(tmp_path / "g.jsonl", gold, measures="hipe-link")) == (1, 0, 0)
 

@@ -166,6 +166,44 @@ def test_hipe_tokens_that_start_with_a_hash_are_left_out_in_any_column(write):
     assert (corpus.documents[0].tokens, notices(corpus)) == (["Oslo"], {"skipped-record": 1})
 
 
+def hipe(name, first, second):
+    header = f"TOKEN\tNE-COARSE-LIT\tNEL-LIT\t{name}\n# document_id = d\t\t\t\n"
+    return f"{header}Rom\tB-loc\tQ2\t{first}\nist\tO\t\t{second}\n"
+
+
+@pytest.mark.parametrize(
+    ("column", "remedy", "fields", "span"),
+    [
+        (("EL_PRED", "Q1|Q2", ""), "entity_id", {"entity_id": "EL_PRED"}, (0, 1, "Q1")),
+        (("NEL-LIT", "Q1", "_"), '"4"', {"entity_id": "4"}, (0, 1, "Q1")),
+        (("pred", "B-loc", "I-loc"), "tags", {"tags": "pred"}, (0, 2, "Q2")),
+        (("confidence", "0.9", "0.8"), "remove it", None, None),
+        (("EL_PRED", "_", "_"), "remove it", None, None),
+    ],
+)
+def test_a_column_that_is_added_to_a_hipe_file_is_named(write, column, remedy, fields, span):
+    run = write("run.tsv", hipe(*column))
+    [found] = nereval.score(write("gold.tsv", hipe("MISC", "_", "")), run).notices
+    assert (found.code, remedy in found.message) == ("unread-field", True)
+    if fields:
+        corpus = nereval.read(run, field=fields)
+        assert ([(one.start, one.end, one.entity_id) for one in corpus], notices(corpus)) == ([span], {})
+
+
+def test_the_last_cell_of_a_hipe_row_may_be_empty(write):
+    rows = "TOKEN\tNE-COARSE-LIT\tNEL-LIT\nRom\tB-loc\tQ1\n#x\tO\t\nist\tO\t\n"
+    corpus = nereval.read(write("run.tsv", rows))
+    assert (corpus.documents[0].tokens, notices(corpus)) == (["Rom", "ist"], {"skipped-record": 1})
+
+
+@pytest.mark.parametrize("start", ["-DOCSTART- -X- O O", "-DOCSTART- -X- -X- O", "-DOCSTART- O"])
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("rows", ["Ada\tB-PER\nleft\tO\n", "Ada\tNNP\tB-PER\nleft\tVBD\tO\n"])
+def test_docstart_may_have_spaces_among_rows_with_tabs(write, start, gap, rows):
+    corpus = nereval.read(write("f", f"{start}{gap}{rows}\n" * 2))
+    assert ([document.tokens for document in corpus.documents], len(corpus)) == ([["Ada", "left"]] * 2, 2)
+
+
 def test_a_tagged_hashtag_with_a_space_is_no_comment(write):
     with pytest.raises(InputError, match="3 column"):
         nereval.read(write("f", "Ada B-PER\nleft O\n\n# 1 B-ORG\nwon O\n"))
@@ -177,8 +215,21 @@ def test_files_with_byte_order_marks_that_were_joined(write):
     assert [document.tokens for document in nereval.read(write("f", part * 2)).documents] == [["Ada"]] * 2
 
 
-def test_spans_under_other_sentence_breaks_are_refused_with_that_cause():
+def test_spans_under_other_sentence_breaks_are_cut_as_their_tags_are():
+    gold = [
+        {"tokens": ["Ada", "met"], "tags": ["B-PER", "O"]},
+        {"tokens": ["Bo", "Li"], "tags": ["B-PER"] * 2},
+    ]
+    tokens = ["Ada", "met", "Bo", "Li"]
+    tagged = [{"tokens": tokens, "tags": ["B-PER", "B-PER", "I-PER", "B-PER"]}]
+    spans = [{"tokens": tokens, "offsets": "token", "spans": [[0, 1, "PER"], [1, 3, "PER"], [3, 4, "PER"]]}]
+    for run in (tagged, spans):
+        found = nereval.score(gold, run)
+        assert (counts(found), notices(found)["realigned"]) == ((3, 1, 0), 2)
+
+
+def test_a_span_past_its_tokens_is_not_cut_at_other_sentence_breaks():
     gold = [{"tokens": ["Ada"], "tags": ["B-PER"]}, {"tokens": ["sang"], "tags": ["O"]}]
-    run = [{"tokens": ["Ada", "sang"], "offsets": "token", "spans": [[0, 1, "PER"]]}]
+    run = [{"tokens": ["Ada", "sang"], "offsets": "token", "spans": [[0, 3, "PER"]]}]
     with pytest.raises(nereval.InputError, match="as many tokens, with other breaks"):
         nereval.score(gold, run)

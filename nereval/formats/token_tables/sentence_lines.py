@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from nereval.files.source import Source
 from nereval.formats.shared.format import Batch
+from nereval.formats.token_tables.rows import DOCSTART
 from nereval.formats.token_tables.tag_columns import spelt
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
@@ -38,8 +39,10 @@ def _pairs_with_bar(line: str) -> Sentence:
 
 def find_splitter(source: Source, reading: Reading) -> Splitter | None:
     """How to split each line, if the first lines are sentences."""
+    # Among rows with tabs, a `-DOCSTART-` line with spaces would pass for a sentence's tags.
+    lines = [line for _, line in source.sample if not line.startswith(DOCSTART)]
     for split in (_tags_alone, _tokens_then_tags, _pairs_with_slash, _pairs_with_bar):
-        sentences = [split(line) for _, line in source.sample]
+        sentences = list(map(split, lines))
         if all(len(tags) < 2 for _, tags in sentences):
             continue
         fits = _are_tags_alone if split is _tags_alone else _are_tagged_tokens
