@@ -123,3 +123,33 @@ def test_types_in_other_places(write):
     genia = write("f", '<cons sem="protein">IL-2</cons> binds\n')
     assert '"type": "sem"' in nereval.read(genia).notices[0].message
     assert extents(nereval.read(genia, field="type=sem")) == [(0, 4, "protein")]
+
+
+@pytest.mark.parametrize(
+    ("line", "spans"),
+    [
+        ('<span class="PER">Ada</span> left', [(0, 3, "PER")]),
+        ("<SPAN CLASS=PER>Ada</SPAN> left", [(0, 3, "PER")]),
+        ('<span class="entity" label="PER">Ada</span> left', [(0, 3, "PER")]),
+        ('<span class="ORG">A <span>B</span> C</span> fell', [(0, 18, "ORG")]),
+        ('<b class="big">So</b> <PER>Ada</PER> left', [(22, 25, "PER")]),
+    ],
+)
+def test_the_class_of_a_span_is_its_type(write, line, spans):
+    corpus = nereval.read(write("run.html", f"{line}\n"))
+    assert ([(one.start, one.end, one.type) for one in corpus], notices(corpus)) == (spans, {})
+
+
+def test_an_attribute_beside_a_class_is_named(write):
+    path = write("run.html", '<span class="entity" data-kind="PER">Ada</span> left\n')
+    assert notices(nereval.read(path)) == {"unread-field": 1}
+    assert [span.type for span in nereval.read(path, field={"type": "data-kind"})] == ["PER"]
+
+
+def test_ontonotes_marks_may_cover_part_of_a_token(write):
+    line = 'An <ENAMEX TYPE="GPE" S_OFF="{}" E_OFF="5">anti-Oslo-Bonn</ENAMEX> bloc\n'
+    corpus = nereval.read(write("a.name", line.format(5)))
+    assert ([(one.start, one.end) for one in corpus], notices(corpus)) == ([(8, 12)], {"realigned": 1})
+    for bad in (9, -1, "x"):
+        with pytest.raises(nereval.InputError, match="line 1: S_OFF and E_OFF"):
+            nereval.read(write("b.name", line.format(bad)))

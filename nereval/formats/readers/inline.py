@@ -22,6 +22,9 @@ _HAS_A_TAG = re.compile(r"[\s,;](?:O|[BIESLU]-\S+)\s*$|\t(?:O|[BI]-\S+)\t").sear
 """A token of a tag file may hold marks too."""
 _OTHER_LANGUAGE = re.compile(r"<[?!]|<html|version:|nlu:|## intent:", re.IGNORECASE).match
 """How an XML document, a web page or one of Rasa's training files opens."""
+_is_count = re.compile("[0-9]{1,9}").fullmatch
+_CUTS = ("s_off", "e_off")
+"""How many characters at the start, and at the end, of one of OntoNotes' marks are not the entity's."""
 
 
 def sniff(source: Source, reading: Reading) -> bool:
@@ -75,14 +78,41 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
             documents.append({"line": number, "text": found.text})
         batch.documents = columns_of(documents)
         batch.spans = columns_of(spans)
+        _apply_cuts(attributes, batch)
         _read_attributes(columns_of(attributes), reading, batch)
         yield batch
     yield _unpaired(unpaired, closed)
 
 
+def _apply_cuts(attributes: list[dict[str, str]], batch: Batch) -> None:
+    """OntoNotes marks whole tokens, and says with `S_OFF` and `E_OFF` which part of them is meant."""
+    starts, ends = list(batch.spans.get("start", ())), list(batch.spans.get("end", ()))
+    places = []
+    for row, own in enumerate(attributes):
+        cuts = [own.get(name, "0") for name in _CUTS]
+        if cuts == ["0", "0"]:
+            continue
+        line = batch.spans["line"][row]
+        if all(map(_is_count, cuts)) and sum(map(int, cuts)) < ends[row] - starts[row]:
+            starts[row] += int(cuts[0])
+            ends[row] -= int(cuts[1])
+            places.append(f"line {line}")
+        else:
+            cause = f"S_OFF and E_OFF are {brief(cuts[0])} and {brief(cuts[1])}, which do not fit the mark."
+            remedy = "Give how many characters at its start and at its end are not part of the entity."
+            batch.errors.append(InputError(cause, remedy, line=line))
+    if places:
+        batch.spans |= {"start": starts, "end": ends}
+    message = "Marks were narrowed by the characters that their S_OFF and E_OFF leave out."
+    batch.notices += notice("realigned", None, message, places, len(places))
+
+
 def _read_attributes(attributes: Columns, reading: Reading, batch: Batch) -> None:
     """`--field` may name one as the type or the id. Any other could be either."""
     has_types = not attributes.keys().isdisjoint(TYPE_ATTRIBUTES)
+    classes = zip(attributes.get("class", ()), batch.spans.get("type", ()), strict=False)
+    are_classes_types = all(not own or own.strip() == kind for own, kind in classes)
+    known = {*TYPE_ATTRIBUTES, *_CUTS, "id", *(["class"] if are_classes_types else [])}
     for name in ("type", "entity_id"):
         key = reading.fields.get(name, "").lower()
         if key in attributes:
@@ -90,7 +120,7 @@ def _read_attributes(attributes: Columns, reading: Reading, batch: Batch) -> Non
             batch.spans[name] = coalesce(own, batch.spans.get(name) or own)
             batch.fields[name] = key
             batch.fields_found.add(name)
-    for key in sorted(attributes.keys() - {*TYPE_ATTRIBUTES, "id"}):
+    for key in sorted(attributes.keys() - known):
         batch.unread.add(key)
         field = "entity_id" if holds_links(key, attributes[key]) else "type"
         is_settled = field in batch.fields_found or (field == "type" and has_types)

@@ -71,9 +71,15 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _type(opening: re.Match[str], closing: re.Match[str], attributes: dict[str, str]) -> str:
-    """What follows the brackets, else an attribute such as `type`, else the tag's name."""
+    """What follows the brackets, else an attribute such as `type`, else a span's class or the tag's name."""
     stated = (closing["label"], closing["entity"], *map(attributes.get, TYPE_ATTRIBUTES))
-    return next(filter(None, stated), opening["name"])
+    return next(filter(None, stated), _class_of_span(opening) or opening["name"])
+
+
+def _class_of_span(tag: re.Match[str]) -> str:
+    """The `PER` of `<span class="PER">`. Any other element's class is a matter of style."""
+    is_span = tag["name"] in ("span", "SPAN")
+    return _attributes(tag).get("class", "").strip() if is_span else ""
 
 
 def _attributes(tag: re.Match[str]) -> dict[str, str]:
@@ -91,26 +97,26 @@ def _paired(marks: list[re.Match[str]]) -> tuple[dict[int, int], list[str]]:
         name = mark["name"] or "["
         is_opening = mark["bracket"] or (mark["name"] and not mark["slash"])
         if is_opening:
-            if _could_open_an_entity(mark, name):
+            # An empty element has no closing tag.
+            if not mark.group().endswith("/>"):
                 unclosed[name].append(index)
         elif unclosed[name]:
             opening = unclosed[name].pop()
             # Brackets that no type follows are part of the text.
-            if mark["name"] or mark["label"] or mark["entity"]:
+            has_type = mark["name"] or mark["label"] or mark["entity"]
+            if has_type and _could_open_an_entity(marks[opening]):
                 partners[opening] = index
         elif _could_close_an_entity(mark):
             unpaired.append(mark.group())
     unclosed.pop("[", None)
     for indexes in unclosed.values():
-        unpaired += [marks[index].group() for index in indexes]
+        unpaired += [marks[index].group() for index in indexes if _could_open_an_entity(marks[index])]
     return partners, unpaired
 
 
-def _could_open_an_entity(mark: re.Match[str], name: str) -> bool:
-    """An empty element marks nothing, and neither does an HTML tag without a type."""
-    if mark.group().endswith("/>"):
-        return False
-    return not _is_html(name) or "type" in _attributes(mark)
+def _could_open_an_entity(mark: re.Match[str]) -> bool:
+    """An HTML tag without a type marks nothing."""
+    return not _is_html(mark["name"] or "[") or "type" in _attributes(mark) or bool(_class_of_span(mark))
 
 
 def _could_close_an_entity(mark: re.Match[str]) -> bool:
