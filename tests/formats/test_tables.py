@@ -98,3 +98,35 @@ def test_parquet_rows_are_spans_or_documents(tmp_path):
     tagged.write_bytes(tagged.read_bytes()[:-20])
     with pytest.raises(InputError, match="cut off"):
         nereval.read(tagged)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ('id,sentence,who\n1,"Ada left, and so did Bo, too",Ada\n2,Bo came to us,Bo\n', "a table"),
+        ('id;the sentence\n1;"Ada left us all\nand so did Bo"\n2;Bo came to us\n', "a table"),
+        ("id,sentence\n1,Ada left, and so did Bo\n2,Bo came to us\n", "a table"),
+        ("Well, Ada left\nAnd so, at last, did Bo and all of us\n", "prose"),
+    ],
+)
+def test_a_table_with_a_header_is_not_called_prose(write, text, kind):
+    with pytest.raises(nereval.InputError, match=f"looks like {kind}"):
+        nereval.read(write("a.csv", text))
+
+
+def test_tweetnerd_without_phrases_is_sent_to_its_format(write):
+    path = write("a.tsv", "tweet_id\tstart\tend\tentityId\tscore\n1\t0\t3\tQ1\t3\n2\t-1\t-1\tNO_ENTITY\t-1\n")
+    with pytest.raises(nereval.InputError, match=r'(?s)line 3: .*format="tweetnerd"'):
+        nereval.read(path)
+    corpus = nereval.read(path, input_format="tweetnerd")
+    assert ([(one.entity_id, one.votes) for one in corpus], len(corpus.documents)) == ([("Q1", 3)], 2)
+
+
+def test_a_file_for_each_annotator_is_sent_to_merge(write):
+    record = [{"id": 1, "text": "Ada left", "label": [[0, 3, "PER"]]}]
+    files = [write(f"{name}.jsonl", record) for name in ("al", "bo")]
+    with pytest.raises(nereval.InputError, match="merge"):
+        nereval.score(files[0].parent, record)
+    with pytest.raises(nereval.InputError, match="seeds"):
+        nereval.score(record, files[0].parent)
+    assert len(nereval.merge(files).corpus) == 1

@@ -46,7 +46,7 @@ class Collector:
         self._unannotated: dict[str, Any] = {}
         self._hashes_texts = False
         self._texts: list[Any] = []
-        self.parts = FileContents()
+        self.parts = FileContents(reading.role)
         self.fields_found: set[str] = set()
         self.notices: list[Notice] = []
         # The file of the batches that are being added.

@@ -8,13 +8,15 @@ from nereval.model.columns import Columns, size_of
 from nereval.model.problems import InputError
 from nereval.model.span import IDENTITY
 from nereval.model.span_table import SpanTable
+from nereval.options.settings import Role
 from nereval.tags import OUTSIDE
 
 
 class FileContents:
     """What each file of one input holds."""
 
-    def __init__(self) -> None:
+    def __init__(self, role: Role) -> None:
+        self._role = role
         self._spans: defaultdict[str, set[Hashable]] = defaultdict(set)
         self._documents: defaultdict[str, set[Hashable]] = defaultdict(set)
         self._types: defaultdict[str, set[str | None]] = defaultdict(set)
@@ -37,10 +39,10 @@ class FileContents:
     def require_one_run(self, name: str) -> None:
         """Refuse files that repeat over half of each other's spans, or of the documents for one type."""
         if pairs := _overlapping(self._spans):
-            raise _several_runs(pairs[0], "repeat each other's spans", name)
+            raise _several_runs(pairs[0], "repeat each other's spans", name, self._role)
         for first, second in _overlapping(self._documents):
             if self._types[first] & self._types[second]:
-                raise _several_runs((first, second), "list the same documents", name)
+                raise _several_runs((first, second), "list the same documents", name, self._role)
 
 
 def _content_keys(raw: Columns, numbers: Sequence[str], first: int) -> Iterator[int]:
@@ -64,10 +66,16 @@ def _overlapping(contents: dict[str, set[Hashable]]) -> list[tuple[str, str]]:
     ]
 
 
-def _several_runs(files: tuple[str, str], sign: str, name: str) -> InputError:
-    seeds = f"{command_name('compare')} with {Argument('seeds', True)}"
+def _several_runs(files: tuple[str, str], sign: str, name: str, role: Role) -> InputError:
+    if role == "pred":
+        kind = "runs"
+        seeds = f"{command_name('compare')} with {Argument('seeds', True)}"
+        use = f"To score a system's training seeds, use {seeds}."
+    else:
+        kind = "runs or annotators,"
+        use = f"To make one gold of a file for each annotator, give each file to {command_name('merge')}."
     return InputError(
-        f"{' and '.join(files)} {sign}, so they are several runs and not the parts of one.",
-        f"Name each file on its own. To score a system's training seeds, use {seeds}.",
+        f"{' and '.join(files)} {sign}, so they are several {kind} and not the parts of one.",
+        f"Name each file on its own. {use}",
         name,
     )

@@ -102,10 +102,28 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two columns are named {brief(twice[0])}.", "Rename one.", line=header.line)
     batches = delimited.rows(source, header, quoted=_is_quoted(source, header, kind), of=kind)
+    if kind == "spans" and _is_tweetnerd_without_phrase(names):
+        batches = _refusing_empty_tweets(batches, reading)
     records = _documents(batches, header) if kind == "documents" else _spans(batches, header, reading)
     # A row without a span is given a start.
     made_up = {} if "start" in header.names else {"start": ITSELF}
     yield from with_origins(read_records(records, reading), made_up)
+
+
+def _is_tweetnerd_without_phrase(names: list[str]) -> bool:
+    plain = {name.replace("_", "") for name in names}
+    return plain >= {"tweetid", "start", "end", "entityid"} and "phrase" not in plain
+
+
+def _refusing_empty_tweets(batches: Iterable[Parsed], reading: Reading) -> Iterator[Parsed]:
+    """TweetNERD's row for a tweet without entities shows that its other conventions hold too."""
+    for batch in batches:
+        for line, cells in zip(batch.lines, batch.records, strict=True):
+            if {"NO_ENTITY", "-1"} <= set(map(str.strip, cells)):
+                cause = "this is TweetNERD's row for a tweet without entities, but the header has no phrase."
+                remedy = f"To read the file as TweetNERD's, pass {reading.argument('format', 'tweetnerd')}."
+                raise InputError(cause, remedy, line=line)
+        yield batch
 
 
 def _is_quoted(source: Source, header: delimited.Header, kind: delimited.RowKind) -> bool:

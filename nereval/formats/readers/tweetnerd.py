@@ -28,17 +28,17 @@ def _plain(name: str) -> str:
     return normal(name).replace("_", "")
 
 
-def _header(source: Source) -> delimited.Header | None:
-    needed = {_plain(name) for name in COLUMNS if name != "score"}
+def _header(source: Source, optional: tuple[str, ...]) -> delimited.Header | None:
+    needed = {_plain(name) for name in COLUMNS if name not in optional}
     return delimited.find_header(source, lambda names: needed <= set(map(_plain, names)))
 
 
 def sniff(source: Source, reading: Reading) -> bool:
-    return not json_stream.is_json(source) and _header(source) is not None
+    return not json_stream.is_json(source) and _header(source, optional=("score",)) is not None
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:
-    header = _header(source)
+    header = _header(source, optional=("score", "phrase"))
     if header is None and not source.opening:
         return
     header = header or _assumed_header(source)

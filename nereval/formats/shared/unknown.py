@@ -1,5 +1,6 @@
 """The errors for a file that no format recognises, and for a field that no record has."""
 
+import csv
 import re
 
 from nereval.files.source import Source
@@ -8,6 +9,7 @@ from nereval.model.problems import InputError, UnknownShapeError, brief
 from nereval.options.settings import Reading
 
 _TWEETNERD_ROW = r"[0-9]+\t[^\t]*(?:\t-?[0-9]+){2}\t[^\t]+(?:\t[-0-9.]+)?"
+_is_column_name = re.compile(r"|[^\s,;]+(?: [^\s,;]+){0,2}").fullmatch
 
 
 def unknown_format(source: Source, reading: Reading) -> InputError:
@@ -27,7 +29,7 @@ def unknown_format(source: Source, reading: Reading) -> InputError:
     elif all(re.fullmatch(_TWEETNERD_ROW, line) for line in lines):
         kind = "TweetNERD's columns without their header"
         remedy = f"If so, pass {reading.argument('format', 'tweetnerd')}."
-    elif any(_is_delimiter(mark, lines) for mark in "\t,;"):
+    elif any(_is_delimiter(mark, lines) or _is_under_a_header(mark, lines) for mark in "\t,;"):
         error = UnknownShapeError
         kind = "a table with no column of tags, and no header that names a start and an end"
         numbered = Argument("field", {"docid": "1", "start": "2", "end": "3"})
@@ -40,6 +42,17 @@ def unknown_format(source: Source, reading: Reading) -> InputError:
 def _is_delimiter(mark: str, lines: list[str]) -> bool:
     """Whether every line has the mark, and as often as the others."""
     return mark in lines[0] and len({line.count(mark) for line in lines}) == 1
+
+
+def _is_under_a_header(mark: str, lines: list[str]) -> bool:
+    """Whether the first line is a few names, and most rows have a cell for each. Texts hold the mark too."""
+    try:
+        names, *rows = csv.reader(lines, delimiter=mark)
+    except csv.Error:
+        return False
+    if len(names) < 2 or not all(map(_is_column_name, names)):
+        return False
+    return 2 * sum(len(row) >= len(names) for row in rows) > len(rows)
 
 
 def unknown_field(name: str, key: str, file: str | None) -> InputError:
