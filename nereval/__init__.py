@@ -12,7 +12,7 @@ from nereval.model.version import __version__
 
 if TYPE_CHECKING:
     from nereval import labels
-    from nereval.compat.huggingface import compute_metrics
+    from nereval.compat.huggingface import compute_metrics, word_tags
     from nereval.layouts.model import Layout
     from nereval.model.corpus import Corpus
     from nereval.model.counts import Counts, Score
@@ -55,7 +55,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that a small run does not pay for NumPy, Jinja2 or the rest.
 _HOMES = {
-    "compat.huggingface": "compute_metrics",
+    "compat.huggingface": "compute_metrics word_tags",
     "tasks.read.compute": "read",
     "layouts.model": "Layout",
     "model.corpus": "Corpus",
@@ -96,6 +96,7 @@ __all__ = [
     "TokenReport", "__version__", "agree", "benchmark", "check", "compare", "compute_metrics", "convert",
     "errors", "f1_ner", "f1_nerd", "inspect", "labels", "load_result", "merge", "plot", "precision_ner",
     "precision_nerd", "read", "recall_ner", "recall_nerd", "report", "score", "score_tokens",
+    "word_tags",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

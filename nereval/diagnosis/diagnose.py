@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from nereval.diagnosis.boundary_causes import neighbour_cause, white_space_cause, word_piece_cause
 from nereval.diagnosis.name_causes import id_causes, type_causes
 from nereval.diagnosis.offset_causes import offset_causes
 from nereval.diagnosis.sample import LEAST_GAIN, SAMPLE, Cause, Sample, is_count
+from nereval.diagnosis.swapped_fields import swapped_fields
 from nereval.measures.alignment import Conditions, Measure
 from nereval.measures.optional import align_with_optional
 from nereval.measures.table import measure_of
@@ -38,7 +40,7 @@ def diagnose(
     `shared` says whether the sides have a document in common, and `whole` that they are not a sample already.
     """
     unused = _unused_options(aligned, counts, settings)
-    return unused + _likely_causes(aligned, counts, settings, shared, whole)
+    return unused + (swapped_fields(aligned) or _likely_causes(aligned, counts, settings, shared, whole))
 
 
 def _unused_options(aligned: AlignedCorpora, names: Iterable[str], settings: Settings) -> list[Notice]:
@@ -81,8 +83,16 @@ def _likely_causes(
         message = cause.finding
         if trial:
             message += " " + _outlook(cause, trial, counts[trial.measure], whole and sample.is_whole)
-        notices += notice(cause.code, file, message, count=cause.count)
+        notices += _notice_of(cause, message.strip(), aligned)
     return notices
+
+
+def _notice_of(cause: Cause, message: str, aligned: AlignedCorpora) -> list[Notice]:
+    """A cause without a finding of its own adds its fix to the notice that preparing gave."""
+    if cause.finding:
+        return notice(cause.code, aligned.pred.source.name, message, count=cause.count)
+    given = [found for found in aligned.notices if found.code == cause.code]
+    return [Notice(cause.code, message, count=0, file=given[-1].file)]
 
 
 class _Trial(NamedTuple):
@@ -94,7 +104,7 @@ class _Trial(NamedTuple):
 
     @property
     def gains(self) -> bool:
-        return self.after.correct > self.before.correct
+        return self.after.f1 > self.before.f1
 
 
 def _trial(cause: Cause, sample: Sample, names: Iterable[str]) -> _Trial | None:
@@ -121,14 +131,17 @@ def _can_show(measure: Measure, cause: Cause) -> bool:
 
 
 def _causes(sample: Sample, shared: bool) -> list[Cause]:
-    """The best explanation for misplaced spans. Names are looked at only if there is none."""
+    """The best explanation for misplaced spans. Other causes are looked at only if there is none."""
     if shared:
         candidates = [_numbering_cause(sample), offset_causes(sample)]
     else:
         candidates = [_numbering_cause(sample) or _other_ids_cause(sample)]
-    if misplaced := [cause for cause in candidates if cause]:
-        return [max(misplaced, key=lambda cause: cause.count)]
-    return [cause for cause in (type_causes(sample), id_causes(sample)) if cause]
+    best = max(filter(None, candidates), key=lambda cause: cause.count, default=None)
+    spaces = white_space_cause(sample)
+    if best:
+        return [best, spaces] if spaces and spaces.count >= best.count else [best]
+    others = type_causes(sample), id_causes(sample), word_piece_cause(sample), neighbour_cause(sample)
+    return [cause for cause in (*others, spaces) if cause]
 
 
 def _numbering_cause(sample: Sample) -> Cause | None:

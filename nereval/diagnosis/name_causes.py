@@ -7,6 +7,7 @@ from nereval.diagnosis.sample import LEAST_GAIN, Cause, Sample
 from nereval.model.arguments import Argument
 from nereval.model.problems import brief
 from nereval.model.span_table import SpanTable
+from nereval.prepare.ids import wikipedia_title
 
 _TypePairs = Counter[tuple[str, str]]
 """At how many places the run has the first type and gold the second."""
@@ -93,14 +94,33 @@ def _shape(entity_id: str) -> str:
 
 
 def id_causes(sample: Sample) -> Cause | None:
-    """Entity ids with a prefix on one side, or from another knowledge base."""
+    """Entity ids in another spelling, with a prefix on one side, or from another knowledge base."""
     links = sample.pairs("entity_id")
     wrong = [(gold, pred) for gold, pred in links if gold != pred]
-    if len(wrong) < LEAST_GAIN:
+    if spellings := [cause for cause in (_title_cause(sample, wrong), _prefix_cause(sample, wrong)) if cause]:
+        return max(spellings, key=lambda cause: cause.count)
+    return _namespace_cause(sample, wrong) if LEAST_GAIN <= len(wrong) == len(links) else None
+
+
+def _title_cause(sample: Sample, wrong: list[tuple[str, str]]) -> Cause | None:
+    """Two spellings of one title never meet by chance, so one pair is enough."""
+    same = [(gold, pred) for gold, pred in wrong if wikipedia_title(gold) == wikipedia_title(pred)]
+    if not same or sample.settings.wikipedia_titles:
         return None
-    if cause := _prefix_cause(sample, wrong):
-        return cause
-    return _namespace_cause(sample, wrong) if len(wrong) == len(links) else None
+    gold, pred = same[0]
+    return Cause(
+        "likely-id-mismatch",
+        f"Entity ids seem to be titles in several spellings: gold has {brief(gold)} for {brief(pred)}.",
+        f"with {Argument('wikipedia_titles', True)}",
+        "entity_id",
+        len(same),
+        pred=_as_titles(sample.pred),
+        gold=_as_titles(sample.gold),
+    )
+
+
+def _as_titles(spans: SpanTable) -> SpanTable:
+    return spans.renamed("entity_id", {old: wikipedia_title(old) for old in set(spans.entity_id) if old})
 
 
 def _prefix_cause(sample: Sample, wrong: list[tuple[str, str]]) -> Cause | None:

@@ -1,14 +1,16 @@
 """The part of a run that causes are tried on, and what a cause is."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from typing import Any
 
 from nereval.model.columns import rows_where
 from nereval.model.span_table import SpanTable
 from nereval.options.settings import Settings
-from nereval.prepare.aligned import AlignedCorpora
+from nereval.prepare.aligned import AlignedCorpora, Side
+from nereval.prepare.target import Target
 
 SAMPLE = 2000
 """The most predicted spans that are looked at."""
@@ -72,6 +74,21 @@ class Sample:
         """Whether no span was left out."""
         return len(self.gold) == len(self.aligned.gold.spans) and len(self.pred) == len(
             self.aligned.pred.spans
+        )
+
+    def target(self, side: Side, **options: Any) -> Target:
+        """What a step of preparing needs, to be tried on one side with further options."""
+        aligned, settings = self.aligned, replace(self.settings, **options)
+        reading = settings.reading("gold" if side is aligned.gold else "pred")
+        return Target(
+            side.source,
+            reading,
+            settings,
+            side.ids,
+            aligned.documents,
+            to_char=aligned.unit != "token",
+            trust_tokens=True,
+            gold=aligned.gold.source,
         )
 
     def at_gold_places(self, spans: SpanTable) -> int:

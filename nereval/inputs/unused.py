@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from nereval.model.annotations import Annotations
@@ -15,6 +16,7 @@ from nereval.prepare.ids import IdRules
 from nereval.prepare.target import Context
 
 _NO_TAGS = "It is for tags, and {} has none."
+_ID_OPTIONS = frozenset({"strip_id_prefix", "nil", "map_ids", "no_default_nil", "wikipedia_titles"})
 
 
 def unused_in(context: Context, inputs: Sequence[Annotations], *, gold_first: bool = False) -> list[Notice]:
@@ -25,7 +27,7 @@ def unused_in(context: Context, inputs: Sequence[Annotations], *, gold_first: bo
     if changes_types(settings) or isinstance(settings.min_score, dict):
         types = {role: set().union(*(given.spans.type for given in own)) for role, own in by_role.items()}
         notices += unused_for_types(settings, types)
-    if settings.strip_id_prefix or settings.nil or settings.map_ids is not None or settings.no_default_nil:
+    if not _ID_OPTIONS.isdisjoint(settings.given()):
         notices += unused_for_ids(
             context, set().union(*map(_ids_in, inputs)), _rules_for(context.ids, inputs)
         )
@@ -34,7 +36,14 @@ def unused_in(context: Context, inputs: Sequence[Annotations], *, gold_first: bo
         notices += _unused_for_one_side(settings, side, by_role.get(side, inputs))
     if settings.occurrences != "first" and not any(given.spans.unlocated for given in inputs):
         notices.append(unused_option(Argument("occurrences", "all"), "No input has strings to locate."))
+    if settings.whole_words and all(_tags_the_tokens_of(inputs[0], given) for given in inputs):
+        notices.append(unused_option(Argument("whole_words", True), "Tags are for whole words already."))
     return notices
+
+
+def _tags_the_tokens_of(gold: Annotations, given: Annotations) -> bool:
+    shared = (d for d in given.documents if d.tokens and d.docid in gold.by_docid)
+    return given.from_tags and all(d.tokens == gold.by_docid[d.docid].tokens for d in shared)
 
 
 def unused_for_types(settings: Settings, types: Mapping[str, Collection[str | None]]) -> list[Notice]:
@@ -60,6 +69,9 @@ def unused_for_ids(context: Context, ids: Collection[str], rules: IdRules) -> li
             notices.append(unused_option(Argument("nil", nil), "No span has that id."))
     if settings.no_default_nil and not ids:
         notices.append(unused_option(Argument("no_default_nil", True), "No span has an id."))
+    as_written = replace(rules, titles=False)
+    if settings.wikipedia_titles and all(rules.bare(own) == as_written.bare(own) for own in ids):
+        notices.append(unused_option(Argument("wikipedia_titles", True), "No id has another spelling."))
     return notices
 
 

@@ -165,17 +165,29 @@ class ReadingOptions(_Config, total=False):
     progress: Annotated[Progress | None, Option()]
 
 
-class _PreparingOptions(ReadingOptions, total=False):
+class _DocumentOptions(TypedDict, total=False):
     documents: Annotated[
         Literal["all", "gold", "common"] | None,
         Option(_READING, "WHICH", "all, gold or common. Default: all.", default="all"),
     ]
+
+
+class _PreparingOptions(TypedDict, total=False):
     texts: Annotated[Any, Option(_READING, "FILE", "The documents' texts and metadata.")]
     trim: Annotated[
         bool | None,
         Option(
             _OFFSETS,
             help="Trim white space from the edges of spans.",
+            default=False,
+            needs_text=TextNeed(tokens_will_do=True),
+        ),
+    ]
+    whole_words: Annotated[
+        bool | None,
+        Option(
+            _OFFSETS,
+            help="Give each word to the prediction that covers its first character.",
             default=False,
             needs_text=TextNeed(tokens_will_do=True),
         ),
@@ -252,6 +264,10 @@ class _PreparingOptions(ReadingOptions, total=False):
             parse=parsing.ids,
         ),
     ]
+    wikipedia_titles: Annotated[
+        bool | None,
+        Option(_IDS, help="Compare ids as Wikipedia titles, however they are spelt.", default=False),
+    ]
     map_ids: Annotated[
         str | os.PathLike[str] | Mapping[Any, Any] | Iterable[tuple[Any, Any]] | None,
         Option(_IDS, "FILE", "Redirects, as two columns.", checked_as=Any),
@@ -303,11 +319,17 @@ class _MatchingOptions(TypedDict, total=False):
     ]
 
 
-class MergeOptions(_PreparingOptions, _MatchingOptions, total=False):
+class MergeOptions(ReadingOptions, _DocumentOptions, _PreparingOptions, _MatchingOptions, total=False):
     """The options of `merge`, which has a `min_votes` of its own."""
 
 
-class Options(_PreparingOptions, _VoteOptions, _MatchingOptions, total=False):
+class MetricsOptions(ReadingOptions, _PreparingOptions, _VoteOptions, _MatchingOptions, total=False):
+    """The options of `compute_metrics`, which has a `documents` of its own."""
+
+
+class Options(
+    ReadingOptions, _DocumentOptions, _PreparingOptions, _VoteOptions, _MatchingOptions, total=False
+):
     """The options that every other command takes, in the signature's order."""
 
 

@@ -143,6 +143,7 @@ class Settings:
     documents: Literal["all", "gold", "common"]
     texts: object
     trim: bool
+    whole_words: bool
     occurrences: Literal["first", "all"]
     relocate: bool
     gold_map_type: dict[str, str]
@@ -154,6 +155,7 @@ class Settings:
     nil: tuple[str, ...]
     no_default_nil: bool
     strip_id_prefix: tuple[str, ...]
+    wikipedia_titles: bool
     map_ids: str | os.PathLike[str] | Mapping[Any, Any] | Iterable[tuple[Any, Any]] | None
     min_score: float | dict[str, float] | None
     min_votes: int | None

@@ -200,7 +200,9 @@ def _targets(
     targets = []
     for side, role in with_roles:
         ids = context.ids.for_format(side.provenance.nil_pattern, composite=composite)
-        targets.append(Target(side, settings.reading(role), settings, ids, shared, to_char, trust_tokens))
+        reading = settings.reading(role)
+        gold = sides[0] if role == "pred" else None
+        targets.append(Target(side, reading, settings, ids, shared, to_char, trust_tokens, gold=gold))
     return targets
 
 

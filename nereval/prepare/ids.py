@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from urllib.parse import unquote
 
 from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, brief
@@ -37,6 +39,29 @@ _SEPARATOR = re.compile("[|,;]")
 # A sequence variant's parts, as in c|SUB|A|12|G, are positional.
 _VARIANT = re.compile(r"\|(?:SUB|DEL|INS|INDEL|DELINS|DUP|FS|Allele)\|")
 _wikidata = re.compile(WIKIDATA_PATTERN).fullmatch
+_wikipedia = re.compile(
+    r"<?(?:https?://)?(?:[\w-]+\.)*(?:wikipedia\.org/wiki|dbpedia\.org/(?:resource|page))/(.+?)>?"
+).fullmatch
+
+
+def wikipedia_title(entity_id: str) -> str:
+    """The one spelling of a title. Another site's address, and a word such as `nan`, stay as they are.
+
+    >>> wikipedia_title("https://en.wikipedia.org/wiki/Bath%2C_Somerset"), wikipedia_title("iPod Touch")
+    ('Bath,_Somerset', 'IPod_Touch')
+    """
+    found = _wikipedia(entity_id)
+    if not found and ("://" in entity_id or entity_id in MISSING_VALUES):
+        return entity_id
+    title = found[1] if found else entity_id
+    # A percent sign that starts no UTF-8 is part of the title.
+    with suppress(UnicodeDecodeError):
+        title = unquote(title, errors="strict")
+    first = title[:1].upper()
+    # The capital of ß is SS, which is another title.
+    if len(first) == 1:
+        title = first + title[1:]
+    return title.replace(" ", "_")
 
 
 def _final_ids(redirects: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -62,22 +87,25 @@ def _final_ids(redirects: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 @dataclass(frozen=True, slots=True)
 class IdRules:
-    """The steps from an id as written to the id that is compared: prefix, URL, redirect, NIL."""
+    """The steps from an id as written to the id that is compared: prefix, URL, title, redirect, NIL."""
 
     prefixes: tuple[str, ...] = ()
     redirects: dict[str, str] = field(default_factory=dict)
     nil_ids: frozenset[str] = frozenset()
     nil_patterns: tuple[str, ...] = (NIL_PATTERN,)
     composite: bool = False
+    titles: bool = False
 
     @classmethod
     def of(cls, settings: Settings, redirects: Iterable[tuple[str, str]] = ()) -> "IdRules":
         """The rules that the options ask for. Chains of redirects are followed to their end."""
         prefixes = tuple(sorted(settings.strip_id_prefix, key=len, reverse=True))
-        bare = cls(prefixes).bare
+        bare = cls(prefixes, titles=settings.wikipedia_titles).bare
         final = _final_ids((bare(old), bare(new)) for old, new in redirects)
         patterns = () if settings.no_default_nil else (NIL_PATTERN,)
-        return cls(prefixes, final, frozenset(map(bare, settings.nil)), patterns)
+        return cls(
+            prefixes, final, frozenset(map(bare, settings.nil)), patterns, titles=settings.wikipedia_titles
+        )
 
     def for_format(self, nil_pattern: str | None, *, composite: bool) -> "IdRules":
         """These rules with a format's own conventions added."""
@@ -85,11 +113,15 @@ class IdRules:
         return replace(self, nil_patterns=patterns, composite=composite)
 
     def bare(self, entity_id: str) -> str:
-        """The id without its prefix or Wikidata URL."""
+        """The id without its prefix or Wikidata URL, and as a title if ids are titles."""
         prefix = next((prefix for prefix in self.prefixes if entity_id.startswith(prefix)), "")
         entity_id = entity_id[len(prefix) :] or entity_id
-        found = _wikidata(entity_id)
-        return found[1] if found else entity_id
+        if found := _wikidata(entity_id):
+            return found[1]
+        return wikipedia_title(entity_id) if self.titles and not self._is_nil(entity_id) else entity_id
+
+    def _is_nil(self, entity_id: str) -> bool:
+        return entity_id in self.nil_ids or any(re.fullmatch(p, entity_id) for p in self.nil_patterns)
 
     def _of_one_database(self, entity_id: str) -> str:
         """Of ids from several databases, as brat gives them, the one with a prefix that is stripped."""
@@ -105,8 +137,7 @@ class IdRules:
             return self._resolve_set(entity_id)
         entity_id = self.bare(entity_id)
         entity_id = self.redirects.get(entity_id, entity_id)
-        is_nil = entity_id in self.nil_ids or any(re.fullmatch(p, entity_id) for p in self.nil_patterns)
-        return None if is_nil else entity_id
+        return None if self._is_nil(entity_id) else entity_id
 
     def _resolve_set(self, composite_id: str) -> str | None:
         """A composite id with its parts resolved and sorted. It is NIL if all of them are."""
@@ -139,7 +170,7 @@ class IdRules:
 
     def changes(self, ids: Iterable[str | None]) -> dict[str, str | None]:
         """Those of the ids that resolve to something else."""
-        if self.prefixes or self.composite or self.redirects or self.nil_ids:
+        if self.prefixes or self.composite or self.titles or self.redirects or self.nil_ids:
             suspects: Iterable[str] = set(filter(None, ids))
         else:
             # No pattern matches an id that starts with Q, which spares millions of Wikidata's a match.

@@ -200,11 +200,12 @@ def _checked(given: SpanTable, placed: SpanTable, texts: list[str | None], targe
     check = TextCheck(given, placed, texts, target)
     notices += check.notices()
     if check.to_trim:
-        placed = placed.moved((row, partial(_trimmed, texts[row] or "")) for row in check.to_trim)
+        placed = placed.moved((row, partial(trimmed, texts[row] or "")) for row in check.to_trim)
     return placed, notices
 
 
-def _trimmed(text: str, start: int, end: int) -> Extent:
+def trimmed(text: str, start: int, end: int) -> Extent:
+    """A stretch without the white space at its edges, unless that is all of it."""
     piece = text[start:end]
     if piece.isspace():
         return start, end

@@ -7,6 +7,7 @@ from nereval.prepare.locate import locate_strings
 from nereval.prepare.placing import join_at_line_breaks, place_offsets
 from nereval.prepare.replies import settle_replies
 from nereval.prepare.target import Prepared, Target
+from nereval.prepare.whole_words import whole_words
 
 STEPS = (
     place_offsets,
@@ -15,6 +16,8 @@ STEPS = (
     # Before any filter, because a span that is filtered out still takes up its place in the text.
     locate_strings,
     filters.select_types,
+    # Before the thresholds, so that a word's first piece decides whether all of it is kept.
+    whole_words,
     filters.apply_thresholds,
     filters.resolve_ids,
     filters.drop_duplicates,

@@ -50,6 +50,8 @@ class Target:
     """The joined tokens may stand in for a missing text."""
     for_writing: bool = False
     """The spans will be written and not scored, so copies stay, and so does the spelling of ids."""
+    gold: Annotations | None = None
+    """What the input is scored against, if anything."""
 
     @property
     def unit(self) -> Unit:

@@ -7,6 +7,7 @@ from nereval.model.notice import Notice
 from nereval.model.problems import brief
 from nereval.model.span_table import SpanTable
 from nereval.prepare.offsets import loosely
+from nereval.prepare.search import cuts_word
 from nereval.prepare.target import Target
 
 
@@ -29,7 +30,8 @@ class TextCheck:
         self._find_faults()
         if target.unit == "token":
             self._spaced = []
-        self.to_trim = {row for row in self._spaced if target.settings.trim and self._actual(row).strip()}
+        trims = target.settings.trim or (target.settings.whole_words and target.reading.role != "gold")
+        self.to_trim = {row for row in self._spaced if trims and self._actual(row).strip()}
         """The rows that are to lose the white space at their edges, and so get no notice."""
 
     def _find_faults(self) -> None:
@@ -65,6 +67,12 @@ class TextCheck:
         text = self._texts[row] or ""
         return " ".join(text[start:end] for start, end in self._placed.pieces(row))
 
+    def _is_words_and_space(self, row: int) -> bool:
+        """Whether trimming would leave whole words. Offsets that are one off also cut a word."""
+        text = self._texts[row] or ""
+        edges = self._placed.start[row], self._placed.end[row]
+        return bool(self._actual(row).strip()) and not any(cuts_word(text, edge) for edge in edges)
+
     def notices(self) -> list[Notice]:
         reading = self._target.reading
         check = f"Check {reading.argument('offsets')} and {reading.argument('end')}."
@@ -72,10 +80,11 @@ class TextCheck:
         misquoted = f"Spans state a text that is not the text at their offsets. {check}"
         if reading.role == "pred" and not self._target.settings.relocate:
             misquoted += f" If a model made its offsets up, pass {Argument('relocate', True)}."
-        spaced = (
-            f"Spans start or end with white space, and were scored so. {Argument('trim', True)} trims them."
-        )
+        spaced = "Spans start or end with white space, and were scored so."
         untrimmed = [row for row in self._spaced if row not in self.to_trim]
+        # Where there is gold and a run, diagnosis tries whether trimming gains anything.
+        if reading.role == "only" and 2 * sum(map(self._is_words_and_space, untrimmed)) > len(untrimmed):
+            spaced += f" {Argument('trim', True)} trims them."
         return [
             *self._noted("out-of-range", past, self._past, self._place),
             *self._noted("text-mismatch", misquoted, self._misquoted, self._place_and_both_texts),
