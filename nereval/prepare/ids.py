@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from typing import Any
 from urllib.parse import unquote
 
 from nereval.model.arguments import Argument
@@ -95,6 +96,10 @@ class IdRules:
     nil_patterns: tuple[str, ...] = (NIL_PATTERN,)
     composite: bool = False
     titles: bool = False
+
+    def __setstate__(self, state: list[Any]) -> None:
+        """A field that a pickle from an earlier release lacks takes its default."""
+        IdRules.__init__(self, *state)
 
     @classmethod
     def of(cls, settings: Settings, redirects: Iterable[tuple[str, str]] = ()) -> "IdRules":

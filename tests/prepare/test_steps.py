@@ -9,6 +9,7 @@ import nereval
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.prepare import search
+from nereval.prepare.ids import IdRules
 from tests.helpers import FIXTURES, counts, notices
 
 GOLD = [{"id": "d", "text": "🎉 Ada left", "spans": [[3, 6, "PER"]]}]
@@ -155,3 +156,9 @@ def test_gold_is_prepared_again_for_a_run_that_brings_another_text():
 def test_a_token_belongs_to_the_longest_span():
     gold = [{"text": "New York Times", "spans": [[0, 14, "ORG"], [0, 8, "LOC"]]}]
     assert list(nereval.score_tokens(gold, gold).per_type) == ["ORG"]
+
+
+def test_id_rules_as_1_1_pickled_them():
+    rules = IdRules.__new__(IdRules)
+    rules.__setstate__([("kb:",), {}, frozenset(), (), False])
+    assert rules.resolve("kb:new York") == "new York"
