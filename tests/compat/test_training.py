@@ -121,3 +121,12 @@ def test_logits_of_another_width_than_the_names_give_a_warning(shape):
     metrics = nereval.compute_metrics(["O", "B-PER", "I-PER"])
     with pytest.warns(UserWarning, match="2 columns, and there are 3 label names"):
         assert metrics((shape([[[0.1, 0.9], [0.8, 0.2]]]), [[1, 0]]))["f1"] == 1
+
+
+def test_an_accumulator_as_1_1_pickled_it():
+    total = nereval.Accumulator()
+    total.update([["B-A"]], [["O"]])
+    del total._request
+    total._zero_division = 1.0
+    micro = pickle.loads(pickle.dumps(total)).compute().micro
+    assert (micro.fn, micro.precision) == (1, 1)

@@ -56,6 +56,14 @@ class Accumulator:
         self._request = Request(measures=list(self._measures), zero_division=zero_division)
         self.reset()
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """One that 1.1 pickled has no request, and its measures lack the fields that were added since."""
+        if "_request" not in state:
+            names = list(state["_measures"])
+            state["_measures"] = named(names)
+            state["_request"] = Request(measures=names, zero_division=state.pop("_zero_division"))
+        vars(self).update(state)
+
     def reset(self) -> None:
         """Forget all batches."""
         self._counts: defaultdict[_Row, Counts] = defaultdict(Counts)
