@@ -227,7 +227,7 @@ def inspect(
     result, files = inspect_with_files(source, save, draft, options)
     out.files.update(files)
     if result.bundled and not result.readable:
-        out.failures.append(f"{result.file} needs a layout. Pass --layout {result.bundled[0]}.")
+        out.failures.append(f"{result.file} needs a layout. Pass --layout {result.bundled}.")
     elif not result.readable:
         out.failures.append(result.cause or "")
     return result

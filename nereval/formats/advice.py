@@ -36,6 +36,8 @@ def no_spans(given: Annotations, reading: Reading) -> list[Notice]:
     """The notice for an input that has documents and no span."""
     if any(document.tags for document in given.documents):
         message = "No span was read: no token is tagged as part of one."
+    elif not reading.gives_advice:
+        message = "No span was read from any of its records."
     else:
         file = next(iter(given.provenance.files.values()), given.name)
         advice = "" if reading.layout else _bundled_advice(file, reading)
@@ -69,7 +71,12 @@ def bundled_layouts_for(file: str, reading: Reading, bad_line: int | None = None
     # Of a fault beyond the sample, nothing shows that a layout gets past it.
     if sample is None or (bad_line and sample.first_index is not None and bad_line > sample.parsed.lines[-1]):
         return []
-    return [name for name in bundled_names() if _reads_spans(name, sample, reading)]
+    return bundled_layouts_reading(sample, reading)
+
+
+def bundled_layouts_reading(sample: Starts, reading: Reading) -> list[str]:
+    """The bundled layouts that read spans from the first records of a sample."""
+    return [name for name in bundled_names() if _reads_spans(name, _first_of(sample), reading)]
 
 
 def _sample_of(file: str, reading: Reading) -> Starts | None:
@@ -82,9 +89,13 @@ def _sample_of(file: str, reading: Reading) -> Starts | None:
         if container in ("jsonl", "parquet") or is_small_xml:
             first = next(starts.starts_in(source, container, reading, None, Batch()), None)
             if first and first.parsed.records and not first.parsed.errors:
-                lines, records = first.parsed.lines, first.parsed.records
-                return replace(first, parsed=Parsed(lines[:_MOST_RECORDS], records[:_MOST_RECORDS]))
+                return _first_of(first)
     return None
+
+
+def _first_of(sample: Starts) -> Starts:
+    lines, records = sample.parsed.lines, sample.parsed.records
+    return replace(sample, parsed=Parsed(lines[:_MOST_RECORDS], records[:_MOST_RECORDS]))
 
 
 def _reads_spans(name: str, sample: Starts, reading: Reading) -> bool:

@@ -100,7 +100,7 @@ def read_paths(paths: list[Any], name: str, reading: Reading, collector: Collect
     try:
         return _read_paths(paths, name, reading, collector)
     except InputError as error:
-        if not reading.layout:
+        if reading.gives_advice and not reading.layout:
             from nereval.formats import advice
 
             advice.add_advice(error.at(name), reading)

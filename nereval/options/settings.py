@@ -55,6 +55,8 @@ class Reading:
     most_errors: int = 1
     labels_seen: set[str] = dataclasses.field(default_factory=set, compare=False)
     """The labels that `label` has been asked for, which show whether `--map-tag` had anything to map."""
+    gives_advice: bool = True
+    """Messages point to `inspect` or to a bundled layout. `inspect` itself has no use for that."""
 
     def argument(self, name: str, value: object = None) -> Argument:
         """The argument that sets an option, such as `end` or `scheme`, for this input alone."""

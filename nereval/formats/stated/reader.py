@@ -56,7 +56,7 @@ def read_stated(
             try:
                 yield reader.read(batch, file)
             except MisfitError as error:
-                raise _explained(error, stated) from None
+                raise _explained(error, stated, reading) from None
     yield reader.last_batch()
 
 
@@ -68,17 +68,19 @@ class PathError(InputError):
         self.path, self.depth = misfit.path, misfit.depth
 
 
-def _explained(misfit: MisfitError, stated: StatedLayout) -> PathError:
+def _explained(misfit: MisfitError, stated: StatedLayout, reading: Reading) -> PathError:
     where = f" at {misfit.place}" if misfit.place else ""
     cause = f"the path {misfit.path} of {stated.name} does not fit{where}: {misfit.cause.found}."
-    remedy = (
-        f"{command_name('inspect')} with {Argument('layout')} shows the file's paths beside the layout's."
-    )
+    remedy = ""
+    if reading.gives_advice:
+        remedy = (
+            f"{command_name('inspect')} with {Argument('layout')} shows the file's paths beside the layout's."
+        )
     if misfit.cause.missing is not None:
         remedy = f"If it may be absent, write {misfit.path}?. {remedy}"
         if close := nearest(str(misfit.cause.missing), misfit.cause.keys):
             remedy = f"Did you mean {brief(close)}? {remedy}"
-    return PathError(cause, remedy, misfit)
+    return PathError(cause, remedy.rstrip(), misfit)
 
 
 class _Reader:

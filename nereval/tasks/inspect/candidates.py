@@ -26,8 +26,8 @@ class Candidate:
     values: Sequence[Any]
     words: tuple[str, ...] = ()
     """The words of its keys."""
-    takes_only_item: bool = False
-    """It takes `[0]` of a list that has no more in the sample, and may have more elsewhere."""
+    only_items: int = 0
+    """How often it takes `[0]` of a list that has no more in the sample, and may have more elsewhere."""
 
 
 def reachable(level: Node, ups: int = 0, without: Node | None = None) -> list[Candidate]:
@@ -42,7 +42,7 @@ def _below(node: Node, way: Candidate, without: Node | None) -> Iterator[Candida
     path = way.path
     if values := [value for value in node.values if value != ""]:
         # In XML every child is in a list, so the text of an only child is as good as an attribute.
-        yield replace(way, values=values, takes_only_item=way.takes_only_item and node.step != TEXT)
+        yield replace(way, values=values, only_items=max(way.only_items - (node.step == TEXT), 0))
     if len(path.steps) == _DEEPEST or (node.is_reply and path.steps):
         return
     for child in node.children:
@@ -53,7 +53,7 @@ def _below(node: Node, way: Candidate, without: Node | None) -> Iterator[Candida
         is_optional = path.optional or child.may_be_absent or (is_only_item and not all(node.values))
         further = replace(path, steps=(*path.steps, step), optional=is_optional)
         words = _words_after(way.words, child)
-        yield from _below(child, Candidate(further, (), words, way.takes_only_item or is_only_item), without)
+        yield from _below(child, Candidate(further, (), words, way.only_items + is_only_item), without)
 
 
 def _words_after(words: tuple[str, ...], node: Node) -> tuple[str, ...]:
@@ -95,7 +95,7 @@ class Clues:
         return [one for one in candidates if self.shows and self._allows(one) and self.shows(one.values)]
 
     def _allows(self, one: Candidate) -> bool:
-        if one.takes_only_item and not self.may_take_only_item:
+        if one.only_items and not self.may_take_only_item:
             return False
         return set(one.words).isdisjoint(self.never.split()) and all(map(self.fits, one.values))
 
@@ -111,9 +111,14 @@ ON_SPAN = {
         "index indices indexes positions tokens ids", looks.is_list_of_numbers, looks.have_items
     ),
     "fragments": Clues("offsets fragments spans ranges", looks.is_list_of_pairs, looks.have_items),
-    "type": Clues("type label labels category class tag ner kind types", looks.is_id, looks.are_types),
+    "type": Clues(
+        "type label labels category class tag ner kind types",
+        looks.is_id,
+        looks.are_types,
+        "chunk time annotator user",
+    ),
     "text": Clues(
-        "text mention surface phrase quote content word value string name match",
+        "text mention surface phrase quote chunk content word value string name match",
         looks.is_string,
         looks.are_not_numbers,
         "id type label",
@@ -121,7 +126,7 @@ ON_SPAN = {
     "entity_id": Clues(
         "qid wikidata cui uri kb mid wikipedia wiki link concept identifier url",
         looks.is_id,
-        lambda values: holds_links("", values),
+        lambda values: holds_links("", [str(value).strip() for value in values]),
     ),
     "score": Clues("score confidence probability prob conf", is_number, looks.are_fractions),
     "base": Clues(_STARTS, looks.is_whole, None, f"{_ENDS} {_LENGTHS} id", may_take_only_item=False),
@@ -160,6 +165,7 @@ def choices(
         if name == "type":
             # A wrong type is the commonest misreading, so all that could be it are shown.
             best[name] = [*named[name], *free] or shown
+            taken += [one.path for one in best[name][:1]]
         else:
             best[name] = named[name] or free
     return {name: found[:_MOST] for name, found in best.items()}

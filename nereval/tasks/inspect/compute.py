@@ -28,7 +28,7 @@ from nereval.tasks.inspect.outline import Node, Outline
 from nereval.tasks.inspect.result import FoundPath, Inspection, LayoutPath
 from nereval.tasks.inspect.roles import UNREAD, Use, roles_by_name, roles_under, uses_in
 from nereval.tasks.inspect.sample import Sample, sample_of
-from nereval.tasks.inspect.trial import Trial, name_for
+from nereval.tasks.inspect.trial import Trial, bundled_layout_of, name_for
 
 _Target = str | os.PathLike[str] | None
 _LONGEST_EXAMPLE = 60
@@ -90,7 +90,7 @@ def _layout_to_save(result: Inspection) -> str:
         return result.layout_text
     remedy = "It is read without one."
     if result.bundled:
-        remedy = f"To copy a bundled layout that reads it, add {Argument('layout', result.bundled[0])}."
+        remedy = f"To copy a bundled layout that reads it, add {Argument('layout', result.bundled)}."
     elif result.paths:
         remedy = f"For a layout to fill in, pass {Argument('draft', 'FILE')} instead."
     if result.readable:
@@ -152,7 +152,7 @@ def _inspected(source: Any, context: Context, *, wants_layout: bool, wants_draft
     data = readable_twice(source)
     sample = sample_of(data, reading)
     try:
-        trial: Trial | None = Trial.of(data, reading, context)
+        trial: Trial | None = Trial.of(data, sample, reading, context)
     except InputError as error:
         if not (sample.values or sample.first_lines):
             raise
@@ -160,11 +160,13 @@ def _inspected(source: Any, context: Context, *, wants_layout: bool, wants_draft
     if trial:
         outcome = _of_success(trial, context)
     known = _known_layout(data, reading, sample, trial, wants_layout)
-    needs_draft = wants_draft or (not reading.layout and _is_unsettled(trial, known))
+    finds_nothing = not reading.layout and (trial is None or not trial.whole.spans)
+    needs_draft = wants_draft or finds_nothing or _leaves_some_unread(trial, known)
     return Inspection(
         **outcome,
         **known.described(),
         **_of_paths(sample, known, trial),
+        bundled=bundled_layout_of(data, sample, reading, context) if finds_nothing else None,
         first_lines=sample.first_lines,
         draft=_draft(sample) if needs_draft else None,
     )
@@ -207,24 +209,22 @@ def _known_layout(
     return _Known.detected(data, reading, trial)
 
 
-def _is_unsettled(trial: Trial | None, known: _Known) -> bool:
-    """Whether detection has refused the input, found no span, or left some unread with no layout to mend."""
-    if trial is None or not trial.whole.spans:
-        return True
-    return known.layout is None and bool(trial.whole.provenance.suspects)
+def _leaves_some_unread(trial: Trial | None, known: _Known) -> bool:
+    """Whether detection passes over what could be annotations, and there is no layout to add them to."""
+    return trial is not None and known.layout is None and bool(trial.whole.provenance.suspects)
 
 
 def _draft(sample: Sample) -> str | None:
     if not sample.values:
         return None
-    return draft_for(Outline(sample.values, are_rows=sample.is_table).root, is_one_value=sample.is_one_value)
+    return draft_for(Outline(sample).root, is_one_value=sample.is_one_value)
 
 
 def _of_paths(sample: Sample, known: _Known, trial: Trial | None) -> dict[str, Any]:
     if not sample.values:
         return {}
     uses = list(uses_in(known.layout)) if known.layout else []
-    outline = Outline(sample.values, [use.steps for use in uses], are_rows=sample.is_table)
+    outline = Outline(sample, [use.steps for use in uses])
     nodes = list(outline.root.walk())
     if trial is None:
         roles = {node: None if node.children else UNREAD for node in nodes}
@@ -235,7 +235,7 @@ def _of_paths(sample: Sample, known: _Known, trial: Trial | None) -> dict[str, A
     return {
         "starts_from": sample.starts_from(),
         "paths": [path for node in nodes for path in _found_paths(node, roles[node])],
-        "sampled": sample.is_partial or outline.is_partial,
+        "sampled": outline.is_partial,
         "layout_paths": [] if trial else [_layout_path(use, nodes) for use in uses],
     }
 

@@ -11,6 +11,7 @@ from typing import Any
 from nereval.layouts.paths import Each, Path, Place, Step
 from nereval.model.display import printable
 from nereval.tasks.inspect.candidates import ON_DOCUMENT, ON_SPAN, Candidate, choices, reachable
+from nereval.tasks.inspect.looks import are_sentences, is_id
 from nereval.tasks.inspect.outline import Node
 from nereval.tasks.inspect.plan import Plan, plan_for
 from nereval.tasks.inspect.result import example_text
@@ -20,7 +21,7 @@ _FROM_ABOVE = ("type", "entity_id", "score")
 """The fields that a span may share with the others in its list."""
 _NOTES = {
     "docid": "The id that gold has too. Without one, documents pair by their order.",
-    "tags": "For a tag on each token, take tokens and tags, and delete [spans].",
+    "tags": "A tag for each token. A layout with tags has no [spans].",
     "error": "A record with an error is a failed request, and predicts nothing.",
     "start": "Where a span is: start, with end, length or text.",
     "indices": "Or the list of all the positions that it covers.",
@@ -33,7 +34,9 @@ _NOTES = {
 def draft_for(root: Node, *, is_one_value: bool) -> str:
     """The TOML. `is_one_value` says that reading starts from a whole file, and not from each line or row."""
     plan = plan_for(root, is_one_value=is_one_value)
-    parts = [_top(plan), _document(plan, is_one_value), _spans(plan)]
+    parts = [_top(plan), _document(plan, is_one_value)]
+    if not plan.has_tags:
+        parts.append(_spans(plan))
     return "\n".join("".join(f"{line}\n" for line in part) for part in parts)
 
 
@@ -83,6 +86,8 @@ def _top(plan: Plan) -> Iterator[str]:
     if plan.record.steps:
         yield from _note("The path to each record, which is a document or a part of one.")
         yield f"records = {_quoted(_way(plan.record.lineage()[0], plan.record))}"
+    if plan.has_tags:
+        return
     yield from _note("What offsets count: char, utf16 (as Java and JavaScript do), byte or token.")
     yield '#unit = "char"'
     yield from _note("Take this if an end is the last position in a span, not the one after it.")
@@ -94,9 +99,12 @@ def _document(plan: Plan, is_one_value: bool) -> Iterator[str]:
     levels = plan.levels()
     own = reachable(record, without=levels[-2] if len(levels) > 1 else None)
     found = choices(ON_DOCUMENT, lambda name: own)
+    found["text"] = [one for one in found["text"] if not one.only_items or are_sentences(one.values)]
     if plan.span is record:
         # The record's other strings are most likely the span's own.
         found["text"] = ON_DOCUMENT["text"].shown(own)[:1]
+        # The spans of one document have the same id, so no values give it away.
+        found["docid"] = ON_DOCUMENT["docid"].named(own) or [one for one in own if is_id(one.values[0])][:2]
     if plan.span:
         found["tags"] = ON_DOCUMENT["tags"].shown(found["tags"])
     if record.keys:

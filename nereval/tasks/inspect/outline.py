@@ -14,7 +14,8 @@ from nereval.formats.shared.contents import is_container
 from nereval.formats.stated.levels import Steps
 from nereval.formats.stated.steps import opened
 from nereval.layouts.paths import Each, Step
-from nereval.tasks.inspect.shapes import Kind, are_tuples, keys_that_are_data, kind_of
+from nereval.tasks.inspect.sample import Sample
+from nereval.tasks.inspect.shapes import MANY_KEYS, Kind, are_tuples, keys_that_are_data, kind_of
 
 MOST_VALUES = 50_000
 """Of the values at one path, how many are looked into."""
@@ -67,24 +68,24 @@ class Node:
         return [*self.parent.lineage(), self] if self.parent else [self]
 
 
+_Pending = tuple[Node, Sequence[Any], set[Steps]]
+"""A node that has yet to be filled, its values, and what is left of the layout's paths from there."""
+
+
 class Outline:
     """The tree of paths. `named` has a layout's paths, whose steps stay as the layout spells them."""
 
-    def __init__(
-        self, values: Sequence[Any], named: Collection[Steps] = (), *, are_rows: bool = False
-    ) -> None:
-        self.is_partial = False
-        self._are_rows = are_rows
+    def __init__(self, sample: Sample, named: Collection[Steps] = ()) -> None:
+        self.is_partial = sample.is_partial
+        self._sample = sample
         self._room = MOST_PATHS
         self.root = Node((), None)
         # Level by level, so that the paths for which there is no room are the deepest.
-        level = [(self.root, values, set(named))]
+        level: list[_Pending] = [(self.root, sample.values, set(named))]
         while level:
             level = [below for node, own, ways in level for below in self._fill(node, own, ways)]
 
-    def _fill(
-        self, node: Node, values: Sequence[Any], named: set[Steps]
-    ) -> Iterator[tuple[Node, Sequence[Any], set[Steps]]]:
+    def _fill(self, node: Node, values: Sequence[Any], named: set[Steps]) -> Iterator[_Pending]:
         """Describe a node's values, and give each of its children with theirs."""
         present = [value for value in values if value is not None]
         _describe(node, present)
@@ -145,9 +146,17 @@ class Outline:
             columns = {key: column for key, column in columns.items() if isinstance(column[0], list)}
         if Each.VALUE in named:
             return set(columns)
-        if self._are_rows and node is self.root:
+        if are_elements and any(column[0][0].keys() == {TEXT} for column in columns.values()):
+            return set()  # Elements of nothing but text all look alike, and are fields.
+        if node is self.root and self._has_records_with(columns):
             return set()
         return {key for key in keys_that_are_data(columns, len(objects)) if key not in named}
+
+    def _has_records_with(self, columns: dict[str, list[Any]]) -> bool:
+        """Whether the keys where reading starts are a table's columns, or a few that every line has."""
+        sample = self._sample
+        all_have_them = all(len(column) == len(sample.values) for column in columns.values())
+        return sample.is_table or (not sample.is_one_value and all_have_them and len(columns) <= MANY_KEYS)
 
 
 def covers(written: Step, found: Step | None) -> bool:

@@ -18,7 +18,8 @@ _HAS_OFFSETS = 6
 _HAS_NUMBERS = 3
 _HAS_STRING = 1
 _HAS_TYPE = 2
-_HAS_USUAL_NAME = 2
+_HAS_USUAL_NAME = 1
+_NAMES_ENTITIES = 1
 _NEAR_ENOUGH = 2
 """A list with so many points fewer than the best is still shown as a choice."""
 
@@ -32,6 +33,8 @@ class Plan:
     reply: Node | None = None
     rivals: Sequence[Node] = ()
     """Other lists of the record that look like spans."""
+    has_tags: bool = False
+    """The records have lists of tags in place of spans."""
 
     def levels(self) -> list[Node]:
         """The levels from the span up to the record. One `^` leads from each to the next."""
@@ -43,11 +46,12 @@ def plan_for(root: Node, *, is_one_value: bool) -> Plan:
     """`is_one_value` says that reading starts from a whole file, and not from each line or row."""
     levels = [node for node in root.walk() if _is_level(node) and not (node is root and is_one_value)]
     points = {node: _points(node) for node in levels}
-    ranked = sorted((node for node in levels if points[node]), key=lambda node: -points[node])
+    # Of two with the same points the inner comes first, since the outer would read only one of its items.
+    ranked = sorted(filter(points.get, levels), key=lambda node: (-points[node], -len(node.steps)))
     ranked = [node for node in ranked if not _only_holds_spans(node, ranked)]
     with_tags = [node for node in levels if ON_DOCUMENT["tags"].shown(reachable(node))]
     if with_tags and not (ranked and points[ranked[0]] >= _HAS_OFFSETS):
-        return Plan(with_tags[0], None)
+        return Plan(with_tags[0], None, has_tags=True)
     if not ranked:
         return Plan(levels[0] if levels else root, None)
     span = ranked[0]
@@ -93,7 +97,13 @@ def _points(level: Node) -> int:
         points = _HAS_STRING
     else:
         return 0
-    return points + _HAS_TYPE * has_type + _HAS_USUAL_NAME * has_usual_name
+    if has_type:
+        points += _HAS_TYPE
+    if has_usual_name:
+        points += _HAS_USUAL_NAME
+    if any(word.startswith(("entit", "ner")) for word in _key_words(level)):
+        points += _NAMES_ENTITIES
+    return points
 
 
 def _only_holds_spans(node: Node, ranked: Sequence[Node]) -> bool:

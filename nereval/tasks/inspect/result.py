@@ -57,8 +57,8 @@ class Inspection(Result):
     cause: str | None = None
     """Why it cannot be read."""
     remedy: str | None = None
-    bundled: list[str] = []
-    """The bundled layouts that read an input in which detection finds no span."""
+    bundled: str | None = None
+    """A bundled layout that reads an input which detection refuses, or in which it finds no span."""
     format: str | None = None
     documents: int = 0
     spans: int = 0
@@ -100,7 +100,7 @@ class Inspection(Result):
         if self.file is None:
             return None
         if self.bundled:
-            title = f"A bundled layout reads this: pass {' or '.join(map(_as_argument, self.bundled))}."
+            title = f"A bundled layout reads this: pass {Argument('layout', self.bundled)}."
             notes = [f"Without it: {self.cause or 'no span is found.'}"]
         elif not self.readable:
             title = f"This cannot be read{f' under {self.layout_name}' if self.layout_name else ''}."
@@ -140,7 +140,7 @@ class Inspection(Result):
         return Listing.of("First lines", "\n".join(lines)) if lines else None
 
     def _fields(self) -> Table | None:
-        if self.layout is not None or not self.fields:
+        if self.paths or not self.fields:
             return None
         rows: list[list[Cell]] = [[name, key] for name, key in self.fields.items()]
         return Table("Fields", ("Field", "Key or column"), rows)
@@ -157,7 +157,7 @@ class Inspection(Result):
     def _layout(self) -> Table | None:
         if self.layout_text is None:
             return (
-                Table("Layout", ("",), [], notes=[f"None says how this is read: {self.no_layout}."])
+                Table("Layout", ("",), [], notes=[f"None is shown: {self.no_layout}."])
                 if self.no_layout
                 else None
             )
@@ -178,10 +178,6 @@ class Inspection(Result):
         return Listing.of("Draft of a layout", self.draft, [note])
 
 
-def _as_argument(layout: str) -> str:
-    return str(Argument("layout", layout))
-
-
 def _counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
@@ -191,7 +187,8 @@ def _goes_without_saying(one: FoundPath, following: FoundPath | None) -> bool:
     if one.kind not in ("array", "object") or following is None or one.path.endswith("*") or one.keys:
         return False
     leads_on = one.path == "." or following.path.startswith((f"{one.path}.", f"{one.path}["))
-    is_item = one.path.endswith("[*]") or one.path == "."
+    is_only_text = following.path == f'{one.path}."#text"'
+    is_item = (one.path.endswith("[*]") or one.path == ".") and not is_only_text
     return leads_on and not is_item and one.role in (None, following.role)
 
 

@@ -1,6 +1,7 @@
 """What each path of an input is read as."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from nereval.formats.shared.vocabulary import TOKEN_NAMES, normal
@@ -14,6 +15,7 @@ UNREAD = "unread"
 HARMLESS = "harmless"
 _WAYS = {"records": "records", "spans.each": "spans"}
 """The keys whose paths lead on to other paths, each with its role."""
+_ON_SPANS = ("start", "end", "span", "type", "entity_id", "score", "votes", "candidates")
 _FOR_DETECTED = {"documents": "records", "response": "reply"}
 
 
@@ -102,26 +104,39 @@ def roles_by_name(root: Node, provenance: Provenance) -> dict[Node, str | None]:
 
     A path of which the reader says nothing has no role, since the format's own rules may or may not read it.
     """
-    by_key = {key: _FOR_DETECTED.get(name, name) for name, key in provenance.fields.items()}
+    fields = _nodes_of_fields(root, provenance.fields)
+    names = Counter(node.step for node in root.walk())
     roles: dict[Node, str | None] = {}
     for node in root.walk():
         above = roles[node.parent] if node.parent else None
         if above in (UNREAD, HARMLESS):
             roles[node] = above
+        elif node in fields:
+            roles[node] = fields[node]
         elif _is_suspect(node, provenance):
             roles[node] = UNREAD
-        elif node.step in by_key and _is_only_one_named(node, root):
-            roles[node] = by_key[str(node.step)]
-        elif node.step in provenance.unread and _is_only_one_named(node, root):
+        elif node.step in provenance.unread and names[node.step] == 1:
             roles[node] = HARMLESS
         else:
             roles[node] = None
     return roles
 
 
-def _is_only_one_named(node: Node, root: Node) -> bool:
-    """A reader names a key without its path, so it is not known which of two with that name it means."""
-    return not any(other.step == node.step and other is not node for other in root.walk())
+def _nodes_of_fields(root: Node, fields: Mapping[str, str]) -> dict[Node, str]:
+    """A reader names keys without their paths. A span's is within its list, and a document's is outermost."""
+    lists = _outermost(root, fields.get("spans"))
+    found = {}
+    for name, key in fields.items():
+        nodes = _outermost(lists[0] if lists and name in _ON_SPANS else root, key)
+        if len(nodes) == 1:
+            found[nodes[0]] = _FOR_DETECTED.get(name, name)
+    return found
+
+
+def _outermost(top: Node, key: str | None) -> list[Node]:
+    named = [node for node in top.walk() if node.steps and node.step == key]
+    depth = min((len(node.steps) for node in named), default=0)
+    return [node for node in named if len(node.steps) == depth]
 
 
 def _is_suspect(node: Node, provenance: Provenance) -> bool:

@@ -14,13 +14,13 @@ from nereval.formats.shared.vocabulary import USUAL_LISTS, names_an_answer, name
 
 Kind = Literal["string", "number", "boolean", "array", "object"]
 
-_MANY_KEYS = 60
+MANY_KEYS = 60
 _SEVERAL_KEYS = 8
 _LOOKED_AT = 500
 _LONGEST_TUPLE = 8
 _LONGEST_EVEN_TUPLE = 4
 """For tuples whose items are all of one kind."""
-_NAME = re.compile(r"[_$@#]*[A-Za-z][A-Za-z_ -]*[a-z][A-Za-z_-]*")
+_NAME = re.compile(r"(?=.*[a-z])[$@#]?[A-Za-z_ -]+")
 """What the name of a field looks like, as against an id, a type in capitals, or a word of another script."""
 _PARTS = USUAL_LISTS | {"train", "dev", "test", "tokens", "words", "relations", "sentences"}
 
@@ -50,15 +50,15 @@ def keys_that_are_data(columns: Mapping[str, Sequence[Any]], objects: int) -> li
     ]
     if len(set(map(kind_of, values))) == 1 and _look_like_data(columns, objects, values):
         return list(columns)
-    if len(columns) <= _MANY_KEYS:
+    if len(columns) <= MANY_KEYS:
         return []
     usual = {key for key, column in columns.items() if 2 * len(column) > objects > 1}
-    return [key for key in columns if key not in usual or len(usual) > _MANY_KEYS]
+    return [key for key in columns if key not in usual or len(usual) > MANY_KEYS]
 
 
 def _look_like_data(columns: Mapping[str, Sequence[Any]], objects: int, values: list[Any]) -> bool:
     """For keys whose values are all of one kind."""
-    if len(columns) > _MANY_KEYS:
+    if len(columns) > MANY_KEYS:
         return True
     if any(normal(key) in _PARTS or names_gold(key) or names_an_answer(key) for key in columns):
         return False
@@ -72,7 +72,7 @@ def _look_like_data(columns: Mapping[str, Sequence[Any]], objects: int, values: 
     are_alike = len(set(filter(None, map(_form_of, values)))) <= 1
     if not are_names:
         return are_alike or come_and_go or len(columns) > _SEVERAL_KEYS
-    return are_alike and (come_and_go or len(columns) > 2)
+    return are_alike and len(columns) > (1 if come_and_go else 2)
 
 
 def _form_of(value: Any) -> object:
@@ -99,4 +99,6 @@ def are_tuples(lists: Sequence[Sequence[Any]], *, is_nested: bool) -> bool:
     kinds = {kind_of(item) for item in chain.from_iterable(filled) if item is not None}
     if len(lengths) > 1 or not kinds <= {"string", "number"}:
         return False
-    return max(lengths) <= _LONGEST_EVEN_TUPLE if is_nested else kinds == {"number"} and lengths == {2}
+    if lengths == {2}:
+        return is_nested or kinds == {"number"}
+    return is_nested and len(filled) > 1 and max(lengths) <= _LONGEST_EVEN_TUPLE

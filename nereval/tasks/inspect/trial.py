@@ -1,38 +1,53 @@
 """An attempt to read an input as any other command would, and the first spans that it gave."""
 
+import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 from nereval.decoding import decoded
 from nereval.diagnosis.excerpts import Excerpts, marked
-from nereval.files.source import name_of
+from nereval.files.folders import folder_at
+from nereval.files.source import STDIN, STDIN_NAME, Parsed, Replay, name_of
+from nereval.formats.advice import bundled_layouts_reading
 from nereval.formats.collecting.collector import Collector
 from nereval.formats.load import load
-from nereval.formats.shared.format import Batch
+from nereval.formats.shared.format import Batch, open_source
+from nereval.formats.stated.reader import Starts
 from nereval.inputs.context import require_names_used
 from nereval.inputs.unused import unused_in
+from nereval.layouts.loading import load_layout
 from nereval.model.annotations import Annotations
 from nereval.model.columns import size_of
 from nereval.model.notice import Notice
+from nereval.model.problems import InputError
 from nereval.model.values import is_path
 from nereval.options.settings import Reading
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.aligning import align_peers
 from nereval.prepare.annotators import single_view, views
 from nereval.prepare.target import Context
+from nereval.tasks.inspect.listing import cut
+from nereval.tasks.inspect.sample import Sample
 
 MOST_BYTES = 2**25
 MOST_ROWS = 300_000
 """Of documents and spans together."""
+MOST_OF_TOKEN_TABLE = 2**22
+"""In characters. These readers yield nothing until they have seen a whole file, so the file itself is cut."""
+_TOKEN_TABLES = ("conll", "conllu", "hipe", "aida")
 _FIRST_SPANS = 3
-_LONGEST_EXCERPT = 240
+_WIDEST_DOCID = 24
+_WIDEST_EXCERPT = 240
 
 
 def name_for(data: Any) -> str:
     """What messages call an input."""
-    return name_of(data) if is_path(data) else "<input>"
+    if not is_path(data):
+        return "<input>"
+    return STDIN_NAME if os.fspath(data) == STDIN else name_of(data)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +62,12 @@ class Trial:
     is_partial: bool
 
     @classmethod
-    def of(cls, data: Any, reading: Reading, context: Context) -> "Trial":
+    def of(cls, data: Any, sample: Sample, reading: Reading, context: Context) -> "Trial":
         """An input that cannot be read raises `InputError`."""
-        collector = _BoundedCollector(reading)
+        opening = _opening_of_token_table(data, reading) if sample.format in _TOKEN_TABLES else None
+        collector = _BoundedCollector(replace(reading, encoding=None) if opening else reading)
         try:
-            as_read = load(data, collector.reading, "input", collector)
+            as_read = load(opening or data, collector.reading, "input", collector)
         except _EnoughError:
             as_read = collector.finish(name_for(data))
         require_names_used(context, [as_read])
@@ -59,7 +75,8 @@ class Trial:
         chosen = as_read if annotator is None else single_view(as_read, annotator)
         own = [decoded(view, reading) for view in views(chosen).values()]
         whole = own[0] if len(own) == 1 else decoded(chosen, reading)
-        return cls(as_read, whole, [align_peers([view], context) for view in own], collector.is_partial)
+        parts = [align_peers([view], context) for view in own]
+        return cls(as_read, whole, parts, collector.is_partial or opening is not None)
 
     def notices(self, context: Context) -> list[Notice]:
         found = [one for part in self.parts for one in part.notices]
@@ -72,8 +89,23 @@ class Trial:
         rows = [*range(min(_FIRST_SPANS, len(spans))), *islice(_rows_that_show_the_unit(part), 1)]
         shown = spans.take(list(dict.fromkeys(rows)))
         excerpts = Excerpts(part, shown)
-        lines = [f"{shown.docid[row]}: {marked(*excerpts.around([row]))}" for row in range(len(shown))]
-        return [line if len(line) <= _LONGEST_EXCERPT else f"{line[:_LONGEST_EXCERPT]}…" for line in lines]
+        return [
+            f"{cut(docid, _WIDEST_DOCID)}: {cut(marked(*excerpts.around([row])), _WIDEST_EXCERPT)}"
+            for row, docid in enumerate(shown.docid)
+        ]
+
+
+def bundled_layout_of(data: Any, sample: Sample, reading: Reading, context: Context) -> str | None:
+    """The first bundled layout that reads spans from the sample, and then from the input too."""
+    if sample.container in ("csv", "xlsx") or not sample.values:
+        return None
+    lines = range(1, len(sample.values) + 1)
+    for name in bundled_layouts_reading(Starts(Parsed(lines, sample.values), 0), reading):
+        stated = replace(reading, layout=load_layout(name), format=None, fields={}, own_fields=frozenset())
+        with suppress(InputError):
+            Trial.of(data, sample, stated, context)
+            return name
+    return None
 
 
 def _rows_that_show_the_unit(part: AlignedCorpora) -> Iterable[int]:
@@ -92,6 +124,20 @@ def _rows_that_show_the_unit(part: AlignedCorpora) -> Iterable[int]:
                 yield row
 
 
+def _opening_of_token_table(data: Any, reading: Reading) -> Replay | None:
+    """The first sentences of one large file. None for any other input."""
+    if not (isinstance(data, Replay) or (is_path(data) and os.path.isfile(data))) or folder_at(data):
+        return None
+    text = ""
+    with open_source(data, reading) as source:
+        for lines in source.whole_lines():
+            if len(text) > MOST_OF_TOKEN_TABLE:
+                sentences, _, _ = text.rpartition("\n\n")
+                return Replay(os.fspath(data), (sentences or text).encode())
+            text += lines
+    return None
+
+
 class _EnoughError(Exception):
     """So much has been read that the rest is left."""
 
@@ -101,7 +147,7 @@ class _BoundedCollector(Collector):
 
     def __init__(self, reading: Reading) -> None:
         super().__init__(reading)
-        self.reading = replace(reading, progress=self._note_progress)
+        self.reading = replace(reading, progress=self._note_progress, gives_advice=False)
         self.is_partial = False
         self._progress = reading.progress
         self._bytes_read = 0
