@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
-from itertools import chain
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -15,6 +15,8 @@ from nereval.layouts.paths import Each, spelt
 from nereval.model.problems import brief, listed
 
 _MOST_KEYS = 20
+_MOST_COMPARED = 1000
+"""Among how many of an object's keys a misspelt one is looked for. Each takes long."""
 
 
 class Absence(Enum):
@@ -39,7 +41,7 @@ class StepError(Exception):
         """What is there instead."""
         self.missing = missing
         """The key or index, if that is all that is lacking."""
-        self.keys = list(map(str, keys))
+        self.keys = list(map(str, islice(keys, _MOST_COMPARED)))
 
 
 def opened(value: Any) -> Any:

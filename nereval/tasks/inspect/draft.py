@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from nereval.layouts.paths import Each, Path, Place, Step
-from nereval.model.display import printable
+from nereval.model.display import printable, width_of
 from nereval.tasks.inspect.candidates import ON_DOCUMENT, ON_SPAN, Candidate, choices, reachable
 from nereval.tasks.inspect.looks import are_sentences, is_id
 from nereval.tasks.inspect.outline import Node
@@ -17,6 +17,7 @@ from nereval.tasks.inspect.plan import Plan, plan_for
 from nereval.tasks.inspect.result import example_text
 
 _WIDTH = 78
+_LEAST_EXAMPLE = 8
 _FROM_ABOVE = ("type", "entity_id", "score")
 """The fields that a span may share with the others in its list."""
 _NOTES = {
@@ -54,8 +55,10 @@ def _quoted(path: Path | str) -> str:
 
 
 def _with_example(line: str, example: Any) -> str:
-    line = f"{line:<34}  # "
-    return line + example_text(example, max(_WIDTH - len(line), 12))
+    """An example for which there is no room is left to the table of paths."""
+    start = f"{line:<34}  # "
+    room = _WIDTH - width_of(start)
+    return start + example_text(example, room) if room >= _LEAST_EXAMPLE else line
 
 
 def _field(name: str, candidates: Sequence[Candidate], *, always: bool = False) -> Iterator[str]:

@@ -17,7 +17,7 @@ from nereval.layouts.paths import Each, Step
 from nereval.tasks.inspect.sample import Sample
 from nereval.tasks.inspect.shapes import MANY_KEYS, Kind, are_tuples, keys_that_are_data, kind_of
 
-MOST_VALUES = 50_000
+MOST_VALUES = 25_000
 """Of the values at one path, how many are looked into."""
 MOST_PATHS = 400
 _MOST_STRINGS = 2000

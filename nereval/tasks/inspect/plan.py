@@ -10,7 +10,7 @@ from nereval.tasks.inspect.candidates import ON_DOCUMENT, ON_SPAN, Candidate, re
 from nereval.tasks.inspect.outline import Node
 
 _MOST_RIVALS = 3
-_LIST_WORDS = ("entit", "mention", "span", "annot", "ner", "ents", "pred", "label")
+_LIST_WORDS = ("mention", "span", "annot", "ents", "pred", "label")
 """How the words in the key of a list of spans often begin."""
 
 # What makes a level look like spans. The points add up.
@@ -19,7 +19,7 @@ _HAS_NUMBERS = 3
 _HAS_STRING = 1
 _HAS_TYPE = 2
 _HAS_USUAL_NAME = 1
-_NAMES_ENTITIES = 1
+_NAMES_ENTITIES = 2
 _NEAR_ENOUGH = 2
 """A list with so many points fewer than the best is still shown as a choice."""
 
@@ -84,26 +84,30 @@ def _key_words(node: Node) -> list[str]:
 def _points(level: Node) -> int:
     """How much the values at a level look like spans. 0 is not at all."""
     own = reachable(level)
-    named = {name for name, clues in ON_SPAN.items() if clues.named(own)}
     has_keys_above = any(node.keys for node in level.lineage())
-    has_type = "type" in named or has_keys_above or bool(ON_SPAN["type"].shown(own))
-    has_usual_name = any(word.startswith(_LIST_WORDS) for word in _key_words(level))
-    strings = ON_SPAN["text"].shown(own)
-    if named & {"indices", "fragments"} or ("start" in named and named & {"end", "length", "text"}):
-        points = _HAS_OFFSETS
-    elif len(ON_SPAN["start"].shown(own)) > 1:
-        points = _HAS_NUMBERS
-    elif strings and level.steps and (has_usual_name or has_keys_above or (has_type and len(own) > 2)):
+    has_type = has_keys_above or bool(ON_SPAN["type"].named(own) or ON_SPAN["type"].shown(own))
+    for_name = _points_for_name(level)
+    may_list_strings = bool(level.steps) and (for_name or has_keys_above or (has_type and len(own) > 2))
+    points = _points_for_offsets(own)
+    if not points and may_list_strings and ON_SPAN["text"].shown(own):
         points = _HAS_STRING
-    else:
+    if not points:
         return 0
-    if has_type:
-        points += _HAS_TYPE
-    if has_usual_name:
-        points += _HAS_USUAL_NAME
-    if any(word.startswith(("entit", "ner")) for word in _key_words(level)):
-        points += _NAMES_ENTITIES
-    return points
+    return points + for_name + (_HAS_TYPE if has_type else 0)
+
+
+def _points_for_offsets(own: Sequence[Candidate]) -> int:
+    named = {name for name, clues in ON_SPAN.items() if clues.named(own)}
+    if named & {"indices", "fragments"} or ("start" in named and named & {"end", "length", "text"}):
+        return _HAS_OFFSETS
+    return _HAS_NUMBERS if len(ON_SPAN["start"].shown(own)) > 1 else 0
+
+
+def _points_for_name(level: Node) -> int:
+    words = _key_words(level)
+    if any(word.startswith(("entit", "ner")) for word in words):
+        return _NAMES_ENTITIES
+    return _HAS_USUAL_NAME if any(word.startswith(_LIST_WORDS) for word in words) else 0
 
 
 def _only_holds_spans(node: Node, ranked: Sequence[Node]) -> bool:
