@@ -80,7 +80,10 @@ def roles_under(uses: list[Use], root: Node, provenance: Provenance) -> dict[Nod
     is_on_the_way: dict[Node | None, bool] = {None: True}
     for node in root.walk():
         is_on_the_way[node] = any(use.leads_through(node) for use in uses)
-        if own := [use.role for use in uses if use.ends_at(node)]:
+        own = [use.role for use in uses if use.ends_at(node)]
+        if own and all(role.startswith("meta.") for role in own) and _is_suspect(node, provenance):
+            roles[node] = UNREAD  # It is kept as a string, and what it says is not scored.
+        elif own:
             roles[node] = ", ".join(dict.fromkeys(own))
             is_on_the_way[node] |= set(own) <= set(_WAYS.values())
         elif is_on_the_way[node] or node.parent is None:

@@ -73,11 +73,19 @@ def test_an_element_of_text_is_a_field_and_not_data(write):
 
 
 def test_roles_under_detection():
-    record = ADA | {"reply": '{"PER": ["Ada"]}'}
-    record["spans"] = [ADA["spans"][0] | {"source": "rule"}]
-    found = roles(nereval.inspect([record]))
+    span = ADA["spans"][0] | {"source": "rule", "pred_label": "ORG"}
+    found = roles(nereval.inspect([ADA | {"spans": [span]}]))
     assert (found["id"], found["spans[*]"], found["spans[*].label"]) == ("docid", "spans", "type")
-    assert (found["spans[*].source"], found["reply.*[*]"]) == ("harmless", "unread")
+    assert (found["spans[*].source"], found["spans[*].pred_label"]) == ("harmless", "unread")
+
+
+def test_metadata_that_could_hold_annotations_is_unread():
+    found = roles(
+        nereval.inspect(
+            [{"id": "b", "text": "Ada", "spans": [], "lang": "en", "reply": '{"PER": ["Ada"]}'}, ADA]
+        )
+    )
+    assert (found["lang"], found["reply"], found["reply.*[*]"]) == ("meta.lang", "unread", "unread")
 
 
 def test_roles_follow_a_layout_up_its_levels():
