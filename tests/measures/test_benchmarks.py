@@ -200,7 +200,8 @@ def test_elevants_rules(write, mentions, ignored, required):
 
 @pytest.mark.parametrize("mentions", [[], [([3, 7], "Q1")], [([3, 15], "Q7"), ([9, 15], "Q7")]])
 def test_nothing_counts_at_or_under_a_label_whose_parent_is_absent(write, mentions):
-    labels = [LABELS[0] | {"parent": 9}, *LABELS[1:], {"id": 4, "span": [18, 22], "entity_id": "Q4"}]
+    orphan = LABELS[0] | {"parent": 9, "children": [1, 2, 8]}
+    labels = [orphan, *LABELS[1:], {"id": 4, "span": [18, 22], "entity_id": "Q4"}]
     found = nereval.score(write("gold", article(labels)), write("run", article(labels, mentions)))
     assert (counts(found), notices(found)["skipped-record"]) == ((0, 0, 1), 1)
 

@@ -190,6 +190,11 @@ def test_a_column_that_is_added_to_a_hipe_file_is_named(write, column, remedy, f
         assert ([(one.start, one.end, one.entity_id) for one in corpus], notices(corpus)) == ([span], {})
 
 
+def test_a_title_above_a_hipe_header_is_shown(write):
+    with pytest.raises(InputError, match="line 1: the header, 'My run', has no"):
+        nereval.read(write("run.tsv", "My run\n" + hipe("MISC", "_", "_")))
+
+
 def test_the_last_cell_of_a_hipe_row_may_be_empty(write):
     rows = "TOKEN\tNE-COARSE-LIT\tNEL-LIT\nRom\tB-loc\tQ1\n#x\tO\t\nist\tO\t\n"
     corpus = nereval.read(write("run.tsv", rows))

@@ -149,9 +149,13 @@ def _label(item: dict[str, Any], number: int, places: dict[int, int]) -> Label:
         return places[other]
 
     parent = item.get("parent")
-    if parent is not None:
-        is_absent = type(parent) is int and parent not in places
-        parent = ABSENT_PARENT if is_absent else place_of(parent, "parent")
+    children = many(item.get("children"))
+    if type(parent) is int and parent not in places:
+        parent = ABSENT_PARENT
+        # ELEVANT never visits this label, so its children may be absent too.
+        children = [child for child in children if type(child) is int and child in places]
+    elif parent is not None:
+        parent = place_of(parent, "parent")
     start, end = _extent(item.get("span"))
     is_numeric = not _NUMERIC.isdisjoint(str(item.get("type")).split("|"))
     return Label(
@@ -161,7 +165,7 @@ def _label(item: dict[str, Any], number: int, places: dict[int, int]) -> Label:
         optional=bool(item.get("optional") or item.get("desc") or is_numeric),
         numeric=is_numeric,
         parent=parent,
-        children=tuple(place_of(child, "child") for child in many(item.get("children"))),
+        children=tuple(place_of(child, "child") for child in children),
     )
 
 

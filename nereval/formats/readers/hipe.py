@@ -11,7 +11,7 @@ from nereval.files.source import Source
 from nereval.formats.shared.contents import holds_links
 from nereval.formats.shared.format import Batch, Format
 from nereval.model.columns import columns_of
-from nereval.model.problems import InputError, brief, suggest
+from nereval.model.problems import InputError, brief
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading
 from nereval.tags import OUTSIDE, is_tag
@@ -63,7 +63,7 @@ def sniff(source: Source, reading: Reading) -> bool:
     return any({_TOKEN, _TAGS} <= set(_names(line)) for line in rows)
 
 
-def _header(line: str, reading: Reading, batch: Batch) -> _Header:
+def _header(number: int, line: str, reading: Reading, batch: Batch) -> _Header:
     """Choose the columns of the tokens, the tags and the links. A metonymic layer has links of its own."""
     names = _names(line)
     by_name = {name: names.index(name) for name in names if name}
@@ -78,7 +78,9 @@ def _header(line: str, reading: Reading, batch: Batch) -> _Header:
 
     tags = chosen("tags", _TAGS)
     if tags is None:
-        raise InputError(f"the header has no {_TAGS}.", suggest(_TAGS, names))
+        tags_option = reading.field_argument("tags", "NAME")
+        remedy = f"Start the file with its header, or name the column of tags with {tags_option}."
+        raise InputError(f"the header, {brief(line)}, has no {_TAGS}.", remedy, line=number)
     links = chosen("entity_id", "NEL-METO" if names[tags].endswith("METO") else "NEL-LIT")
     tokens = by_name.get(_TOKEN, 0)
     batch.fields = {"tokens": names[tokens], "tags": names[tags]}
@@ -110,7 +112,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
             if comment := _COMMENT(line):
                 comments[comment["key"]] = comment["value"]
         elif header is None or header.is_repeated_by(line, cells):
-            header = _header(line, reading, batch)
+            header = _header(number, line, reading, batch)
         elif header.fits(cells):
             if not documents or not comments.keys().isdisjoint(_DOCID_KEYS):
                 documents.append(_new_document(comments, number))
