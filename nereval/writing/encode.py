@@ -22,7 +22,7 @@ from nereval.prepare.pairing import paired
 from nereval.prepare.placing import moves_by_document, placed_regions
 from nereval.prepare.steps import prepare
 from nereval.prepare.target import Context, Target
-from nereval.prepare.texts import no_text_remedy, shared_documents
+from nereval.prepare.texts import no_text_remedy, shared_documents, without_addresses
 from nereval.prepare.units import assumed_unit, shown_unit
 from nereval.writing.losses import fitted
 from nereval.writing.tagging import tagged
@@ -161,6 +161,7 @@ def _with_nil_of(writer: Writer, given: Annotations, context: Context) -> Annota
 
 
 def _with_texts(given: Annotations, texts: Annotations) -> Annotations:
+    given = without_addresses(given, texts)
     shared = shared_documents([given], texts)
     documents = [
         d.with_content(shared[d.docid].text, shared[d.docid].tokens, shared[d.docid].meta)

@@ -71,6 +71,12 @@ def test_texts_replace_an_address_in_label_studio(write, text):
     assert (counts(found), notices(found)) == ((1, 0, 0), {})
 
 
+def test_convert_writes_the_text_in_place_of_its_address(write):
+    path = write("g.json", task("/data/upload/1/a.txt"))
+    written = nereval.convert(path, to="conll", texts=[{"id": 1, "text": "Ada left"}])
+    assert "Ada\tB-PER\nleft\tO" in written.content
+
+
 def test_texts_replace_no_other_text_in_label_studio(write):
     run = [{"id": 1, "entities": {"PER": ["Bob"]}}]
     found = nereval.score(write("g.json", task("Bob left")), run, texts=[{"id": 1, "text": "Ada left"}])
