@@ -1,5 +1,6 @@
 """The laws that every measure obeys."""
 
+from collections import Counter
 from dataclasses import astuple, replace
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 import nereval
 from nereval.measures import table
+from nereval.measures.stages import has_stages
 from nereval.model.counts import total
 from nereval.tags import encode
 from nereval.tasks.report.compute import explore
@@ -47,6 +49,17 @@ def test_gold_against_itself_scores_one(name, gold):
 def test_order_changes_nothing(name, gold, pred, rng):
     shuffled = (rng.sample(side, len(side)) for side in (gold, pred))
     assert result(name, gold, pred) == result(name, *shuffled, docids="cab")
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if has_stages(MEASURES[name])])
+@quick
+@given(sides.filter(lambda side: any(span.entity_id != "NIL" for span in side)), sides)
+def test_stages_add_up_to_the_linked_gold_spans(name, gold, pred):
+    found = nereval.errors(listing(gold), listing(pred), measures=name)
+    fields = MEASURES[name].fields
+    linked = {tuple(getattr(span, field) for field in fields) for span in gold if span.entity_id != "NIL"}
+    assert sum(found.stages.values()) == len(linked)
+    assert Counter(item.stage for item in found.items if item.stage) == +Counter(found.stages)
 
 
 @every_measure

@@ -173,6 +173,10 @@ def errors(
         list[str] | None,
         option("Items", "NAME", "Only this class: {error_classes}. Repeatable.", "--class"),
     ] = None,
+    stages: Annotated[
+        list[str] | None,
+        option("Items", "NAME", "Only linked gold spans at this stage: {stages}. Repeatable.", "--stage"),
+    ] = None,
     types: Annotated[
         list[str] | None, option("Items", "TYPE", "Only items with this type. Repeatable.", "--type")
     ] = None,
@@ -182,7 +186,7 @@ def errors(
     **options: Any,
 ) -> Result:
     """Class a run's errors, and say what each class costs."""
-    options |= {"classes": classes, "types": types, "docids": docids}
+    options |= {"classes": classes, "stages": stages, "types": types, "docids": docids}
     return nereval.errors(gold, pred, summary_only=out.is_summary, **options)
 
 

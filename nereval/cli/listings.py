@@ -44,6 +44,12 @@ def error_classes() -> Iterable[str]:
     return CLASSES
 
 
+def stages() -> Iterable[str]:
+    from nereval.measures.stages import STAGES
+
+    return STAGES
+
+
 def forms() -> Iterable[str]:
     from nereval.render.forms import FORMS
 
@@ -62,6 +68,7 @@ _BY_PLACEHOLDER: dict[str, Callable[[], Iterable[str]]] = {
     "written_formats": written_formats,
     "schemes": schemes,
     "error_classes": error_classes,
+    "stages": stages,
     "forms": forms,
     "engines": engines,
 }

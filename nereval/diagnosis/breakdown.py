@@ -6,6 +6,7 @@ from itertools import compress
 
 from nereval.measures.alignment import Alignment, Conditions, Measure
 from nereval.measures.error_classes import CLASSES, Items, classify
+from nereval.measures.stages import STAGE_MEANINGS, STAGES, has_stages, stages_of
 from nereval.model.arguments import Argument
 from nereval.model.columns import group_rows
 from nereval.model.confusion import confusion_table
@@ -58,11 +59,16 @@ class Breakdown(Model):
     strings: list[WrongString]
     unscored: int
     """Items with only spans that the measure is not over, such as NIL ones under `link`."""
+    stages: dict[str, int] | None = None
+    """How many linked gold spans are at each stage, under a measure that compares the ids of spans."""
 
     def summary(self) -> list[Table]:
-        """The classes by cost, the confusion matrix and the strings most often wrong."""
+        """The classes by cost, the stages, the confusion matrix and the strings most often wrong."""
         gold_labels = [label for label in self.confusion if label != SPURIOUS]
-        tables = [self._classes_table(), confusion_table("Confusion", self.confusion, [*gold_labels, MISSED])]
+        tables = [self._classes_table()]
+        if self.stages and any(self.stages.values()):
+            tables.append(_stages_table(self.stages))
+        tables.append(confusion_table("Confusion", self.confusion, [*gold_labels, MISSED]))
         if self.strings:
             rows = [_string_cells(string) for string in self.strings]
             tables.append(Table("Strings most often wrong", ("String", "Errors", "Mostly"), rows))
@@ -90,6 +96,14 @@ class Breakdown(Model):
         return Table(title, ("Class", "Count", "F1 if fixed", "Gain", "Meaning"), rows, 1, notes)
 
 
+def _stages_table(stages: dict[str, int]) -> Table:
+    linked = sum(stages.values())
+    rows: list[list[Cell]] = [
+        [name, count, percent(count / linked), STAGE_MEANINGS[name]] for name, count in stages.items()
+    ]
+    return Table(f"Stages of {linked:,} linked gold spans", ("Stage", "Count", "Share", "Meaning"), rows)
+
+
 def _string_cells(string: WrongString) -> list[Cell]:
     text = string.text if len(string.text) <= 32 else string.text[:31] + "…"
     commonest = list(string.classes.items())[:2]
@@ -114,6 +128,11 @@ def break_down(
 ) -> tuple[Breakdown, Items]:
     """Class an alignment's items, and sum the classes up."""
     items = classify(alignment, run.gold.spans, run.pred.spans, settings.min_iou)
+    stages = None
+    if has_stages(alignment.measure):
+        by_gold_row = stages_of(alignment, run.pred.spans)
+        items = items.with_stages(by_gold_row)
+        stages = dict.fromkeys(STAGES, 0) | Counter[str](by_gold_row.values())
     breakdown = Breakdown(
         measure=name,
         micro=alignment.counts.score(),
@@ -121,6 +140,7 @@ def break_down(
         confusion=_confusion(alignment.measure, items),
         strings=_strings(run, items.errors_in_order),
         unscored=items.unscored,
+        stages=stages,
     )
     return breakdown, items
 

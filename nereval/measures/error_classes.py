@@ -1,7 +1,7 @@
 """An alignment's items in classes: what is left unmatched is paired up by what is wrong with it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, repeat
@@ -18,9 +18,11 @@ from nereval.model.span_table import SpanTable
 
 ClassName = Literal["correct", "link", "type", "boundary", "type+boundary", "missed", "spurious"]
 CLASSES: tuple[str, ...] = get_args(ClassName)
+_STAGE = "stage"
+"""A further column: where a linked gold span's link was lost."""
 
 
-class _Stage(NamedTuple):
+class _Round(NamedTuple):
     """One round of pairing unmatched spans."""
 
     kind: ClassName
@@ -29,12 +31,12 @@ class _Stage(NamedTuple):
     agreeing: tuple[str, ...]
 
 
-_STAGES = (
-    _Stage("link", same_offsets=True, agreeing=("type",)),
-    _Stage("type", same_offsets=True, agreeing=("entity_id",)),
-    _Stage("type", same_offsets=True, agreeing=()),
-    _Stage("boundary", same_offsets=False, agreeing=("type",)),
-    _Stage("type+boundary", same_offsets=False, agreeing=()),
+_ROUNDS = (
+    _Round("link", same_offsets=True, agreeing=("type",)),
+    _Round("type", same_offsets=True, agreeing=("entity_id",)),
+    _Round("type", same_offsets=True, agreeing=()),
+    _Round("boundary", same_offsets=False, agreeing=("type",)),
+    _Round("type+boundary", same_offsets=False, agreeing=()),
 )
 
 
@@ -80,6 +82,15 @@ class Items:
     def errors_in_order(self) -> "Items":
         """The items that are not correct, by document and place."""
         return self.where([kind != "correct" for kind in self.kinds]).in_order()
+
+    def with_stages(self, by_gold_row: Mapping[int, str]) -> "Items":
+        """The same items, with a stage for some of their gold spans."""
+        column = list(map(by_gold_row.get, range(len(self.spans))))
+        return replace(self, spans=self.spans.replace(**{_STAGE: column}))
+
+    def stages(self) -> list[str | None]:
+        """The stage of each item that has a linked gold span, under a measure with stages."""
+        return take(self.spans[_STAGE], self.lead_rows)
 
     def details(self) -> list[str | None]:
         """In what way each item's boundary or link is wrong."""
@@ -161,20 +172,20 @@ def _with_a_row_before(items: Items, end: int) -> Items:
 def _paired_by_fault(
     measure: Measure, spans: SpanTable, missed: list[int], spurious: list[int], min_iou: float
 ) -> Items:
-    """Each stage pairs what the stages before it left. The rest stays missed or spurious."""
+    """Each round pairs what the rounds before it left. The rest stays missed or spurious."""
     labelled = _with_labels_of(measure, spans)
     place = ("docid", STRING) if STRING in measure.fields else EXTENT
     kinds: list[str] = []
     gold_rows: list[int | None] = []
     pred_rows: list[int | None] = []
-    for stage in _STAGES:
-        if stage.same_offsets:
-            pairs = _alike(labelled, missed, spurious, (*place, *stage.agreeing))
+    for pairing in _ROUNDS:
+        if pairing.same_offsets:
+            pairs = _alike(labelled, missed, spurious, (*place, *pairing.agreeing))
         else:
             pairs = largest_matching(
-                labelled, missed, labelled, spurious, ("docid", *stage.agreeing), min_iou
+                labelled, missed, labelled, spurious, ("docid", *pairing.agreeing), min_iou
             )
-        kinds += repeat(stage.kind, len(pairs))
+        kinds += repeat(pairing.kind, len(pairs))
         gold_rows += pairs.keys()
         pred_rows += pairs.values()
         taken = set(pairs.values())

@@ -9,7 +9,13 @@ from dataclasses import dataclass
 
 _in_shell = ContextVar("in_shell", default=False)
 
-_OTHER_FLAGS = {"measures": "-m", "classes": "--class", "types": "--type", "docids": "--docid"}
+_OTHER_FLAGS = {
+    "measures": "-m",
+    "classes": "--class",
+    "stages": "--stage",
+    "types": "--type",
+    "docids": "--docid",
+}
 """The flags that are not their keyword with dashes."""
 
 

@@ -13,9 +13,11 @@ from nereval.inputs.gold import read_pair
 from nereval.measures.alignment import Alignment
 from nereval.measures.error_classes import ClassName, Items
 from nereval.measures.scores import Replies
+from nereval.measures.stages import STAGE_MEANINGS, StageName, has_stages
 from nereval.measures.table import align, common_measures, notices_under, one_name
+from nereval.model.arguments import Argument
 from nereval.model.columns import group_rows, rows_where, take
-from nereval.model.problems import choice
+from nereval.model.problems import InputError, choice
 from nereval.model.runtime import entry_point
 from nereval.model.values import many, to_docid, to_type
 from nereval.options.schema import Options
@@ -31,26 +33,37 @@ def errors(
     *,
     measures: str | Iterable[str] | None = None,
     classes: ClassName | Iterable[ClassName] | None = None,
+    stages: StageName | Iterable[StageName] | None = None,
     types: str | Iterable[str] | None = None,
     docids: Any = None,
     examples: int = 10,
     summary_only: bool = False,
     **options: Unpack[Options],
 ) -> Errors:
-    """Put every span in one error class, under one measure. `classes`, `types` and `docids` narrow the items.
+    """Put every span in one error class, under one measure.
 
+    Under a measure that compares the ids of spans, each linked gold span also gets the stage at which its
+    link was lost. `classes`, `stages`, `types` and `docids` narrow the items.
     With `summary_only`, `items` holds just the first of each class, which is far faster on a large corpus.
 
     >>> found = errors([("d", 0, 8, "PER")], [("d", 0, 3, "PER")])
     >>> found.items[0].kind, found.items[0].detail, found.classes["boundary"].f1_if_fixed
     ('boundary', 'too short', 1.0)
+    >>> found = errors([("d", 0, 8, "PER", "Q7259")], [("d", 0, 8, "PER", "NIL")], measures="link")
+    >>> found.stages["wrongly_nil"], found.items[0].stage
+    (1, 'wrongly_nil')
     """
     names = one_name(measures, "errors are classed")
-    wanted = _Filter.of(classes, types, docids)
+    wanted = _Filter.of(classes, stages, types, docids)
     context = open_context(options, gold, pred)
     reference, run = read_pair(gold, pred, context)
     [name] = common_measures([run], names)
     alignment = align(run, name, context.settings)
+    if wanted.stages and not has_stages(alignment.measure):
+        raise InputError(
+            f"{Argument('stages')} needs a measure that compares the ids of spans, and {name} is not one.",
+            f"Use {Argument('measures', 'link')}, on spans that have ids.",
+        )
     breakdown, items = break_down(run, name, alignment, context.settings)
     items = wanted.narrow(items)
     omitted = 0
@@ -77,20 +90,28 @@ class _Filter:
     """Which items to list. An empty set allows any."""
 
     kinds: set[str]
+    stages: set[str]
     types: set[str | None]
     docids: set[str]
 
     @classmethod
-    def of(cls, classes: object, types: object, docids: object) -> "_Filter":
+    def of(cls, classes: object, stages: object, types: object, docids: object) -> "_Filter":
         kinds = many(classes)
         for kind in kinds:
             choice("class", kind, MEANINGS)
-        return cls(set(kinds), set(map(to_type, many(types))), set(map(to_docid, many(docids))))
+        stage_names = many(stages)
+        for stage in stage_names:
+            choice("stage", stage, STAGE_MEANINGS)
+        return cls(
+            set(kinds), set(stage_names), set(map(to_type, many(types))), set(map(to_docid, many(docids)))
+        )
 
     def narrow(self, items: Items) -> Items:
         spans = items.spans
         if self.kinds:
             items = items.where(kind in self.kinds for kind in items.kinds)
+        if self.stages:
+            items = items.where(stage in self.stages for stage in items.stages())
         if self.docids:
             items = items.where(spans.docid[row] in self.docids for row in items.lead_rows)
         if self.types:
@@ -113,12 +134,14 @@ def _listed(run: AlignedCorpora, items: Items, alignment: Alignment) -> list[Err
         items = items.without_other_spans()
     excerpts = Excerpts(run, items.spans)
     docids = take(items.spans.docid, items.lead_rows)
-    columns = zip(items.kinds, items.details(), docids, items.gold_rows, items.pred_rows, strict=True)
+    columns = zip(
+        items.kinds, items.details(), items.stages(), docids, items.gold_rows, items.pred_rows, strict=True
+    )
     found = []
-    for kind, detail, docid, row, pred_row in columns:
+    for kind, detail, stage, docid, row, pred_row in columns:
         around, (gold, pred) = excerpts.around((row, pred_row))
         leaks = None
         if alignment.uncovered and row is not None and gold and gold.in_context:
             leaks = excerpts.within(gold, row, alignment.uncovered(row))
-        found.append(ErrorItem(kind, detail, docid, gold, pred, around, leaks))
+        found.append(ErrorItem(kind, detail, docid, gold, pred, around, leaks, stage))
     return found

@@ -30,6 +30,8 @@ class ErrorItem:
     context: str | None
     uncovered: Fragments | None = None
     """Under `covered`, the parts of gold's span that stay readable, as places in `context`."""
+    stage: str | None = None
+    """Where the link of a linked gold span was lost, under a measure that has stages."""
 
 
 default_missing_fields(ErrorItem)
@@ -59,14 +61,17 @@ class Errors(Breakdown, Result):
         # Take the classes in turn, so that the first examples show each of them.
         by_class = ([item for item in wrong if item.kind == kind][: self.examples] for kind in CLASSES)
         first = [item for turn in zip_longest(*by_class) for item in turn if item][: self.examples]
-        rows: list[list[Cell]] = [
-            [", ".join(filter(None, (item.kind, item.detail))), item.docid, self._both(item)]
-            for item in sorted(first, key=lambda item: CLASSES.index(item.kind))
-        ]
+        rows: list[list[Cell]] = []
+        for item in sorted(first, key=lambda item: CLASSES.index(item.kind)):
+            stage = [item.stage or ""] if self.stages else []
+            rows.append(
+                [", ".join(filter(None, (item.kind, item.detail))), *stage, item.docid, self._both(item)]
+            )
         total = len(wrong) + self.omitted
-        notes = [_how_to_see_more()] if len(rows) < total else []
+        notes = [_how_to_see_more(with_stages=bool(self.stages))] if len(rows) < total else []
         title = f"Examples: {len(rows):,} of {total:,}"
-        return Table(title, ("Class", "Document", "Context"), rows, notes=notes, prose=True)
+        columns = ("Class", "Stage", "Document") if self.stages else ("Class", "Document")
+        return Table(title, (*columns, "Context"), rows, notes=notes, prose=True)
 
     def _both(self, item: ErrorItem) -> str:
         nil = "NIL" if "entity_id" in measure_of(self.measure).needs else None
@@ -86,16 +91,21 @@ class Errors(Breakdown, Result):
             sides = [getattr(side, part, None) for side in (item.gold, item.pred) for part in parts]
             rows.append([item.kind, item.detail, item.docid, *sides, item.context])
         side_columns = [f"{side}_{part}" for side in ("gold", "pred") for part in parts]
-        columns = ("class", "detail", "docid", *side_columns, "context")
-        if all(item.uncovered is None for item in self.items):
-            return Table("", columns, rows)
-        for row, item in zip(rows, self.items, strict=True):
-            row.append(" ".join((item.context or "")[start:end] for start, end in item.uncovered or ()))
-        return Table("", (*columns, "uncovered"), rows)
+        columns = ["class", "detail", "docid", *side_columns, "context"]
+        if any(item.uncovered is not None for item in self.items):
+            columns.append("uncovered")
+            for row, item in zip(rows, self.items, strict=True):
+                row.append(" ".join((item.context or "")[start:end] for start, end in item.uncovered or ()))
+        if self.stages:
+            columns.append("stage")
+            for row, item in zip(rows, self.items, strict=True):
+                row.append(item.stage)
+        return Table("", columns, rows)
 
 
-def _how_to_see_more() -> str:
+def _how_to_see_more(*, with_stages: bool) -> str:
     more = by_interface(shell=str(Argument("examples", "N")), python=str(Argument("examples")))
-    filters = f"{Argument('classes')}, {Argument('types')} and {Argument('docids')}"
+    keywords = ("classes", "stages", "types") if with_stages else ("classes", "types")
+    filters = f"{', '.join(str(Argument(keyword)) for keyword in keywords)} and {Argument('docids')}"
     everything = by_interface(shell="-o FILE.csv", python="`to_pandas()`")
     return f"{more} shows more, {filters} narrow them, and {everything} holds all."
