@@ -22,6 +22,7 @@ from nereval.options.settings import Reading
 from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.aligning import align_peers, pair_and_decode
 from nereval.prepare.annotators import views
+from nereval.prepare.differing_texts import set_aside
 from nereval.prepare.pairing import with_ids_spelt_alike
 from nereval.prepare.selection import done_ids
 from nereval.prepare.target import Context
@@ -140,17 +141,34 @@ def _returned(adjudicated: Any, reading: Reading) -> list[Annotations]:
     return [load(data, reading, name) for name, data in named.items()]
 
 
-def _aligned(
+def _paired(
     people: Sequence[Annotations], returned: Sequence[Annotations], context: Context
-) -> AlignedCorpora:
+) -> list[Annotations]:
     """All of them paired with the first annotator who lists documents, preferably one with ids."""
     reading = context.settings.reading("only")
     every = list(with_ids_spelt_alike([*people, *returned]))
-    listing = [view for view in every[: len(people)] if view.documents]
-    anchor = min(listing, key=lambda view: view.provenance.numbered, default=None)
-    decoded = [pair_and_decode(view, reading, context, None if view is anchor else anchor) for view in every]
-    aligned = align_peers(decoded, context)
-    notices = [*aligned.notices, *unused_in(context, decoded)]
+    listing = [view for view in every[: len(people)] if view.documents] or every
+    first = anchor = min(listing, key=lambda view: view.provenance.numbered)
+    by_text = context.settings.pair_by == "text"
+    decoded = []
+    for view in every:
+        stands_alone = view is first or not (first.documents or by_text)
+        own = pair_and_decode(view, reading, context, None if stands_alone else anchor)
+        decoded.append(own)
+        # Two later annotators may share a text that the first did not have.
+        if by_text and (further := [d for d in own.documents if d.docid not in anchor.docids]):
+            anchor = replace(anchor, documents=[*anchor.documents, *further])
+    return decoded
+
+
+def _aligned(
+    people: Sequence[Annotations], returned: Sequence[Annotations], context: Context
+) -> AlignedCorpora:
+    """All of them side by side, without the documents on whose text they differ."""
+    decoded = _paired(people, returned, context)
+    aside, mismatches = set_aside(decoded, context.texts)
+    aligned = align_peers(decoded, context, without=aside)
+    notices = [*aligned.notices, *mismatches, *unused_in(context, decoded)]
     message = "Optional spans count as any other here, and annotated regions are neither heeded nor kept."
     for side in aligned.sides:
         if side.is_partial:
@@ -163,7 +181,7 @@ def _documents_had(sides: Mapping[str, Side], *, only_common: bool) -> dict[str,
     everything = set(chain.from_iterable(side.source.docids for side in sides.values()))
     had = {}
     for name, side in sides.items():
-        docids = done_ids(side.source) if side.source.documents else everything
+        docids = done_ids(side.source) if side.whole.documents else everything
         if docids:
             had[name] = docids
     if len(had) < 2:

@@ -36,6 +36,8 @@ def unused_in(context: Context, inputs: Sequence[Annotations], *, gold_first: bo
         notices += _unused_for_one_side(settings, side, by_role.get(side, inputs))
     if settings.occurrences != "first" and not any(given.spans.unlocated for given in inputs):
         notices.append(unused_option(Argument("occurrences", "all"), "No input has strings to locate."))
+    if settings.pair_by == "text" and len(inputs) == 1 and context.texts is None:
+        notices.append(unused_option(Argument("pair_by", "text"), "There is no other input to pair with."))
     if settings.whole_words and all(_tags_the_tokens_of(inputs[0], given) for given in inputs):
         notices.append(unused_option(Argument("whole_words", True), "Tags are for whole words already."))
     return notices

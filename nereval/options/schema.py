@@ -170,6 +170,15 @@ class _DocumentOptions(TypedDict, total=False):
         Literal["all", "gold", "common"] | None,
         Option(_READING, "WHICH", "all, gold or common. Default: all.", default="all"),
     ]
+    pair_by: Annotated[
+        Literal["id", "text"] | None,
+        Option(
+            _READING,
+            "WHAT",
+            "Pair documents by id or text. Default: id, and without ids their position.",
+            default="id",
+        ),
+    ]
 
 
 class _PreparingOptions(TypedDict, total=False):

@@ -143,6 +143,7 @@ class Settings:
     pred_shift: int
     progress: Progress | None
     documents: Literal["all", "gold", "common"]
+    pair_by: Literal["id", "text"]
     texts: object
     trim: bool
     whole_words: bool

@@ -21,7 +21,7 @@ from nereval.prepare import filters
 from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.annotators import single_view
 from nereval.prepare.locate import unlocatable
-from nereval.prepare.pairing import paired
+from nereval.prepare.pairing import paired, paired_by_text, paired_texts
 from nereval.prepare.placing import placed_regions
 from nereval.prepare.selection import restricted, select, without_skipped_spans
 from nereval.prepare.steps import prepare
@@ -40,14 +40,21 @@ def pair_and_decode(
     given = single_view(given, context.settings.annotator)
     if anchor is None:
         return decoded(given, reading)
-    return decoded(paired(anchor, given), reading, anchor.tagging.scheme)
+    if context.settings.pair_by == "text":
+        given = paired_by_text(anchor, given, paired_texts(anchor, context))
+        if reading.role == "pred" and given.docids and given.docids.keys().isdisjoint(anchor.docids):
+            cause = f"no document has a text that is also in {anchor.name}."
+            raise InputError(cause, "Check that both inputs are of the same corpus.", given.name)
+    else:
+        given = paired(anchor, given)
+    return decoded(given, reading, anchor.tagging.scheme)
 
 
 def align_runs(
     gold: Annotations, runs: Mapping[str, Annotations], context: Context, only: Collection[str] | None = None
 ) -> dict[str, AlignedCorpora]:
     """Each run beside gold, all paired and decoded. `only` narrows them to some documents."""
-    texts = None if context.texts is None else paired(gold, context.texts)
+    texts = paired_texts(gold, context)
     golds = _PreparedGolds()
     aligned = {}
     for name, run in runs.items():
@@ -128,11 +135,14 @@ def _without_unannotated(aligned: AlignedCorpora) -> AlignedCorpora:
     return replace(aligned, sides=[aligned.gold, pred], notices=[*aligned.notices, *notices])
 
 
-def align_peers(inputs: Sequence[Annotations], context: Context) -> AlignedCorpora:
-    """Paired and decoded inputs of which none is gold. Each keeps the documents that it had."""
+def align_peers(
+    inputs: Sequence[Annotations], context: Context, *, role: Role = "only", without: Collection[str] = ()
+) -> AlignedCorpora:
+    """Paired and decoded inputs that have one role. Each keeps its documents, but for those of `without`."""
     parts, skipped = zip(*(without_skipped_spans(given, "were left out") for given in inputs), strict=True)
-    texts = None if context.texts is None else paired(inputs[0], context.texts)
-    plan = _plan(parts, ["only"] * len(parts), texts, context)
+    if without:
+        parts = tuple(restricted(part, part.docids.keys() - without) for part in parts)
+    plan = _plan(parts, [role] * len(parts), paired_texts(inputs[0], context), context)
     notices = list(chain(context.notices, *(given.notices for given in inputs), *skipped, plan.notices))
     sides = []
     for whole, part, target in zip(inputs, parts, plan.targets, strict=True):

@@ -6,13 +6,15 @@ from itertools import chain, product, zip_longest
 from typing import Any
 
 from nereval.model.annotations import Annotations
-from nereval.model.arguments import where_to_name
+from nereval.model.arguments import Argument, where_to_name
 from nereval.model.document import Document, text_of
 from nereval.model.notice import notice
 from nereval.model.problems import InputError, brief, name_place
+from nereval.prepare import by_text
 from nereval.prepare.breaks import with_breaks_of
 from nereval.prepare.float_ids import KnownIds, float_spellings
 from nereval.prepare.offsets import are_same_text
+from nereval.prepare.target import Context
 
 _DOCID = ""
 """Stands for the documents' own ids among the keys of their metadata."""
@@ -32,6 +34,27 @@ def paired(anchor: Annotations, other: Annotations) -> Annotations:
         _require_same_order(anchor, other)
         other = _by_order(anchor, with_breaks_of(anchor, other))
     return _masked(anchor, other)
+
+
+def paired_by_text(anchor: Annotations, other: Annotations, texts: Annotations | None = None) -> Annotations:
+    """As `paired`, by the documents' texts. `texts` has those that the anchor lacks, under its ids."""
+    other = _without_float_ids(KnownIds(), KnownIds(anchor.spans.entity_id), other)
+    pairs = by_text.text_pairs(
+        by_text.all_texts(anchor, texts.by_docid if texts else None),
+        by_text.all_texts(other),
+        by_text.spelling_for(anchor, other),
+    )
+    return _masked(anchor, renamed(other, by_text.new_ids(anchor, other, pairs)))
+
+
+def paired_texts(anchor: Annotations, context: Context) -> Annotations | None:
+    """The documents of `--texts` under the anchor's ids. Only an anchor that has texts can pair by them."""
+    texts = context.texts
+    if texts is None:
+        return None
+    if context.settings.pair_by == "text" and by_text.has_all_texts(anchor) and by_text.has_all_texts(texts):
+        return paired_by_text(anchor, texts)
+    return paired(anchor, texts)
 
 
 def with_ids_spelt_alike(peers: Iterable[Annotations]) -> Iterator[Annotations]:
@@ -54,15 +77,15 @@ def _without_float_ids(known_docids: KnownIds, known_ids: KnownIds, other: Annot
     ids, unclear_ids = float_spellings(known_ids if any(own_ids) else KnownIds(), own_ids)
     if not (docids or ids or unclear_docids or unclear_ids):
         return other
-    renamed, unclear = docids | ids, unclear_docids + unclear_ids
-    renamed_places = (f"{brief(old)} is {brief(new)}" for old, new in renamed.items())
+    changed, unclear = docids | ids, unclear_docids + unclear_ids
+    renamed_places = (f"{brief(old)} is {brief(new)}" for old, new in changed.items())
     unclear_places = (f"{brief(number)} and {brief(f'{number}.0')}" for number in unclear)
     notices = [
         *other.notices,
-        *notice("realigned", other.name, _READ_WITHOUT_POINT, renamed_places, len(renamed)),
+        *notice("realigned", other.name, _READ_WITHOUT_POINT, renamed_places, len(changed)),
         *notice("likely-id-mismatch", other.name, _BOTH_SPELLINGS, unclear_places, len(unclear)),
     ]
-    other = _renamed(other, docids)
+    other = renamed(other, docids)
     rankings = {old: tuple(ids.get(c, c) for c in old) for old in filter(None, other.spans.candidates)}
     spans = other.spans.renamed("entity_id", ids).renamed("candidates", rankings)
     return replace(other, spans=spans, notices=notices)
@@ -133,7 +156,7 @@ def _by_order(anchor: Annotations, other: Annotations) -> Annotations:
     if len(new_ids) != len(old_ids):
         raise _unequal_documents(anchor, other, len(new_ids), len(old_ids))
     names = {old: new for old, new in zip(old_ids, new_ids, strict=True) if old != new}
-    return _renamed(other, names)
+    return renamed(other, names)
 
 
 def _cannot_be_realigned(model: Document, own: Document) -> bool:
@@ -143,7 +166,7 @@ def _cannot_be_realigned(model: Document, own: Document) -> bool:
     return text_of(model) is None or text_of(model) != text_of(own)
 
 
-def _renamed(other: Annotations, names: Mapping[str, str]) -> Annotations:
+def renamed(other: Annotations, names: Mapping[str, str]) -> Annotations:
     """The input with other ids for some documents."""
     if not names:
         return other
@@ -180,6 +203,7 @@ def _unequal_tokens(anchor: Annotations, model: Document, other: Annotations, ow
             "Both have as many tokens, with other breaks. Only tags, and unbroken spans within their tokens, "
             "are cut again at gold's breaks, so give the run gold's sentences."
         )
+    remedy = _by_text_remedy(anchor, other) or remedy
     where = name_place(anchor.file_of(model.docid), model.line_of(at))
     return InputError(
         f"the sentence has {own.length} tokens, and {model.length} in {where}.{shown}",
@@ -187,6 +211,12 @@ def _unequal_tokens(anchor: Annotations, model: Document, other: Annotations, ow
         other.file_of(own.docid),
         own.line_of(at),
     )
+
+
+def _by_text_remedy(anchor: Annotations, other: Annotations) -> str | None:
+    if not by_text.would_pair_better(anchor, other):
+        return None
+    return f"If documents were added, removed or reordered, pass {Argument('pair_by', 'text')}."
 
 
 def _token_at(tokens: Sequence[str], index: int) -> str:
@@ -215,7 +245,8 @@ def _unequal_documents(anchor: Annotations, other: Annotations, expected: int, f
     return InputError(
         f"there are {found} documents, and {expected} in {anchor.name}. Without ids they pair by position, "
         f"and they part at document {at + 1}: {here} against {there}.",
-        "Give both the same documents in the same order, or give each document a docid.",
+        _by_text_remedy(anchor, other)
+        or "Give both the same documents in the same order, or give each document a docid.",
         other.name,
         (own or other.documents[-1]).line,
     )

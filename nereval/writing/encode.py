@@ -18,7 +18,7 @@ from nereval.model.problems import InputError, brief
 from nereval.prepare.filters import require_thresholds
 from nereval.prepare.ids import IdRules
 from nereval.prepare.offsets import OffsetMap, from_code_points
-from nereval.prepare.pairing import paired
+from nereval.prepare.pairing import paired_texts
 from nereval.prepare.placing import moves_by_document, placed_regions
 from nereval.prepare.steps import prepare
 from nereval.prepare.target import Context, Target
@@ -76,8 +76,8 @@ def encode(given: Annotations, context: Context, to: str, scheme: str, dropped: 
 def _prepared(given: Annotations, context: Context, unit: Unit | None) -> tuple[Annotations, Unit | None]:
     """The input after the steps of scoring, in `unit` where the format demands one; and its own unit."""
     settings = context.settings
-    if context.texts is not None:
-        given = _with_texts(given, paired(given, context.texts))
+    if texts := paired_texts(given, context):
+        given = _with_texts(given, texts)
     given = _with_shown_unit(given, unit)
     locates_strings = bool(given.spans.unlocated) and any(map(text_of, given.documents))
     own = given.unit or ("char" if given.has_text or locates_strings else unit)
