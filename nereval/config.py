@@ -12,10 +12,14 @@ from nereval.files.source import Progress, Source
 from nereval.measures.table import named
 from nereval.model.problems import InputError, brief, suggest
 from nereval.model.values import is_path
+from nereval.options.gates import drop_limits, least_f1, notice_codes
 from nereval.options.schema import OPTIONS, ReadingOptions, files_named
 from nereval.options.settings import Settings, require_known
 
-KEYS = ("measures", *(name for name, option in OPTIONS.items() if option.help))
+_SCORING_KEYS = ("measures", *(name for name, option in OPTIONS.items() if option.help))
+_SCORE_ONLY_KEYS = ("baseline", "fail_under", "require", "max_drop")
+KEYS = (*_SCORING_KEYS, *_SCORE_ONLY_KEYS, "fail_on")
+"""`fail_on` decides an exit status, so every command takes it, and no function does."""
 _OWN = "nereval.toml"
 _SHARED = "pyproject.toml"
 _FOR_BOTH_SIDES = {"input_format": "format", "encoding": "encoding", "scheme": "scheme", "layout": "layout"}
@@ -44,7 +48,8 @@ class Scope:
         return used
 
 
-SCORING = Scope(frozenset(KEYS))
+SCORING = Scope(frozenset(_SCORING_KEYS))
+GATED = Scope(SCORING.keys.union(_SCORE_ONLY_KEYS))
 ONE_MEASURE = Scope(SCORING.keys, has_one_measure=True)
 NO_MEASURES = Scope(SCORING.keys - {"measures"})
 NO_RUNS = Scope(frozenset(key for key in NO_MEASURES.keys if not key.startswith(("gold_", "pred_", "min_"))))
@@ -110,11 +115,29 @@ def _checked(table: Any, folder: Path) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise InputError("tool.nereval is not a table.", "Write [tool.nereval], and the settings under it.")
     found = _by_keyword(table, folder)
-    names = _measure_names(found.get("measures", []))
-    Settings.of({key: value for key, value in found.items() if key != "measures"})
+    names = _strings(found, "measures", "names", "ner")
+    Settings.of({key: value for key, value in found.items() if key in OPTIONS})
     if names:
         found["measures"] = list(named(names))
-    return found
+    return found | _gates(found, folder)
+
+
+def _gates(found: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """The baseline and the gates, as their flags give them."""
+    gates: dict[str, Any] = {}
+    if "baseline" in found:
+        if not (isinstance(found["baseline"], str) and found["baseline"]):
+            raise InputError("baseline is not a path.", 'Write it as in baseline = "baseline.json".')
+        gates["baseline"] = str(folder / found["baseline"])
+    if "fail_on" in found:
+        gates["fail_on"] = notice_codes(_strings(found, "fail_on", "notice codes", "duplicate-span"))
+    if "fail_under" in found:
+        gates["fail_under"] = least_f1(found["fail_under"])
+    if "require" in found:
+        gates["require"] = _strings(found, "require", "conditions", "PER.recall>=0.9")
+    if "max_drop" in found:
+        drop_limits(found["max_drop"])  # so that a mistake names this file
+    return gates
 
 
 def _by_keyword(table: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -132,8 +155,10 @@ def _by_keyword(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     return found
 
 
-def _measure_names(value: object) -> list[str]:
-    names = [value] if isinstance(value, str) else value
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise InputError("measures is not a list of names.", 'Write it as in measures = ["ner"].')
-    return names
+def _strings(found: Mapping[str, Any], key: str, what: str, example: str) -> list[str]:
+    """A setting that is one string or a list of them."""
+    value = found.get(key, [])
+    strings = [value] if isinstance(value, str) else value
+    if not isinstance(strings, list) or not all(isinstance(string, str) for string in strings):
+        raise InputError(f"{key} is not a list of {what}.", f'Write it as in {key} = ["{example}"].')
+    return strings

@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable, Collection, Iterable
 from copy import copy
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Annotated, Any, get_args
 
@@ -11,7 +12,7 @@ import typer
 
 from nereval.cli import console, listings, output
 from nereval.cli.commands import COMMANDS, Command
-from nereval.cli.flags import GATES, INPUT
+from nereval.cli.flags import CONFIG, GATES, INPUT
 from nereval.config import file_in_working_folder, read_config
 from nereval.files.output import write_error
 from nereval.files.source import Progress
@@ -52,13 +53,15 @@ def _place_in_help(parameter: inspect.Parameter) -> tuple[int, int]:
     return of_group, in_group
 
 
-def _settings(command: Command, given: dict[str, Any], progress: Progress) -> dict[str, Any]:
-    path, turned_off = given.pop("config", None), given.pop("no_config", False)
+def _settings(command: Command, flags: dict[str, Any], progress: Progress) -> dict[str, Any]:
+    """The settings of the project's file that the command takes, and that no flag replaces."""
+    path, turned_off = flags.get("config"), flags.get("no_config")
     if path and turned_off:
         raise InputError("--config and --no-config contradict each other.", "Pass one.")
     path = None if turned_off else path or file_in_working_folder()
     found = read_config(path, progress) if path else {}
-    used = command.scope.select(found, given)
+    scope = replace(command.scope, keys=command.scope.keys | {"fail_on"})
+    used = scope.select(found, [name for name, value in flags.items() if not _is_unset(value)])
     if found:
         console.say("settings", f"from {path}: {', '.join(used) or 'none that apply'}.")
     return used
@@ -71,15 +74,19 @@ def _is_unset(value: object) -> bool:
 def _execute(command: Command, values: dict[str, Any]) -> int:
     """Run a command with the values of its flags, and return the exit status."""
     given = {
-        name: value for name, value in values.items() if not (name in command.shared and _is_unset(value))
+        name: value
+        for name, value in values.items()
+        if name not in CONFIG and not (name in command.shared and _is_unset(value))
     }
     out = output.Output(**{name: given.pop(name) for name in output.KEYS if name in given})
     try:
         out.check(map(given.get, command.outputs))
         with console.reading() as (progress, inputs):
-            settings = _settings(command, given, progress)
+            settings = _settings(command, values, progress)
+            out.fail_on = settings.pop("fail_on", out.fail_on)
+            out.fail_under = settings.pop("fail_under", out.fail_under)
             out.from_config = settings.keys()
-            result = command.handler(out, progress=progress, **given, **settings)
+            result = command.handler(out, progress=progress, **(given | settings))
         return out.deliver(result, inputs)
     except InputError as error:
         console.show_error(error)

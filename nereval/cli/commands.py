@@ -24,7 +24,7 @@ from nereval.cli.flags import (
     option,
 )
 from nereval.cli.output import Output
-from nereval.config import NO_MEASURES, NO_RUNS, ONE_MEASURE, SCORING, Scope
+from nereval.config import GATED, NO_MEASURES, NO_RUNS, ONE_MEASURE, SCORING, Scope
 from nereval.files.output import refuse_overwrite
 from nereval.model.problems import InputError
 from nereval.model.result import Result
@@ -69,7 +69,11 @@ def command(
     return register
 
 
-@command("score gold.jsonl run.jsonl -m ner -m overlap", MEASURES | FILE | PLOT | flags.fail_under("micro"))
+@command(
+    "score gold.jsonl run.jsonl -m ner -m overlap",
+    MEASURES | FILE | PLOT | flags.fail_under("micro"),
+    scope=GATED,
+)
 def score(
     out: Output,
     gold: flags.Gold,
@@ -95,11 +99,29 @@ def score(
         list[str] | None,
         option(GATES, "CONDITION", "Fail unless, say, 'covered:SSN.recall>=0.99'. Repeatable."),
     ] = None,
+    baseline: Annotated[
+        str | None, option(GATES, "RESULT.json", "Show the change from this stored result on the same gold.")
+    ] = None,
+    max_drop: Annotated[
+        list[str] | None,
+        option(
+            GATES, "[TYPE=]X", "Fail if F1 is more than X under the baseline's. * is every type. Repeatable."
+        ),
+    ] = None,
+    no_baseline: Annotated[
+        bool,
+        option(GATES, "", "Pass over the settings' baseline, as when storing a new one.", "--no-baseline"),
+    ] = False,
     engine: Annotated[str, option("Measures", "NAME", "{engines}. Default: auto.")] = "auto",
     **options: Any,
 ) -> Result:
     """Score one run against gold."""
     options |= {"beta": beta, "per_document": per_document, "require": require, "engine": engine}
+    against = {"baseline": baseline, "max_drop": max_drop}
+    if not no_baseline:
+        options |= against
+    elif any(value and name not in out.from_config for name, value in against.items()):
+        raise InputError("--no-baseline contradicts --baseline and --max-drop.", "Leave it or them out.")
     result = nereval.score(gold, pred, by=by, train=train, sweep=sweep, at=at, **options)
     out.failures += [str(gate) for gate in result.gates if not gate.passed]
     out.gate(result.micro.f1)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from nereval.cli import console
 from nereval.files.output import plain_name, refuse_overwrite, staged
-from nereval.model.notice import CODES
 from nereval.model.problems import InputError, choice
 from nereval.model.result import Result
+from nereval.options.gates import least_f1, notice_codes
 from nereval.render.forms import FORMS, table_lines
 
 KEYS = ("json", "form", "output", "plot", "fail_on", "fail_under")
@@ -71,11 +71,9 @@ class Output:
         return _FORM_BY_SUFFIX[suffix]
 
     def _check_gates(self) -> None:
-        self.fail_on = [code for given in self.fail_on for code in given.split(",")]
-        for code in self.fail_on:
-            choice("notice", code, dict.fromkeys(("any", *CODES)))
-        if self.fail_under is not None and not 0 <= self.fail_under <= 1:
-            raise InputError(f"--fail-under is {self.fail_under:g}.", "Give a fraction of 1, such as 0.85.")
+        self.fail_on = notice_codes(self.fail_on)
+        if self.fail_under is not None:
+            least_f1(self.fail_under)
 
     @property
     def is_summary(self) -> bool:

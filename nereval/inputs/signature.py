@@ -54,6 +54,15 @@ class Signature:
         return "|".join([f"nereval:{__version__}", *map(str, self.settings), f"gold:{hashes}"])
 
 
+def parts_of(signature: str) -> dict[str, str]:
+    """A printed signature's values by name, as a stored result has no other record of its settings.
+
+    >>> parts_of('nereval:1.0.0|nil:"a|b"|gold:0f')
+    {'nereval': '1.0.0', 'nil': '"a|b"', 'gold': '0f'}
+    """
+    return dict(re.findall(r'([^|:]+):((?:"(?:\\.|[^"\\])*"|[^|"])*)', signature))
+
+
 def _spelt(value: Any) -> str:
     if isinstance(value, Mapping):
         return ",".join(f"{_spelt(key)}={_spelt(item)}" for key, item in sorted(value.items()))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Unpack
 
-from nereval.config import SCORING, configured
+from nereval.config import GATED, configured
 from nereval.diagnosis.diagnose import diagnose
 from nereval.engines.choice import Engine, may_use_sql
 from nereval.inputs.context import open_context
@@ -18,9 +18,12 @@ from nereval.measures.table import (
     notices_under,
     unused_min_iou,
 )
+from nereval.model.arguments import Argument
 from nereval.model.notice import Notice
+from nereval.model.problems import InputError
 from nereval.model.runtime import entry_point
 from nereval.model.values import many
+from nereval.options.gates import MaxDrop, drop_limits, least_f1
 from nereval.options.schema import Options
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.target import Context
@@ -34,7 +37,7 @@ from nereval.tasks.score.slices import Training
 
 
 @entry_point
-@configured(SCORING)
+@configured(GATED)
 def score(
     gold: Any,
     pred: Any = None,
@@ -47,6 +50,9 @@ def score(
     beta: float | None = None,
     per_document: bool = False,
     require: str | Iterable[str] | None = None,
+    fail_under: float | None = None,
+    baseline: Any = None,
+    max_drop: MaxDrop | None = None,
     engine: Engine = "auto",
     zero_division: float = 0.0,
     **options: Unpack[Options],
@@ -59,6 +65,16 @@ def score(
     >>> report = score([(0, 0, 17, "PER"), (0, 26, 29, "LOC")], [(0, 0, 10, "PER"), (0, 26, 29, "LOC")])
     >>> report.micro.f1, report.per_type["LOC"].recall
     (0.5, 1.0)
+
+    `baseline` is an earlier result on the same gold: a `Report`, its `to_dict()`, or the path of its
+    JSON. The report's `baseline` then has the change. `max_drop` is the most that F1 may fall from it:
+    a number for micro F1, `"PER=0.05"` for a type, `"*=0.05"` for every type, a list of those, or a dict
+    by type. `fail_under` is the least micro F1. A gate that fails raises nothing: see `passed` and `gates`.
+
+    >>> gold = [(0, 0, 3, "PER"), (0, 8, 12, "LOC")]
+    >>> report = score(gold, gold[:1], baseline=score(gold, gold), max_drop={"*": 0.05})
+    >>> report.passed, report.baseline.per_type_difference
+    (False, {'LOC': -1.0, 'PER': 0.0})
     """
     request = Request(
         measures=list(named(measures)),
@@ -73,6 +89,30 @@ def score(
     )
     context = open_context(options, gold, pred, train)
     request.require_compatible(context.settings)
+    least = None if fail_under is None else least_f1(fail_under)
+    limits = {} if max_drop is None else drop_limits(max_drop)
+    if baseline is None:
+        if limits:
+            remedy = f"Name a stored result with {Argument('baseline')}."
+            raise InputError(f"{Argument('max_drop')} needs a baseline.", remedy)
+        return _held_to(least, _score(gold, pred, request, context, engine))
+
+    from nereval.tasks.score.baseline import Stored, with_baseline
+
+    stored = Stored.read(baseline, options.get("progress"))
+    report = _held_to(least, _score(gold, pred, request, context, engine))
+    return with_baseline(report, stored, limits, gold_holds_run=pred is None)
+
+
+def _held_to(least: float | None, report: Report) -> Report:
+    """The report with a gate on its micro F1, if there is a least one."""
+    if least is None:
+        return report
+    gate = Condition(f"f1>={least:g}", None, None, "f1", least).judge(report.measures)
+    return report.model_copy(update={"gates": [*report.gates, gate]})
+
+
+def _score(gold: Any, pred: Any, request: Request, context: Context, engine: Engine) -> Report:
     if may_use_sql(engine, [gold, pred]):
         from nereval.tasks.score.in_sql import score_in_sql
 

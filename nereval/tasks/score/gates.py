@@ -14,18 +14,23 @@ from nereval.model.values import to_type
 _RATES = ("precision", "recall", "f1", "fbeta")
 _FORM = re.compile(r"\s*(?:(?P<subject>.*)[.:])?(?P<rate>\w+)\s*>=\s*(?P<least>[0-9]*\.?[0-9]+)\s*").fullmatch
 _EXAMPLE = "Write [MEASURE:][TYPE.]RATE>=X in quotes, as in 'covered:SSN.recall>=0.99'."
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
+"""A rate that is this near its limit is on it: 0.8 - 0.1 is more than 0.7 in floating point."""
 
 
 class Gate(Model):
-    """One condition of `--require`, and how it came out."""
+    """One condition of `--require` or `--max-drop`, and how it came out."""
 
     condition: str
     value: float
     least: float
     passed: bool
+    baseline: float | None = None
+    """For `--max-drop`, the F1 of the stored result."""
 
     def __str__(self) -> str:
+        if self.baseline is not None:
+            return f"{self.condition} does not hold: F1 fell from {self.baseline:.6g} to {self.value:.6g}."
         return (
             f"{self.condition} does not hold: it is {self.value:.6g}, "
             f"which is {self.least - self.value:.3g} short."
@@ -70,7 +75,7 @@ class Condition(NamedTuple):
             raise InputError(cause, suggest(row, rows))
         value = getattr(rows[row], self.rate)
         return Gate(
-            condition=self.written, value=value, least=self.least, passed=value >= self.least - _ROUNDING
+            condition=self.written, value=value, least=self.least, passed=value >= self.least - ROUNDING
         )
 
 

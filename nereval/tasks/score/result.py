@@ -19,6 +19,7 @@ from nereval.model.display import (
 )
 from nereval.model.flat import Number, numbers_in
 from nereval.model.result import Model, Result
+from nereval.tasks.score.change import Baseline
 from nereval.tasks.score.gates import Gate
 
 _SHOWN_POINTS = 10
@@ -56,6 +57,8 @@ class Report(Result):
     beta: float | None = None
     replies: Replies | None = None
     gates: list[Gate] = []
+    baseline: Baseline | None = None
+    """The change from the stored result that `baseline` named."""
 
     def __getitem__(self, measure: str) -> MeasureReport:
         return self.measures[measure]
@@ -86,7 +89,7 @@ class Report(Result):
 
     @property
     def passed(self) -> bool:
-        """Whether every condition of `require` holds."""
+        """Whether every gate holds: those of `require`, `fail_under` and `max_drop`."""
         return all(gate.passed for gate in self.gates)
 
     def _numbers(self) -> Iterator[Number]:
@@ -99,6 +102,10 @@ class Report(Result):
         yield from numbers_in(
             {"linking": self.linking, "candidates": self.candidates, "replies": self.replies}
         )
+        if self.baseline:
+            yield from numbers_in(self.baseline.difference, "baseline", "difference")
+            for kind, change in self.baseline.per_type_difference.items():
+                yield from numbers_in(change, "baseline", kind, "difference")
 
     def _score_table(
         self, title: str, heading: str, rows: Iterable[tuple[str, Score | Rates]], totals: int = 0
@@ -127,6 +134,8 @@ class Report(Result):
             tables.append(_candidates_table(self.candidates))
         for name, result in self.measures.items():
             tables += self._detail_tables(name, result)
+        if self.baseline:
+            tables += self.baseline.tables(self[self.primary])
         return tables
 
     def _main_tables(self) -> list[Table]:
@@ -156,6 +165,8 @@ class Report(Result):
             support = self.candidates.support
             for k, rate in self.candidates.recall_at.items():
                 records.append(_Record("candidates", "recall at", k, {"recall": rate, "support": support}))
+        if self.baseline:
+            records += _baseline_records(self.baseline)
         keys = SCORE_KEYS if self.beta is None else (*SCORE_KEYS, "fbeta")
         rows: list[list[Cell]] = [
             [record.measure, record.group, record.name, *map(record.values.get, keys)] for record in records
@@ -192,6 +203,15 @@ def _records(name: str, result: MeasureReport) -> Iterator[_Record]:
             yield _Record(
                 name, "string", part, {"recall": own.recall, "tp": own.found, "support": own.support}
             )
+
+
+def _baseline_records(baseline: Baseline) -> Iterator[_Record]:
+    for kind, score in baseline.per_type.items():
+        yield _Record(baseline.measure, "baseline type", kind, _values(score))
+    yield _Record(baseline.measure, "baseline average", "micro", _values(baseline.micro))
+    for kind, change in baseline.per_type_difference.items():
+        yield _Record(baseline.measure, "difference type", kind, {"f1": change})
+    yield _Record(baseline.measure, "difference average", "micro", {"f1": baseline.difference})
 
 
 def _per_document_table(means: Mapping[str, PerDocument]) -> Table:
