@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from nereval.model.arguments import Argument, where_to_name
 from nereval.model.problems import InputError, brief, listed, suggest
-from nereval.model.values import to_type
+from nereval.model.values import saved_as_text, spells_a_container, to_type
 
 OUTSIDE = "O"
 MASKED = -100
@@ -92,6 +92,8 @@ def _likely_tag(label: str) -> str | int:
 
 def no_outside(labels: Counter[str]) -> InputError:
     """The error for labels among which nothing says what is outside every entity."""
+    if saved := next(filter(spells_a_container, labels), None):
+        return saved_as_text(saved)
     [(usual, _)] = labels.most_common(1)
     outside = next((label for label in labels if label in ("0", "o", "_", "-", "None", "NONE")), usual)
     return InputError(
@@ -141,6 +143,8 @@ def parse(label: str, scheme: str, layout: str | None = None) -> Tag:
     """Take a label apart, or refuse one that the scheme does not have. `layout` only words the remedy."""
     if label == OUTSIDE:
         return EDGE
+    if spells_a_container(label):
+        raise saved_as_text(label)
     if scheme == BARE and label.strip() and not _MISSPELT.match(label):
         return Tag("I", to_type(label))
     found = _TAG.fullmatch(label)

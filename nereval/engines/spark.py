@@ -123,7 +123,7 @@ def _require_plain_spans(frame: Any, key_map: KeyMap, side: int) -> None:
         return
     sample = columns_of([row.asDict() for row in rows])
     others = SpanKeys({key: sample[key] for key, _ in key_map.rest}, key_map.values(sample))
-    if suspect := next(others.suspects(), None):
+    if suspect := next((found for found in others.suspects() if not found.qualifies_spans), None):
         raise UnsupportedError(f"the column {suspect.key!r}, which could hold annotations")
 
 

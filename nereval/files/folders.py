@@ -89,6 +89,11 @@ def _where_files_are(folder: Folder, name: str) -> str:
     return f"Name a subfolder, or a pattern such as {brief(pattern, 200)}."
 
 
+def can_be_read_again(file: Any) -> bool:
+    """Whether a file is no pipe. A member of an archive is none."""
+    return not isinstance(file, str | Path) or os.path.isfile(file)
+
+
 def is_pattern(path: Any) -> bool:
     """Whether a path has wildcards, and is no file's own name."""
     name = os.fspath(path)

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import orjson
 
+from nereval.files.output import plain_name
 from nereval.files.source import CHUNK, MAX_LINE, Parsed, Source, too_long
 from nereval.model.problems import InputError
 from nereval.tags import is_tag
@@ -74,6 +75,11 @@ def has_a_value_a_line(source: Source) -> bool:
     """Whether the first line is a whole JSON value, and another line follows."""
     first, *rest = re.split(r"[\r\n]", source.opening, maxsplit=1)
     return bool(rest and rest[0].strip()) and _is_whole(first)
+
+
+def is_named_as_lines(source: Source) -> bool:
+    """Whether the file's extension says that it has a record on each line."""
+    return plain_name(source.name).suffix.lower() in (".jsonl", ".ndjson")
 
 
 def is_line_based(source: Source) -> bool:

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from dataclasses import replace
 
-from nereval.files.source import STDIN_NAME, Parsed, Source
+from nereval.files.source import Parsed, Source
 from nereval.formats import starts
 from nereval.formats.collecting.collector import Collector
 from nereval.formats.shared.format import Batch
@@ -12,7 +12,7 @@ from nereval.formats.stated.reader import Starts, read_stated
 from nereval.layouts.bundled import bundled_names
 from nereval.layouts.loading import load_layout
 from nereval.model.annotations import Annotations
-from nereval.model.arguments import Argument, command_name, command_on
+from nereval.model.arguments import Argument, command_on, inspect_advice
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, UnknownShapeError
 from nereval.options.settings import Reading
@@ -29,7 +29,7 @@ def add_advice(error: InputError, reading: Reading) -> None:
         return
     error.advice = _bundled_advice(error.file, reading, error.line)
     if not error.advice and isinstance(error, UnknownShapeError):
-        error.advice = _inspect_advice(error.file)
+        error.advice = inspect_advice(error.file)
 
 
 def no_spans(given: Annotations, reading: Reading) -> list[Notice]:
@@ -45,14 +45,6 @@ def no_spans(given: Annotations, reading: Reading) -> list[Notice]:
             advice = f"If it has some, {command_on('inspect', file)} shows what is in it."
         message = f"No span was read from any of its records. {advice}".rstrip()
     return notice("no-spans", given.name, message, count=len(given.documents))
-
-
-def _inspect_advice(file: str) -> str:
-    if os.path.isfile(file):
-        return f"{command_on('inspect', file)} shows what is in it."
-    if file.startswith("<") and file != STDIN_NAME:
-        return ""
-    return f"Save it as a file of its own, and {command_name('inspect')} shows what is in it."
 
 
 def _bundled_advice(file: str, reading: Reading, bad_line: int | None = None) -> str:

@@ -2,21 +2,22 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from nereval.files import folders
 from nereval.files.source import Source, name_of
+from nereval.formats import trial
 from nereval.formats.collecting.collector import Collector
+from nereval.formats.collecting.suspects import FieldTrial
 from nereval.formats.detect import format_of
-from nereval.formats.shared.format import Batch, open_source
+from nereval.formats.shared.format import open_source
 from nereval.model.annotations import Annotations
+from nereval.model.arguments import inspect_advice
 from nereval.model.corpus import Corpus, from_corpus
-from nereval.model.problems import InputError
+from nereval.model.problems import InputError, UnknownShapeError
 from nereval.model.values import check_extent, is_path
 from nereval.options.settings import Reading
-from nereval.tags import OUTSIDE
 
 
 def load(data: Any, reading: Reading, name: str, collector: Collector | None = None) -> Annotations:
@@ -30,9 +31,10 @@ def load(data: Any, reading: Reading, name: str, collector: Collector | None = N
         if paths := paths_of(data):
             given = read_paths(paths, name, reading, collector)
         else:
-            collector.add(_read_memory(data, reading), name)
-            given = collector.finish(name)
+            given = _read_memory(data, name, reading, collector)
     except InputError as error:
+        if isinstance(error, UnknownShapeError) and reading.gives_advice and not paths_of(data):
+            error.advice = inspect_advice(name)
         raise error.at(name) from None
     if _lacks_spans(given, reading):
         # Imported here, since an input that is read well needs no advice.
@@ -44,21 +46,23 @@ def load(data: Any, reading: Reading, name: str, collector: Collector | None = N
 
 def _lacks_spans(given: Annotations, reading: Reading) -> bool:
     """Whether an input that should have spans has documents, and neither a span nor a tag of one."""
-    if given.spans or not given.documents or reading.role == "texts" or reading.plain_labels:
+    if given.has_annotations or not given.documents or reading.role == "texts" or reading.plain_labels:
         return False
     # A model's reply either says that it found nothing, or has a notice that it failed.
-    if len(given.with_replies) == len(given.documents):
-        return False
-    return all(tag in (OUTSIDE, None) for document in given.documents for tag in document.tags or ())
+    return len(given.with_replies) < len(given.documents)
 
 
-def _read_memory(data: Any, reading: Reading) -> Iterable[Batch]:
+def _read_memory(data: Any, name: str, reading: Reading, collector: Collector) -> Annotations:
     # Imported here, since a run on files has no use for them.
     from nereval.formats import memory, starts
 
     if reading.layout:
-        return starts.read_objects(data, reading.layout, reading)
-    return memory.read(data, reading)
+        collector.add(starts.read_objects(data, reading.layout, reading), name)
+        return collector.finish(name)
+    field_trial = trial.in_memory(data, reading)
+    with trial.of_remedies(field_trial):
+        collector.add(memory.read(data, reading), name)
+        return collector.finish(name, trial=field_trial)
 
 
 def paths_of(data: Any) -> list[Any]:
@@ -127,16 +131,18 @@ def _read_files(paths: list[Any], name: str, reading: Reading, collector: Collec
     files, in_folder = files_at(paths, collector)
     digests = []
     for file in files:
-        with open_source(file, reading, in_folder=in_folder) as source:
+        field_trial = trial.on_file(file, reading)
+        with trial.of_remedies(field_trial), open_source(file, reading, in_folder=in_folder) as source:
             _read_file(source, name, reading, collector, one_of_several=len(files) > 1)
         collector.notices[:0] = source.notices
         digests.append(source.digest)
         # A key that one part of an input has replaces the synonyms in the other parts too.
         found = collector.fields_found.intersection(reading.fields)
         reading = replace(reading, own_fields=reading.own_fields | found)
-    if len(files) == 1:
-        return collector.finish(source.name, source.digest)
-    return _finish_parts(collector, name, digests)
+    with trial.of_remedies(field_trial):
+        if len(files) == 1:
+            return collector.finish(source.name, source.digest, field_trial)
+        return _finish_parts(collector, name, digests, field_trial)
 
 
 def files_at(paths: list[Any], collector: Collector) -> tuple[list[Any], bool]:
@@ -170,6 +176,9 @@ def _read_file(
         raise
 
 
-def _finish_parts(collector: Collector, name: str, digests: list[str]) -> Annotations:
+def _finish_parts(
+    collector: Collector, name: str, digests: list[str], field_trial: FieldTrial | None = None
+) -> Annotations:
     collector.parts.require_one_run(name)
-    return collector.finish(name, hashlib.sha256("".join(digests).encode(errors="replace")).hexdigest())
+    digest = hashlib.sha256("".join(digests).encode(errors="replace")).hexdigest()
+    return collector.finish(name, digest, field_trial)

@@ -21,7 +21,6 @@ from nereval.layouts.paths import Each, Path
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Reading
 
-_LINES = (".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")
 _DECIMAL_COMMA = re.compile(r" *-?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)? *")
 _MOST_SIBLINGS = 50
@@ -57,8 +56,8 @@ def container_of(source: Source, reading: Reading) -> str:
         return "csv"
     if source.opening.startswith("<"):
         return "xml"
-    is_json = suffix in (".json", *_LINES) or source.opening.startswith(("{", "[")) or not source.opening
-    return "jsonl" if is_json else "csv"
+    is_json = suffix == ".json" or source.opening.startswith(("{", "[")) or not source.opening
+    return "jsonl" if is_json or json_stream.is_named_as_lines(source) else "csv"
 
 
 def starts_in(
@@ -103,7 +102,7 @@ def _counted(batches: Iterable[Parsed]) -> Iterator[Starts]:
 
 
 def _in_json(source: Source, layout: Layout | None) -> Iterator[Starts]:
-    are_lines = plain_name(source.name).suffix.lower() in _LINES or json_stream.has_a_value_a_line(source)
+    are_lines = json_stream.is_named_as_lines(source) or json_stream.has_a_value_a_line(source)
     is_one_value = not are_lines and not source.opening.startswith("[")
     steps = way_to_records(layout).steps if layout else ()
     count = 0

@@ -10,10 +10,10 @@ from nereval.formats.detection.record_kinds import RecordKinds, are_annotations,
 from nereval.formats.shared.contents import is_container, is_list, is_number, types_in
 from nereval.formats.shared.decisions import ITSELF, Origins
 from nereval.formats.shared.dotted_paths import KeyPath, dotted, follow, steps_along
-from nereval.formats.shared.vocabulary import names_an_answer
+from nereval.formats.shared.vocabulary import names_a_base, names_an_answer
 from nereval.formats.token_tables.headed import are_token_records
 from nereval.layouts.paths import Each, Path, Place, Step
-from nereval.model.problems import InputError, UnknownShapeError, brief, listed
+from nereval.model.problems import InputError, UnknownShapeError, UnnamedFieldError, brief, listed
 from nereval.model.unread import Unread
 from nereval.options.settings import Reading
 
@@ -45,8 +45,11 @@ class Contents:
         return dotted(self.path)
 
 
-def unwrap(value: Any, reading: Reading) -> Contents | None:
-    """The records in an object, or None if it is a record itself, or holds none."""
+def unwrap(value: Any, reading: Reading, *, is_a_line: bool = False) -> Contents | None:
+    """The records in an object, or None if it is a record itself, or holds none.
+
+    `is_a_line` says that it is from a file that has a record on each line.
+    """
     if not isinstance(value, Mapping):
         return None
     kinds = RecordKinds.of(reading)
@@ -57,7 +60,7 @@ def unwrap(value: Any, reading: Reading) -> Contents | None:
     found = list(_search(value, (), kinds))
     if not found and _is_empty_run(value, kinds):
         found = [_by_document(value, (), kinds)]
-    if not found:
+    if not found or any(_are_parts_of(value, contents, kinds, is_a_line) for contents in found):
         return None
     if len(found) > 1:
         raise _several_lists([contents.name for contents in found], reading)
@@ -66,12 +69,24 @@ def unwrap(value: Any, reading: Reading) -> Contents | None:
     return replace(found[0], suspects=list(_answers_beside(value, found[0].path)))
 
 
+def _are_parts_of(value: Object, contents: Contents, kinds: RecordKinds, is_a_line: bool) -> bool:
+    """Whether what was found is no documents, but the sections of the one that the object is."""
+    docid_key = kinds.as_document(value).top_keys().get("docid")
+    if docid_key is None or not isinstance(value[docid_key], str | int):
+        return False
+    parts = [part for part in contents.records[:_LOOKED_AT] if isinstance(part, Mapping)]
+    if contents.each is not Each.ITEM or any(kinds.as_document(part).has("docid") for part in parts):
+        return False
+    return is_a_line or any(names_a_base(key) for part in parts for key in part)
+
+
 def _several_lists(names: list[str], reading: Reading) -> InputError:
     is_run = reading.role == "pred"
     likely = max(names, key=lambda name: (names_an_answer(name) == is_run, "test" in name))
-    return UnknownShapeError(
+    return UnnamedFieldError(
         f"the object holds several lists of records: {listed(names)}.",
         f"Choose one, as in {reading.field_argument('documents', likely)}.",
+        {"documents": likely},
     )
 
 

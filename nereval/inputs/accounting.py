@@ -35,7 +35,9 @@ def _unread_answer(run: Annotations, unread: Unread, cause: str, if_rightly_read
     fields = run.provenance.fields
     read = next((name for name in ("tags", "spans", unread.field) if name in fields), None)
     confirm = f"pass {Argument('pred_field', {read: fields[read]})}" if read else "leave that key out"
-    return InputError(cause, f"{unread.remedy('pred_field')} {if_rightly_read}, {confirm}.", run.name)
+    return InputError(
+        cause, f"{unread.remedy('pred_field', run.name)} {if_rightly_read}, {confirm}.", run.name
+    )
 
 
 def _is_copy_of_gold(aligned: AlignedCorpora) -> bool:

@@ -121,6 +121,12 @@ class Annotations:
         return any(document.text is not None for document in self.documents)
 
     @property
+    def has_annotations(self) -> bool:
+        """Whether there is a span, or a tag of one."""
+        tags = (tag for document in self.documents for tag in document.tags or ())
+        return bool(self.spans) or any(tag not in ("O", None) for tag in tags)
+
+    @property
     def from_tags(self) -> bool:
         return self.tagging.scheme is not None
 

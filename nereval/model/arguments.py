@@ -1,6 +1,7 @@
 """Options and commands as a message names them: as flags in the shell, and as keywords in Python."""
 
 import json
+import os
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -106,6 +107,15 @@ def command_on(name: str, file: str) -> str:
     if _in_shell.get():
         return f"{command_name(name)} {shlex.quote(file)}"
     return f"{command_name(name)}({json.dumps(file, ensure_ascii=False)})"
+
+
+def inspect_advice(file: str) -> str:
+    """The remedy where no flag is known to work."""
+    if os.path.isfile(file):
+        return f"{command_on('inspect', file)} shows what is in it."
+    if file.startswith("<") and file != "<stdin>":
+        return f"{command_name('inspect')} shows what is in it."
+    return f"Save it as a file of its own, and {command_name('inspect')} shows what is in it."
 
 
 def where_to_name(field: str, layout: str | None, key: str = "KEY") -> str:

@@ -1,11 +1,12 @@
 """What was merged, repaired, skipped or assumed, or looks wrong."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 from nereval.model.arguments import Argument
+from nereval.model.problems import brief
 
 MAX_PLACES = 5
 """How many places a result lists for a notice, unless it is `check`."""
@@ -101,13 +102,15 @@ def notice(
     return [Notice(code, message, count, file, list(islice(places, KEPT_PLACES)))] if count else []
 
 
-def failed_requests(places: Iterable[str], count: int) -> list[Notice]:
-    """The notice for records that have an error in place of annotations."""
+def failed_requests(errors: Sequence[object], lines: Sequence[int]) -> list[Notice]:
+    """The notice for records that have an error in place of annotations. The others' error is None."""
+    rows = [row for row, error in enumerate(errors) if error is not None]
+    places = (f"line {lines[row]}: {brief(errors[row])}" for row in rows)
     message = (
         "Records have an error in place of annotations. They predict nothing, so their documents' spans "
         "are missed. Send those requests again."
     )
-    return notice("failed-request", None, message, places, count)
+    return notice("failed-request", None, message, places, len(rows))
 
 
 def unused_option(option: Argument, why: str) -> Notice:

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+LAYOUT_REMEDY = "Say in a layout where the annotations are."
+
 
 class InputError(ValueError):
     """Input that cannot be scored as it stands: where it is, what is wrong and what to do."""
@@ -51,6 +53,14 @@ class InputError(ValueError):
 
 class UnknownShapeError(InputError):
     """Detection cannot tell where a file's annotations are. Looking at what is in the file may help."""
+
+
+class UnnamedFieldError(UnknownShapeError):
+    """Its remedy is to name some fields. The remedy stands only if a trial shows that it works."""
+
+    def __init__(self, cause: str, remedy: str, fields: Mapping[str, str]) -> None:
+        super().__init__(cause, remedy)
+        self.fields = fields
 
 
 class UnknownOptionError(InputError, TypeError):

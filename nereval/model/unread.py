@@ -1,18 +1,36 @@
-"""A key or column that could hold annotations and was not read."""
+"""A key or column that could hold annotations, or change what they mean, and was not read."""
 
 import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from nereval.model.arguments import Argument
+from nereval.model.arguments import Argument, inspect_advice
+from nereval.model.problems import brief
 
+BASE = "base"
+"""The offset of a section or a window."""
+BASE_OF_RECORD = "base of a record"
+"""The same on a record, which matters only if a document has several records."""
+MARK = "mark"
+"""True or false on a span, which matters only if the spans differ in it."""
+POSITION = "position"
+"""Whole numbers on a span that has no offsets."""
+
+_COULD_BE = {
+    BASE: "could be an offset from which its spans count",
+    BASE_OF_RECORD: "could be an offset from which its spans count",
+    MARK: "could mark spans as rejected",
+    POSITION: "could give the spans' places",
+}
+"""The kinds that qualify the spans that were read. Only a layout can read them."""
+_LAYOUT_KEYS = {BASE: "base", BASE_OF_RECORD: "base", MARK: "where or unless", POSITION: "start and end"}
 _REMEDIES = {
     "column": "It is none of the format's own columns. If it holds no annotations, remove it.",
     "sentences": "Offsets seem to count within it. If so, give each sentence a docid of its own.",
 }
-"""What to do about the kinds that no flag reads."""
-_LAST_RESORTS = ("response", "types", *_REMEDIES)
+"""What to do about the other kinds that no flag reads."""
+_LAST_RESORTS = ("response", "types", *_REMEDIES, *_COULD_BE)
 """A key is said to be one of these only if no record shows that it could be a field."""
 
 
@@ -28,24 +46,52 @@ class Unread:
     """It is known to say something other than what was read."""
     said: dict[Any, Any] = dataclasses.field(default_factory=dict, compare=False)
     """Its value in each document, for holding against what was read."""
+    marks: frozenset[bool] = frozenset()
+    """Which of true and false it has."""
+    flag_works: bool = False
+    """`fields` has been tried, and reads it."""
 
     @property
     def is_column_of_links(self) -> bool:
         return self.field == "entity_id" and self.key.startswith("column ")
 
     @property
+    def qualifies_spans(self) -> bool:
+        """Whether it could change what the spans that were read mean, and holds none itself."""
+        return self.field in _COULD_BE
+
+    @property
     def is_answer(self) -> bool:
         """Whether it could be the whole of a run's answer."""
-        return self.field not in ("sentences", "column", "annotator") and not self.is_column_of_links
+        is_about_spans = self.qualifies_spans or self.field in (*_REMEDIES, "annotator")
+        return not is_about_spans and not self.is_column_of_links
 
-    def remedy(self, field_option: str) -> str:
-        """How to read it, given the option that names this input's fields."""
+    @property
+    def fields(self) -> dict[str, str]:
+        """The value of `--field` that might read it. It is empty if no flag could."""
+        if self.qualifies_spans or self.field in _REMEDIES:
+            return {}
+        if self.field == "types":
+            return {"response": "."}
+        return {self.field: self.key.removeprefix("column ")}
+
+    @property
+    def finding(self) -> str:
+        return f"{brief(self.key)} {_COULD_BE.get(self.field, 'could hold annotations')}, and was not read."
+
+    def remedy(self, field_option: str, file: str) -> str:
+        """How to read it without a layout so far, given the option that names this input's fields."""
         if self.field in _REMEDIES:
             return _REMEDIES[self.field]
-        fields = (
-            {"response": "."} if self.field == "types" else {self.field: self.key.removeprefix("column ")}
-        )
-        return f"To read it, pass {Argument(field_option, fields)}."
+        if self.qualifies_spans:
+            return f"If so, name it in a layout, under {_LAYOUT_KEYS[self.field]}. {inspect_advice(file)}"
+        if self.flag_works:
+            return f"To read it, pass {Argument(field_option, self.fields)}."
+        return inspect_advice(file)
+
+    def remedy_in_layout(self) -> str:
+        under = f", under {_LAYOUT_KEYS[self.field]}" if self.qualifies_spans else ""
+        return f"Give its path in the layout{under}, or put its name in the layout's ignore."
 
 
 def by_key(found: Iterable[Unread]) -> tuple[Unread, ...]:
@@ -58,8 +104,11 @@ def by_key(found: Iterable[Unread]) -> tuple[Unread, ...]:
 
 def _added_up(group: list[Unread]) -> Unread:
     fields = [one.field for one in group]
-    field = next((name for name in fields if name not in _LAST_RESORTS), fields[0])
-    said = {docid: value for one in group for docid, value in one.said.items()}
     return Unread(
-        group[0].key, field, sum(one.count for one in group), any(one.differs for one in group), said
+        key=group[0].key,
+        field=next((name for name in fields if name not in _LAST_RESORTS), fields[0]),
+        count=sum(one.count for one in group),
+        differs=any(one.differs for one in group),
+        said={docid: value for one in group for docid, value in one.said.items()},
+        marks=frozenset(mark for one in group for mark in one.marks),
     )

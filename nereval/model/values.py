@@ -15,6 +15,7 @@ from typing_extensions import TypeIs
 from nereval.model.arguments import Argument
 from nereval.model.problems import InputError, UnknownShapeError, brief
 
+_CONTAINER = re.compile(r"""\[\s*(?:[\[{('"0-9-].*)?\]|\{\s*(?:['"].*)?\}""", re.DOTALL)
 MAX_OFFSET = 2**53
 ROUNDED_ID = r"(?:[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+|[0-9]{12,}\.0)"
 LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
@@ -93,7 +94,23 @@ def to_type(value: Any) -> str | None:
         return None
     if not isinstance(value, str):
         return to_id(value, "type")
-    return sys.intern(unicodedata.normalize("NFC", str(value).strip())) or None
+    kind = unicodedata.normalize("NFC", str(value).strip())
+    if kind.startswith(("[", "{")) and spells_a_container(kind):
+        raise saved_as_text(kind)
+    return sys.intern(kind) or None
+
+
+def saved_as_text(label: str) -> InputError:
+    """The error for a label that is a list or an object."""
+    return UnknownShapeError(
+        f"{brief(label)} is a list or an object saved as text, and no type.",
+        "Save it as JSON, or read it with a layout, whose paths lead into such a text.",
+    )
+
+
+def spells_a_container(text: str) -> bool:
+    """Whether a text is a list or an object, in JSON or as Python prints it, even with NumPy's numbers."""
+    return _CONTAINER.fullmatch(text) is not None
 
 
 def to_whole(value: Any, field: str = "offset") -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, repeat
 from typing import Any
 
+from nereval.formats.audit.qualifiers import qualifier
 from nereval.formats.shared.contents import are_prodigy_answers, holds_links
 from nereval.formats.shared.vocabulary import (
     SYSTEM_KEYS,
@@ -33,12 +34,15 @@ class SpanKeys:
     def suspects(self) -> Iterator[Unread]:
         """The keys that could hold annotations."""
         for key, values in self.others.items():
-            if names_gold(key) or is_harmless_on_span(key):
-                continue
-            column = _Column(str(key), values, self.spans)
-            suspect = column.suspect() if column.size else None
+            suspect = self._annotations_in(str(key), values) or qualifier(str(key), values, self.spans)
             if suspect and suspect.field not in self.named:
                 yield suspect
+
+    def _annotations_in(self, key: str, values: Sequence[Any]) -> Unread | None:
+        if names_gold(key) or is_harmless_on_span(key):
+            return None
+        column = _Column(key, values, self.spans)
+        return column.suspect() if column.size else None
 
 
 def _strings_in(values: Sequence[Any]) -> set[str]:

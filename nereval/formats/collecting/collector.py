@@ -8,7 +8,7 @@ from typing import Any
 from nereval.formats.collecting.documents import DocumentList
 from nereval.formats.collecting.several_runs import FileContents
 from nereval.formats.collecting.span_ids import SpanIds
-from nereval.formats.collecting.suspects import Suspects
+from nereval.formats.collecting.suspects import FieldTrial, Suspects, unread_notices
 from nereval.formats.collecting.tagged import settle_tags
 from nereval.formats.collecting.validation import Errors, valid_column, valid_spans
 from nereval.formats.collecting.windows import once_across_windows
@@ -187,8 +187,8 @@ class Collector:
         ordered = sorted(self._errors, key=lambda error: (error.file or "", error.line or 0))
         raise_all(ordered[: self._reading.most_errors])
 
-    def finish(self, name: str, digest: str | None = None) -> Annotations:
-        """The input, with its tags not yet decoded."""
+    def finish(self, name: str, digest: str | None = None, trial: FieldTrial | None = None) -> Annotations:
+        """The input, with its tags not yet decoded. Without a `trial`, no notice suggests a flag."""
         self._raise_errors()
         spans = once_across_windows(SpanTable(self._spans))
         documents = list(self._documents.known.values())
@@ -202,7 +202,7 @@ class Collector:
         unit = "token" if has_tags or self._tagging.decoded else self._reading.stated_unit or self._unit
         if documents or spans or (self._sink and self._provenance.format):
             self._require_named_fields(name)
-        suspects, notices = self._suspects.result(name)
+        suspects = self._suspects.result(ids_repeat=self._documents.ids_repeat, trial=trial)
         provenance = replace(
             self._provenance,
             numbered=numbered,
@@ -218,7 +218,7 @@ class Collector:
             fields_found=frozenset(self.fields_found),
             unread=frozenset(self._unread),
         )
-        notices = summed([*self.notices, *notices])
+        notices = summed([*self.notices, *unread_notices(suspects, name, self._reading)])
         return Annotations(name, spans, documents, unit, notices, provenance, self._tagging)
 
     def _require_named_fields(self, name: str) -> None:

@@ -23,6 +23,8 @@ class DocumentList:
         self._reading = reading
         self.known: dict[object, Document] = {}
         """By docid or, for an annotator's copy, by docid and annotator."""
+        self.ids_repeat = False
+        """Some document has come in several records."""
         self._has_ids: bool | None = None
         self._next_number = 0
         self._numbers: dict[tuple[Any, int], str] = {}
@@ -44,6 +46,7 @@ class DocumentList:
         known = list(map(self.known.setdefault, keys, documents))
         repeated = [row for row in rows_where(map(is_not, known, documents)) if row not in errors]
         for row in repeated:
+            self.ids_repeat = True
             try:
                 _merge(known[row], documents[row], self._reading)
             except InputError as error:

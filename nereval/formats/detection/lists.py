@@ -15,7 +15,7 @@ from nereval.formats.shared.vocabulary import (
     normal,
 )
 from nereval.model.arguments import Argument
-from nereval.model.problems import InputError, UnknownShapeError, brief
+from nereval.model.problems import InputError, UnnamedFieldError, brief
 from nereval.options.settings import Reading
 from nereval.tags import is_tag
 
@@ -134,21 +134,21 @@ def _several_lists(found: list[Candidate], reading: Reading) -> InputError:
     # A run's answer is more likely under the unusual name, and gold under the usual one.
     likely = max(reversed(found), key=lambda item: item.known == (reading.role == "gold"))
     choice: Mapping[str, Any] = {likely.kind: likely.key}
-    return UnknownShapeError(
+    return UnnamedFieldError(
         f"the record holds several lists of annotations: {', '.join(brief(item.key) for item in found)}.",
         f"Choose one, as in {reading.argument('field', choice)}; "
         f"{Argument('field', choice)} is for every input.",
+        choice,
     )
 
 
 def unnamed_list(key: str, kind: str) -> InputError:
     """The error for annotations under a key that is none of the usual ones."""
     cause = "no list of spans or tags has a known name"
-    remedy = f'pass {Argument("field", {kind: key})}. If there are none, add "spans": [].'
+    fields = {kind: key}
+    remedy = f'pass {Argument("field", fields)}. If there are none, add "spans": [].'
     if kind == "response":
-        return UnknownShapeError(
-            f"{cause}, and {brief(key)} holds records that are no spans.", f"If they hold a reply, {remedy}"
-        )
-    return UnknownShapeError(
-        f"{cause}, but {brief(key)} holds a list.", f"If those are the annotations, {remedy}"
-    )
+        cause = f"{cause}, and {brief(key)} holds records that are no spans."
+        return UnnamedFieldError(cause, f"If they hold a reply, {remedy}", fields)
+    cause = f"{cause}, but {brief(key)} holds a list."
+    return UnnamedFieldError(cause, f"If those are the annotations, {remedy}", fields)

@@ -7,7 +7,7 @@ from nereval.formats.detection.lists import unnamed_list
 from nereval.formats.shared.contents import holds_records, holds_spans, is_list, is_number
 from nereval.formats.shared.vocabulary import ON_SPAN, OTHER_LISTS, TOKEN_TEXT_KEYS, normal
 from nereval.model.arguments import Argument
-from nereval.model.problems import InputError, UnknownShapeError
+from nereval.model.problems import InputError, UnnamedFieldError
 from nereval.tags import is_tag
 
 
@@ -29,10 +29,11 @@ def overlooked(fields: Mapping[str, Any], others: Mapping[Any, Any]) -> InputErr
         return unnamed_list(found.path, found.field)
     numbers = [key for key, value in others.items() if type(value) is int]
     if len(numbers) > 1 and "text" not in fields and "tokens" not in fields:
-        offsets = Argument("field", {"start": numbers[0], "end": numbers[1]})
-        return UnknownShapeError(
+        offsets = {"start": numbers[0], "end": numbers[1]}
+        return UnnamedFieldError(
             "the record has no start and end, no text and no list of spans.",
-            f"If it is a span, name its offsets, as in {offsets}.",
+            f"If it is a span, name its offsets, as in {Argument('field', offsets)}.",
+            offsets,
         )
     return None
 

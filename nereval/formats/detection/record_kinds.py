@@ -11,7 +11,15 @@ from typing import Any
 
 from nereval.formats.detection.field_names import FieldNames, KeyMap
 from nereval.formats.detection.token_lists import is_token_list, is_word_piece
-from nereval.formats.shared.contents import holds_records, holds_spans, is_list, is_number, types_in
+from nereval.formats.shared.contents import (
+    holds_records,
+    holds_spans,
+    is_container,
+    is_list,
+    is_number,
+    types_in,
+)
+from nereval.formats.shared.dotted_paths import follow
 from nereval.formats.shared.shapes import Shape
 from nereval.formats.shared.vocabulary import (
     CLASSES_OR_ANNOTATIONS,
@@ -196,14 +204,23 @@ class RecordKinds:
         """Whether an object is itself one span or one document, and no wrapper around records."""
         if not self.names.is_reply and self.names.own_path("response", value):
             return True
+        if any(self._leads_to_a_list(kind, value) for kind in ("spans", "tags")):
+            return True
         fields = {name: value[key] for name, key in self.field_keys(value).items()}
         if is_number(fields.get("start")) or isinstance(fields.get("text"), str):
+            return True
+        if "docid" in fields and is_list(fields.get("fragments")) and not is_container(fields["docid"]):
             return True
         if is_list(fields.get("tokens")) and not holds_records(fields["tokens"]):
             # With a sentence's number for each token, these are the columns of a token table.
             return not any(is_list(inner) and names_sentences(normal(key)) for key, inner in value.items())
         lists = [inner for key, inner in value.items() if self.is_list_key(key) and is_list(inner)]
         return any(holds_spans(inner) and not self.is_document(inner[0]) for inner in lists)
+
+    def _leads_to_a_list(self, kind: str, value: Mapping[Any, Any]) -> bool:
+        """Whether the user's own path for the spans or tags leads on from one of an object's keys."""
+        path = self.names.own_path(kind, value)
+        return path is not None and len(path) > 1 and is_list(follow(value, path))
 
     def is_document(self, item: Any) -> bool:
         """Whether a value is a document object."""

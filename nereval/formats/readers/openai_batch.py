@@ -57,7 +57,10 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     if is_counted:
         order = sorted(range(len(ids)), key=lambda row: natural(ids[row]))
         lines, records = take(lines, order), take(records, order)
-    yield from read_records([Parsed(lines, records)], _with_its_keys(reading, id_key, records))
+    for batch in read_records([Parsed(lines, records)], _with_its_keys(reading, id_key, records)):
+        # A request that failed is named once here, as a reply that failed.
+        batch.notices = [found for found in batch.notices if found.code != "failed-request"]
+        yield batch
     yield Batch(unordered=not is_counted)
 
 

@@ -3,22 +3,26 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from nereval.formats.audit.bases import BaseKeys, keys_along
 from nereval.formats.audit.document_keys import DocumentKeys
 from nereval.formats.detection.field_names import FieldNames, Paths
 from nereval.formats.detection.lists import OtherKey
 from nereval.formats.detection.overlooked import overlooked
 from nereval.formats.detection.record_kinds import usual_shape
 from nereval.formats.records.answers import Answers, find_answers
-from nereval.formats.shared.contents import SCALARS, types_in
+from nereval.formats.shared.contents import SCALARS, is_an_error, is_container, types_in
 from nereval.formats.shared.decisions import Keys, Part
 from nereval.formats.shared.document_values import read_region, read_texts, read_tokens
 from nereval.formats.shared.format import UNANNOTATED, Batch
 from nereval.formats.shared.shapes import POSITION, Shape
 from nereval.formats.shared.tag_lists import read_tag_lists
-from nereval.formats.shared.vocabulary import ONLY_ANNOTATIONS
+from nereval.formats.shared.vocabulary import ERROR_KEYS, ONLY_ANNOTATIONS, snake_case
 from nereval.model.columns import Columns, present, rows_where
-from nereval.model.problems import InputError, UnknownShapeError, listed
+from nereval.model.problems import LAYOUT_REMEDY, InputError, UnknownShapeError, listed
 from nereval.options.settings import Reading
+
+FAILURE = "failure"
+"""The column of the errors that records have in place of annotations."""
 
 
 def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) -> Columns:
@@ -36,6 +40,7 @@ def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) 
         # Naming the list settles which one holds the annotations.
         if not names.names_the_answer:
             batch.leftovers.append(DocumentKeys(answers.others, texts, tokens, shape.positions))
+        batch.leftovers += _possible_bases(shape, answers)
     columns = fields | answers.columns
     if not any(other.name in ONLY_ANNOTATIONS for other in answers.others):
         _require_a_known_key(columns, shape)
@@ -45,7 +50,36 @@ def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) 
     paths = _with_values(names.key_map(shape.columns, on_span=False).paths, fields, texts, tokens)
     other_keys = [other.key for other in answers.others]
     batch.decisions.keys.append(Keys(Part.DOCUMENT, paths | answers.paths, shape.columns, other_keys, meta))
+    if reading.role != "texts":
+        columns |= _failures(answers, size)
     return columns | {POSITION: shape.positions, "text": texts, "tokens": tokens, "meta": meta}
+
+
+def _possible_bases(shape: Shape, answers: Answers) -> list[BaseKeys]:
+    """The unread keys of the records, and of the objects between them and their lists."""
+    paths = answers.paths.get("spans") or answers.paths.get("response") or []
+    if not paths:
+        return []
+    nested = [keys for path in paths if len(path) > 1 for keys in keys_along(shape.columns, path)]
+    others = {other.key: other.values for other in answers.others}
+    return [BaseKeys(others, are_nested=bool(nested)), *nested]
+
+
+def _failures(answers: Answers, size: int) -> Columns:
+    """The column of what records have in place of annotations, if any has an error key."""
+    keys = [other for other in answers.others if snake_case(str(other.key)) in ERROR_KEYS]
+    if not keys:
+        return {}
+    errors: list[Any] = [None] * size
+    for row in range(size):
+        if not any(column[row] for name, column in answers.columns.items() if name != "reply"):
+            errors[row] = next((key.values[row] for key in keys if _has_failed(key.values[row])), None)
+    return {FAILURE: errors}
+
+
+def _has_failed(error: Any) -> bool:
+    """Services give the code 0 for success, and pandas writes NaN for what is missing."""
+    return is_an_error(error) and str(error).lower() not in ("0", "0.0", "nan", "none", "null")
 
 
 def _with_values(paths: Paths, fields: Columns, texts: Sequence[Any], tokens: Sequence[Any]) -> Paths:
@@ -99,7 +133,9 @@ def _require_a_known_key(columns: Columns, shape: Shape) -> None:
     if any(all(present(column)) for column in columns.values()):
         return
     if not columns or not all(any(present(row)) for row in zip(*columns.values(), strict=True)):
-        raise UnknownShapeError(f"none of the keys ({listed(shape.columns)}) is a known one.", usual_shape())
+        is_nested = any(is_container(values[0]) for values in shape.columns.values())
+        remedy = LAYOUT_REMEDY if is_nested else usual_shape()
+        raise UnknownShapeError(f"none of the keys ({listed(shape.columns)}) is a known one.", remedy)
 
 
 def _metadata(others: Sequence[OtherKey], size: int, unread_keys: set[str]) -> list[dict[str, Any]]:

@@ -28,6 +28,7 @@ from nereval.formats.shared.vocabulary import IN_REPLY
 from nereval.layouts.paths import Path
 from nereval.model.annotations import UNITS
 from nereval.model.columns import Columns, rows_where, size_of, take, take_lines
+from nereval.model.notice import failed_requests
 from nereval.model.problems import InputError
 from nereval.model.span import IDENTITY
 from nereval.options.settings import Reading
@@ -181,6 +182,8 @@ class _Reader:
         # As a list, each line number is one object, which a document shares with its spans.
         parts.lines = list(parts.lines)
         positions = list(listed.pop(POSITION))
+        if errors := listed.pop(documents.FAILURE, None):
+            parts.batch.notices += failed_requests(errors, take(parts.lines, positions))
         written = listed.pop("spans", [])
         lists = word_pieces.joined(written, self._reading, parts.batch, parts.lines[0])
         names = FieldNames.usual() if "reply" in listed else self._names

@@ -10,7 +10,7 @@ from nereval.formats.shared.decisions import Origins, Part
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.vocabulary import normal
 from nereval.layouts.paths import Path, Step
-from nereval.model.problems import InputError
+from nereval.model.problems import InputError, UnknownShapeError, brief
 from nereval.options.settings import Reading
 
 Record = dict[str, Any]
@@ -76,10 +76,17 @@ class _Rewriter:
 
     def _record(self, written: Record, left_out: list[str]) -> Record:
         reshaped = self._rebuilt.reshape(written, left_out) if self._rebuilt else written
-        record = {}
+        record: Record = {}
         for key, value in reshaped.items():
             name = self._names.get(normal(key), key)
-            # Of two keys that come to one name, the later is read.
+            if name in record and record[name] and value and record[name] != value:
+                first = self._renamed.get(name, name)
+                raise UnknownShapeError(
+                    f"{brief(first)} and {brief(key)} both hold the {name}, and differ.",
+                    "Remove one, or say in a layout which to read.",
+                )
+            if name in record and not value:
+                continue
             if name != key or name in record:
                 self._renamed[name] = key
             if value is not written.get(key):

@@ -13,6 +13,8 @@ _LINK = re.compile(
     r"(?:wd:)?Q[0-9]+|\S*(?:wikipedia|wikidata|dbpedia)\.org/\S+|(?:MESH:)?[CD][0-9]{6,9}", re.IGNORECASE
 )
 _NO_LINK = frozenset(("", "_", "-", "O", "NIL", "--NME--"))
+_DIGITS = re.compile(r"[0-9]{1,15}")
+_TRUTH_VALUES = {"true": True, "false": False}
 NOT_DONE = ("reject", "ignore")
 """Prodigy's answers that leave a span or a document out."""
 
@@ -32,6 +34,31 @@ def is_number(value: object) -> bool:
     if isinstance(value, str):
         return value.strip().lstrip("-").replace(".", "", 1).isdecimal()
     return isinstance(value, int | float)
+
+
+def whole_number(value: object) -> int | None:
+    """The number that a value is or spells, if that is a whole one of an offset's size."""
+    if isinstance(value, str):
+        return int(value) if _DIGITS.fullmatch(value) else None
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if type(value) is int else None
+
+
+def truth_value(value: object) -> bool | None:
+    """The truth value that a value is or spells, as a table's cell does."""
+    if isinstance(value, str):
+        return _TRUTH_VALUES.get(value.lower())
+    return value if isinstance(value, bool) else None
+
+
+def is_an_error(value: object) -> bool:
+    """Whether the value of a record's error key says that it failed. Null, false and what is empty do not."""
+    if isinstance(value, str):
+        return value.strip().lower() not in ("", "false")
+    if isinstance(value, list | tuple | Mapping):
+        return bool(value)
+    return value is not None and value is not False
 
 
 def types_in(values: Iterable[object]) -> set[type]:

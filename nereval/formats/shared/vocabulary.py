@@ -100,6 +100,15 @@ _MEASUREMENT_WORDS = _set_of(
     "status code format path file dir cost model version schema"
 )
 """A key that ends in one of these, as `response_time` does, is about an answer and is none."""
+_BASE_WORDS = _set_of("offset offsets start begin base shift from pos position span range")
+_TIME_WORDS = _set_of("time timestamp ts ms sec seconds at date year page line")
+PART_WORDS = _set_of("window chunk section passage segment paragraph sentence sent")
+"""The parts of a document within which offsets may count."""
+META_KEYS = _set_of("meta metadata")
+ERROR_KEYS = _set_of("error errors err error_message error_msg error_code error_type exception")
+"""On a record without annotations, these say that its request failed."""
+_NUMBER_WORDS = _set_of("id count rank score confidence prob version year votes frequency freq len length")
+"""A span's key that ends in one of these is a number, and no place in the text."""
 SYSTEM_KEYS = _set_of("model model_name system seed run checkpoint")
 """Keys that tell several systems' answers in one file apart."""
 _GOLD_WORDS = _set_of("gold true truth reference expected num n")
@@ -180,6 +189,18 @@ def names_an_answer(key: object) -> bool:
 def names_gold(key: object) -> bool:
     """Whether a key holds a copy of gold, or a count."""
     return not _GOLD_WORDS.isdisjoint(words_of(key))
+
+
+def names_a_base(key: object) -> bool:
+    """Whether a key could give the place in its document of a section or a window."""
+    words = words_of(key)
+    is_place = not _BASE_WORDS.isdisjoint(words) or words == ["window"]
+    return is_place and _TIME_WORDS.isdisjoint(words) and words[-1] not in _NUMBER_WORDS
+
+
+def names_a_number(key: object) -> bool:
+    """Whether a span's key is known to hold a number that is no offset."""
+    return words_of(key)[-1] in _NUMBER_WORDS
 
 
 def names_types(key: object) -> bool:

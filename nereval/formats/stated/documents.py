@@ -1,11 +1,11 @@
 """`[document]`'s columns, for a level of records."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from types import NoneType
 from typing import Any
 
 from nereval.formats.shared.cells import list_in_cell
-from nereval.formats.shared.contents import SCALARS, types_in, without_empty_strings
+from nereval.formats.shared.contents import SCALARS, is_an_error, types_in, without_empty_strings
 from nereval.formats.shared.document_values import read_texts, read_tokens
 from nereval.formats.shared.tag_lists import read_tag_lists
 from nereval.formats.stated.columns import column
@@ -36,7 +36,7 @@ class DocumentReader:
         if "error" not in self.fields:
             return [None] * len(records)
         return [
-            value if _is_an_error(value) else None
+            value if is_an_error(value) else None
             for value in column(records, self.fields["error"], Absence.ANY)
         ]
 
@@ -79,7 +79,7 @@ class DocumentReader:
     def _metadata(self, records: Level, absence: Absence | None) -> list[dict[str, Any]]:
         metas: list[dict[str, Any]] = [{} for _ in records.values]
         for name, field in self._meta.items():
-            values = column(records, field, absence)
+            values = column(records.for_metadata(), field, absence)
             if not types_in(values) <= {*SCALARS, NoneType}:
                 values = [
                     _simple(name, value, line) for value, line in zip(values, records.lines(), strict=True)
@@ -88,15 +88,6 @@ class DocumentReader:
                 if value is not None:
                     meta[name] = value
         return metas
-
-
-def _is_an_error(value: Any) -> bool:
-    """Null, false and what is empty are no error. A table has `false` as a string."""
-    if isinstance(value, str):
-        return value.strip().lower() not in ("", "false")
-    if isinstance(value, list | tuple | Mapping):
-        return bool(value)
-    return value is not None and value is not False
 
 
 def _simple(name: str, value: Any, line: int) -> Any:

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from nereval.files.xml_objects import TEXT
+from nereval.formats.audit.bases import BaseKeys
 from nereval.formats.audit.document_keys import DocumentKeys
 from nereval.formats.audit.span_keys import SpanKeys
 from nereval.formats.detection.lists import OtherKey
@@ -13,6 +14,7 @@ from nereval.formats.shared.contents import holds_spans, is_container, is_list, 
 from nereval.formats.shared.format import Batch
 from nereval.formats.stated.levels import Level, Steps
 from nereval.formats.stated.steps import Absence, opened, take_step
+from nereval.layouts.model import Layout, has_a_span_a_record
 from nereval.layouts.paths import spelt
 from nereval.model.columns import Columns, present
 from nereval.model.unread import Unread
@@ -21,16 +23,27 @@ _MOST_ITEMS = 10
 """Of a list of which a layout reads some items by their index, how many others are looked at."""
 
 
+class _Entry(NamedTuple):
+    level: Level
+    spans: Columns | None
+    documents: Columns | None
+    is_nested: bool
+
+
 class Audit:
     """The levels that one batch was read through."""
 
-    def __init__(self, ignored: Collection[str]) -> None:
-        self.ignored = ignored
-        self._levels: list[tuple[Level, Columns | None, Columns | None]] = []
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self._levels: list[_Entry] = []
 
     def add(self, level: Level, *, spans: Columns | None = None, documents: Columns | None = None) -> None:
         """Add a level of spans, with their fields, or any other, with its documents' texts and tokens."""
-        self._levels.append((level, spans, documents))
+        self._levels.append(_Entry(level, spans, documents, has_a_span_a_record(self.layout)))
+
+    def add_nested(self, level: Level, documents: Columns) -> None:
+        """Add a level between the records and their spans, such as that of sections."""
+        self._levels.append(_Entry(level, None, documents, is_nested=True))
 
     def extend(self, other: "Audit") -> None:
         self._levels += other._levels
@@ -38,13 +51,19 @@ class Audit:
     def hand_over(self, batch: Batch) -> None:
         """Give a batch the keys that were left. That is known only now, as paths may lead to levels above."""
         read: dict[Steps, set[Steps]] = {}
-        for level, _, _ in self._levels:
-            read.setdefault(level.way, set()).update(level.read)
-        for level, spans, documents in self._levels:
-            if columns := dict(_unread(level.values, read[level.way], (), self.ignored)):
-                lists = _read_at_the_first_item(read[level.way])
-                batch.unread.update(str(steps[-1]) for steps in columns if steps[-1] != TEXT)
-                batch.leftovers.append(LevelKeys(level.way, columns, spans, documents, lists))
+        for entry in self._levels:
+            read.setdefault(entry.level.way, set()).update(entry.level.read)
+        has_base = any("base" in table.fields() for table in self.layout.spans)
+        for level, spans, documents, is_nested in self._levels:
+            columns = dict(_unread(level.values, read[level.way], (), self.layout.ignore))
+            if not columns:
+                continue
+            left = [steps for steps in columns if steps[-1] != TEXT and steps not in level.described]
+            batch.unread.update(str(steps[-1]) for steps in left)
+            lists = _read_at_the_first_item(read[level.way])
+            batch.leftovers.append(LevelKeys(level.way, columns, spans, documents, lists))
+            if documents is not None and not has_base:
+                batch.leftovers.append(_LevelBases(level.way, columns, is_nested))
 
 
 def _read_at_the_first_item(read: Collection[Steps]) -> set[Steps]:
@@ -132,3 +151,18 @@ class LevelKeys:
             nothing = [None] * len(values)
             texts, tokens = self.documents.get("text", nothing), self.documents.get("tokens", nothing)
             yield from DocumentKeys([OtherKey(key, "", values)], texts, tokens, range(len(values))).suspects()
+
+
+@dataclass(frozen=True, slots=True)
+class _LevelBases:
+    """The same keys, of a level that has spans below it, for a layout that gives no base."""
+
+    way: Steps
+    columns: dict[Steps, list[Any]]
+    is_nested: bool
+
+    def suspects(self) -> Iterator[Unread]:
+        for steps, values in self.columns.items():
+            key = str(steps[-1])
+            for found in BaseKeys({key: values}, self.is_nested).suspects():
+                yield replace(found, key=spelt((*self.way, *steps)) + found.key.removeprefix(key))

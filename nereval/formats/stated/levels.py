@@ -42,6 +42,8 @@ class Level:
     """The steps that lead here from where reading starts."""
     read: set[Steps] = field(default_factory=set)
     """The paths that have been followed from here, each up to its first `*`. The audit skips them."""
+    described: set[Steps] = field(default_factory=set)
+    """Those that have been followed for metadata. That scores nothing, so the audit still looks at them."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -71,6 +73,11 @@ class Level:
             return self.parent, self.owners
         level, rows = self.parent._above(ups - 1)
         return level, take(rows, self.owners)
+
+    def for_metadata(self) -> "Level":
+        """The same level, noting the paths that are followed as `described`."""
+        parent = self.parent.for_metadata() if self.parent is not None else None
+        return replace(self, read=self.described, parent=parent)
 
     def where(self, mask: Sequence[object]) -> "Level":
         """The values for which the mask is true."""

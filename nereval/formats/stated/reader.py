@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import not_
-from typing import Any
 
 from nereval.files.source import Parsed
 from nereval.formats.shared.format import Batch
@@ -20,7 +19,7 @@ from nereval.layouts.model import way_to_records
 from nereval.layouts.paths import Path
 from nereval.model.arguments import Argument, command_name
 from nereval.model.columns import Columns, coalesce, present, rows_where, size_of, take
-from nereval.model.notice import Notice, failed_requests
+from nereval.model.notice import failed_requests
 from nereval.model.problems import InputError, brief, nearest
 from nereval.options.settings import Reading
 
@@ -98,11 +97,11 @@ class _Reader:
         )
 
     def read(self, starts: Starts, file: str) -> Batch:
-        batch, audit = Batch(), Audit(self._layout.ignore)
+        batch, audit = Batch(), Audit(self._layout)
         records = self._records(starts, file, audit)
         identity = self._documents.identity(records)
         errors = self._documents.errors(records)
-        batch.notices += _failures(identity, errors)
+        batch.notices += failed_requests(errors, identity["line"])
         has_failed = list(present(errors))
         content, spans = self._answers(records.where(list(map(not_, has_failed))), batch, audit)
         spans["owner"] = spans.pop(POSITION, [])
@@ -159,8 +158,3 @@ class _Reader:
         if self._layout.records:
             fields["documents"] = self._layout.records
         return Batch(fields=fields, notices=[found for reader in self._spans for found in reader.notices()])
-
-
-def _failures(identity: Columns, errors: Sequence[Any]) -> list[Notice]:
-    rows = rows_where(present(errors))
-    return failed_requests((f"line {identity['line'][row]}: {brief(errors[row])}" for row in rows), len(rows))

@@ -29,7 +29,7 @@ def read_replies(
     way = next((records.way + path.steps for path in paths_in(where)), ())
     parts, replies = [], []
     for row, value in enumerate(column(records, where)):
-        attempt = _Attempt(records.take([row]), way, readers, Audit(audit.ignored))
+        attempt = _Attempt(records.take([row]), way, readers, Audit(audit.layout))
         spans, fault = attempt.read(value)
         replies.append(Reply(written_reply(value), fault=fault, is_settled=True))
         if fault is None:

@@ -39,7 +39,7 @@ class SpanReader:
         """The spans of some records, each with its record's row. `documents` has their texts and tokens."""
         *above, last = records, *records.descend(self._way)
         for level in above[1:]:
-            audit.add(level, documents=take_rows(documents, level.rows_in(records)))
+            audit.add_nested(level, take_rows(documents, level.rows_in(records)))
         if above:
             last = self._without_nulls(last, batch)
         # The rows are taken first, since a record that is itself a span has no level above to keep its row.

@@ -56,13 +56,13 @@ def plan_for(root: Node, *, is_one_value: bool) -> Plan:
         return Plan(levels[0] if levels else root, None)
     span = ranked[0]
     record = _record_of(span, is_one_value)
-    rivals = [
-        node
-        for node in ranked[1:]
-        if points[node] >= points[span] - _NEAR_ENOUGH and _is_below(node, record) and _are_apart(node, span)
-    ]
+    near = [node for node in ranked[1:] if points[node] >= points[span] - _NEAR_ENOUGH]
     between = span.lineage()[len(record.steps) + 1 : -1]
-    return Plan(record, span, next(filter(_is_reply, between), None), rivals[:_MOST_RIVALS])
+    return Plan(record, span, next(filter(_is_reply, between), None), _rivals(near, record, span))
+
+
+def _rivals(levels: Sequence[Node], record: Node, span: Node) -> list[Node]:
+    return [node for node in levels if _is_below(node, record) and _are_apart(node, span)][:_MOST_RIVALS]
 
 
 def _is_level(node: Node) -> bool:

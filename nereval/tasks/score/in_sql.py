@@ -78,7 +78,7 @@ def _report(
     """The report on the spans that a backend holds. `sides` only describe the inputs."""
     gold, pred = sides
     for given in sides:
-        if unread := given.provenance.suspects:
+        if unread := [found for found in given.provenance.suspects if not found.qualifies_spans]:
             what = f"the unread key {brief(unread[0].key)}, which could hold annotations"
             raise UnsupportedError(what, given.name)
     scorer = Scorer(backend, context, (gold.name, pred.name))

@@ -69,8 +69,8 @@ def test_a_bad_line_is_named(write, before, line, cause):
 @pytest.mark.parametrize(
     ("record", "named"),
     [
-        ({"spans": [[0, 3, "X"]], "predicted": []}, "predicted"),
-        ({"spans": [[0, 3, "X"]], "entities": []}, "entities"),
+        ({"spans": [[0, 3, "X"]], "predicted": [[0, 2, "X"]]}, "predicted"),
+        ({"spans": [[0, 3, "X"]], "entities": [[0, 2, "X"]]}, "entities"),
         ({"spans": [[0, 3, "X"]], "output": [{"text": "Ada", "type": "X"}]}, "output"),
         ({"spans": [[0, 3, "X"]], "model": {"found": [[0, 3, "X"]]}}, "model.found"),
         ({"tokens": ["a"], "tags": ["O"], "system": ["B-X"]}, "system"),
@@ -79,7 +79,7 @@ def test_a_bad_line_is_named(write, before, line, cause):
         ({"id": 1, "data": {"text": "Ada", "entities": [[0, 3, "X"]]}}, '"spans": "data.entities"'),
         ({"tokens": [{"text": "Ada", "ner": "B-X"}]}, '"tags": "tokens.ner"'),
         ({"id": 1, "sentences": [{"ents": []}, {"ents": [[0, 3, "X"]]}]}, '"spans": "sentences.ents"'),
-        ({"docid": 1, "from": 0, "to": 3, "kind": "X"}, '"end": "to"'),
+        ({"docid": 1, "from": 0, "to": 3}, '"end": "to"'),
         ({"text": "Ada", "r": {"ner": [{"value": [{"start": 0, "end": 3}]}]}}, '"spans": "r.ner.value"'),
     ],
 )

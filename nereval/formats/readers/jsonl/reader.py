@@ -1,7 +1,7 @@
 """Reading JSON records: as lines, as one array, or inside one object."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -9,7 +9,8 @@ from typing import Any
 from nereval.files import json_stream
 from nereval.files.json_places import keys_and_lines
 from nereval.files.source import Parsed, Source
-from nereval.formats.detection.record_kinds import RecordKinds
+from nereval.formats.detection.record_kinds import RecordKinds, are_annotations
+from nereval.formats.detection.token_lists import is_token_list
 from nereval.formats.readers.jsonl import prodigy
 from nereval.formats.records.reader import read_records
 from nereval.formats.records.rewritten import with_origins
@@ -17,6 +18,7 @@ from nereval.formats.rows import accounted, in_batches, read_rows
 from nereval.formats.shared.decisions import Decisions
 from nereval.formats.shared.dotted_paths import WHOLE_RECORD
 from nereval.formats.shared.format import Batch
+from nereval.formats.token_tables.headed import are_token_records
 from nereval.formats.wrappers import Contents, unwrap
 from nereval.layouts.paths import Path
 from nereval.model.annotations import UNITS
@@ -38,13 +40,28 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     first = json_stream.first_records(source)
     if reading.fields.get("response") == WHOLE_RECORD and reading.role != "gold":
         return read_records(json_stream.records(source), reading)
-    if not json_stream.is_line_based(source) and RecordKinds.of(reading).are_one_texts_spans(first):
+    if not json_stream.is_line_based(source) and _is_one_document(first, source, reading):
         return _read_as_one_document(source, reading)
     if any(isinstance(record, dict) and prodigy.KEY in record for record in first):
         return prodigy.read(json_stream.records(source), source, reading)
-    if first and ("documents" in reading.fields or _is_alone(source)) and unwrap(first[0], reading):
+    may_be_wrapped = first and ("documents" in reading.fields or _is_alone(source))
+    if may_be_wrapped and unwrap(first[0], reading, is_a_line=json_stream.is_named_as_lines(source)):
         return _read_wrapped(source, reading)
     return read_rows(json_stream.records(source), reading)
+
+
+def _is_one_document(items: Sequence[Any], source: Source, reading: Reading) -> bool:
+    """Whether the items of a file's only array are one document's spans or tokens, and no records."""
+    kinds = RecordKinds.of(reading)
+    if kinds.are_one_texts_spans(items):
+        return True
+    is_one_line = json_stream.is_named_as_lines(source) and "\n" not in source.opening.strip()
+    if not is_one_line or not items or reading.role == "texts" or reading.plain_labels:
+        return False
+    # Of a document's two lists, its tokens and its tags, the second would pass for a record.
+    looked_at = items[:1] if is_token_list(items) else items
+    are_records = any(map(kinds.is_listed_record, looked_at)) or are_token_records(items, reading)
+    return are_annotations(items) and not are_records
 
 
 def _read_as_one_document(source: Source, reading: Reading) -> Iterator[Batch]:
