@@ -71,7 +71,7 @@ def command(
 
 @command(
     "score gold.jsonl run.jsonl -m ner -m overlap",
-    MEASURES | FILE | PLOT | flags.fail_under("micro"),
+    MEASURES | RESAMPLING | FILE | PLOT | flags.fail_under("micro"),
     scope=GATED,
 )
 def score(
@@ -86,8 +86,14 @@ def score(
         str | None, option("Measures", "FILE", "Split recall by whether this file has the string.")
     ] = None,
     sweep: Annotated[bool, option("Measures", "", "Score at every confidence threshold.", "--sweep")] = False,
+    calibration: Annotated[
+        bool, option("Measures", "", "Hold the run's confidence against its precision.", "--calibration")
+    ] = False,
+    interval: Annotated[
+        bool, option("Statistics", "", "Add the 95% interval of micro F1.", "--interval")
+    ] = False,
     at: Annotated[
-        list[int] | None, option("Measures", "K", "Recall among the first K candidates. Repeatable.")
+        list[int] | None, option("Measures", "K", "Recall among the first K candidates, and MRR. Repeatable.")
     ] = None,
     beta: Annotated[
         float | None, option("Measures", "B", "Add the F-score that weighs recall B times.")
@@ -117,6 +123,7 @@ def score(
 ) -> Result:
     """Score one run against gold."""
     options |= {"beta": beta, "per_document": per_document, "require": require, "engine": engine}
+    options |= {"calibration": calibration, "interval": interval}
     against = {"baseline": baseline, "max_drop": max_drop}
     if not no_baseline:
         options |= against
@@ -173,13 +180,21 @@ def compare(
     return result
 
 
-@command("benchmark benchmark.toml --as latex", SEEDS | RESAMPLING | FILE | PLOT, scope=NO_MEASURES)
-def benchmark(out: Output, file: flags.Plan, **options: Any) -> Result:
+@command("benchmark benchmark.toml --as latex", SEEDS | RESAMPLING | ALPHA | FILE | PLOT, scope=NO_MEASURES)
+def benchmark(
+    out: Output,
+    file: flags.Plan,
+    significance: Annotated[
+        bool,
+        option("Statistics", "", "Mark the systems that cannot be told from the best.", "--significance"),
+    ] = False,
+    **options: Any,
+) -> Result:
     """Score systems by tasks and splits, from a TOML file."""
     from nereval.tasks.benchmark.compute import run_file
 
     defaults = {key: options.pop(key) for key in out.from_config}
-    return run_file(file, defaults, **options)
+    return run_file(file, defaults, significance=significance, **options)
 
 
 @command(

@@ -44,6 +44,38 @@ class Sweep(Model):
     points: list[Point]
 
 
+class ConfidenceBin(Model):
+    """The predictions with a score over `low`, and up to `high`. The first bin also has those at 0."""
+
+    low: float
+    high: float
+    count: int
+    confidence: float | None
+    """Their mean score, which an empty bin does not have."""
+    precision: float | None
+    """The share of them that are right."""
+
+    @property
+    def gap(self) -> float | None:
+        """By how much the confidence is above the precision."""
+        if self.confidence is None or self.precision is None:
+            return None
+        return self.confidence - self.precision
+
+
+class Calibration(Model):
+    """How well the run's scores tell how likely its predictions are to be right."""
+
+    ece: float
+    """The expected calibration error: the mean size of the bins' gaps, weighted by their counts."""
+    brier: float
+    """The mean squared difference between a prediction's score and 1 if it is right, or 0 if it is wrong."""
+    average_precision: float
+    """The sum of each threshold's precision times its gain in recall, over all of gold."""
+    bins: list[ConfidenceBin]
+    """Ten of equal width, the empty ones included."""
+
+
 class Recall(Model):
     """How many of some gold items were found."""
 
@@ -110,6 +142,10 @@ class MeasureReport(Model):
     sweep: Sweep | None = None
     seen: Recall | None = None
     unseen: Recall | None = None
+    calibration: Calibration | None = None
+    """With `calibration`, if a prediction that the measure is over has a score."""
+    interval: tuple[float, float] | None = None
+    """With `interval`, the 95% bootstrap interval of micro F1."""
 
     @classmethod
     def of(

@@ -61,6 +61,13 @@ def interval(bounds: Sequence[float], *, signed: bool = False) -> Figure:
     return Figure(" to ".join(percent(bound, signed=signed).text for bound in bounds))
 
 
+def units_in_words(unit: str, count: int) -> str:
+    """What was resampled, such as `12 documents` or `3 groups by genre`."""
+    if unit in ("document", "article"):
+        return f"{count:,} {unit}s"
+    return f"{count:,} groups by {unit}"
+
+
 RATE_COLUMNS = ("Precision", "Recall", "F1")
 SCORE_COLUMNS = (*RATE_COLUMNS, "TP", "FP", "FN", "Support")
 SCORE_KEYS = ("precision", "recall", "f1", "tp", "fp", "fn", "support")
@@ -148,6 +155,8 @@ class Table:
     """An upper header row, with one entry a column. Neighbours with the same entry share it."""
     prose: bool = False
     """The last column is running text, which a terminal shows on lines of its own under each row."""
+    notes_are_legend: bool = False
+    """The table cannot be read without its notes, so LaTeX prints them and does not make comments of them."""
 
     def numeric(self) -> list[bool]:
         """Which columns hold numbers, and so align right."""

@@ -14,7 +14,7 @@ _LATEX = str.maketrans(
     {char: "\\" + char for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"±": r"$\pm$"}
+    | {"±": r"$\pm$", "†": r"$^\dagger$"}
 )
 
 
@@ -105,7 +105,13 @@ def _latex(table: Table) -> Iterator[str]:
         if index and index == len(table.rows) - table.totals:
             yield r"\hline"
         yield line(row)
-    yield from (r"\hline", r"\end{tabular}", *(f"% {printable(note)}" for note in table.notes), "")
+    yield from (r"\hline", r"\end{tabular}")
+    for note in table.notes:
+        if table.notes_are_legend:
+            yield rf"\par\smallskip{{\footnotesize {_latex_text(note)}\par}}"
+        else:
+            yield f"% {printable(note)}"
+    yield ""
 
 
 def as_latex(result: Result) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from nereval.diagnosis.breakdown import MISSED
 from nereval.files.output import write_files
-from nereval.measures.scores import Sweep
+from nereval.measures.scores import Calibration, Sweep
 from nereval.model.counts import Counts, Score
 from nereval.model.display import printable
 from nereval.model.problems import InputError, require
@@ -85,9 +85,23 @@ def _bars(axes: Any, scores: Mapping[str, Score], title: str) -> None:
 
 
 def _report(figure: Any, result: Report) -> None:
-    if sweep := result[result.primary].sweep:
+    sweep, calibration = result[result.primary].sweep, result[result.primary].calibration
+    if sweep and calibration:
+        figure.set_size_inches(12, 6.4)
+        left, right = figure.subfigures(1, 2)
+        _curve(left, result.primary, sweep)
+        _reliability(right, result.primary, calibration)
+    elif calibration:
+        figure.set_size_inches(6, 6.8)
+        _reliability(figure, result.primary, calibration)
+    elif sweep:
+        figure.set_size_inches(6, 5.6)
         _curve(figure, result.primary, sweep)
-        return
+    else:
+        _scores(figure, result)
+
+
+def _scores(figure: Any, result: Report) -> None:
     if result.per_type:
         scores = result.per_type
         title = f"{result.primary} by type (micro F1 {100 * result.micro.f1:.2f})"
@@ -99,7 +113,6 @@ def _report(figure: Any, result: Report) -> None:
 
 
 def _curve(figure: Any, measure: str, sweep: Sweep) -> None:
-    figure.set_size_inches(6, 5.6)
     axes = figure.subplots()
     best = sweep.best
     recall, precision = (
@@ -125,6 +138,24 @@ def _curve(figure: Any, measure: str, sweep: Sweep) -> None:
     )
     axes.grid()
     axes.legend(loc="lower left")
+
+
+def _reliability(figure: Any, measure: str, calibration: Calibration) -> None:
+    """Each bin's precision against its confidence, and below that how many predictions it has."""
+    axes, sizes = figure.subplots(2, sharex=True, height_ratios=[4, 1])
+    bins = [own for own in calibration.bins if own.count]
+    points = 100 * np.array([(own.confidence, own.precision) for own in bins])
+    axes.plot([0, 100], [0, 100], "--", color=GREY, label="Perfectly calibrated")
+    axes.plot(*points.T, "o-", color=DARK, label="This run", clip_on=False)
+    title = f"{measure}: reliability (ECE {100 * calibration.ece:.2f}, Brier {100 * calibration.brier:.2f})"
+    axes.set(xlim=(0, 100), ylim=(0, 100), ylabel="Precision (%)")
+    axes.set_title(title, pad=10)
+    axes.grid()
+    axes.legend(loc="upper left")
+    bars = sizes.bar([50 * (own.low + own.high) for own in bins], [own.count for own in bins], 9, color=BLUE)
+    sizes.bar_label(bars, fmt="{:,.0f}", fontsize=8)
+    sizes.set(xlabel="Confidence (%)", ylabel="Predictions", yticks=[])
+    sizes.margins(y=0.25)
 
 
 def _interval(
@@ -161,8 +192,15 @@ def _comparison(figure: Any, result: Comparison) -> None:
         _seeds(axes, row, run.seeds)
     _rows(axes, [run.name for run in result.runs], f"{result.average.title()} F1 (%), with its 95% interval")
     axes.set_title(f"Runs by {result.ranked_by}")
-    handles, labels = axes.get_legend_handles_labels()
-    by_label = dict(zip(labels, handles, strict=True))
+    _legend_below(figure)
+
+
+def _legend_below(figure: Any) -> None:
+    """One legend for all panels, with each label once."""
+    by_label: dict[str, Any] = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        by_label.update(zip(labels, handles, strict=True))
     figure.legend(by_label.values(), by_label.keys(), loc="outside lower center", ncols=3)
 
 
@@ -181,14 +219,20 @@ def _benchmark(figure: Any, result: Benchmark) -> None:
             ]
             for row, cell in enumerate(cells):
                 if cell.f1 is not None:
-                    _interval(axes, row, cell.f1, cell.interval or [cell.f1] * 2, filled=True)
+                    bounds = cell.interval or [cell.f1] * 2
+                    filled = cell.verdict != "clearly worse"
+                    label = f"best, or {TOO_CLOSE}" if filled else cell.verdict
+                    _interval(axes, row, cell.f1, bounds, filled=filled, label=cell.verdict and label)
                     _seeds(axes, row, cell.seeds)
                 else:
                     axes.text(
                         0.02, row, "no run", transform=axes.get_yaxis_transform(), va="center", color=GREY
                     )
             _rows(axes, [cell.system for cell in cells], f"{measure} F1 (%), 95% interval")
-            axes.set_title(f"{_label(task)}, {_label(split)}")
+            is_untested = result.alpha and not any(cell.verdict for cell in cells)
+            axes.set_title(f"{_label(task)}, {_label(split)}{' (not tested)' if is_untested else ''}")
+    if any(cell.verdict for cell in result.cells):
+        _legend_below(figure)
 
 
 def _heat(axes: Any, shades: Any, texts: list[list[str]], rows: Sequence[str], columns: Sequence[str]) -> Any:

@@ -18,6 +18,7 @@ from nereval.model.display import (
     percent,
     score_cells,
     score_values,
+    units_in_words,
 )
 from nereval.model.flat import Number, numbers_in
 from nereval.model.result import Model, Result
@@ -134,9 +135,7 @@ class Comparison(Result):
     @property
     def resampled(self) -> str:
         """The units, in words."""
-        if self.unit in ("document", "article"):
-            return f"{self.units:,} {self.unit}s"
-        return f"{self.units:,} groups by {self.unit}"
+        return units_in_words(self.unit, self.units)
 
     @property
     def regressions(self) -> list[str]:

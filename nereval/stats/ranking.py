@@ -11,10 +11,10 @@ from nereval.inputs.gold import Gold
 from nereval.measures.alignment import Measure
 from nereval.model.arguments import Argument
 from nereval.model.counts import Counts, Score
-from nereval.model.notice import Notice, notice
+from nereval.model.notice import Notice
 from nereval.model.problems import InputError, choice
 from nereval.stats.leaderboard import Comparison, Pair, Run, TypeGap
-from nereval.stats.resampling import TIE, Resampler, holm
+from nereval.stats.resampling import TIE, Resampler, check_alpha, holm, too_few_trials
 from nereval.stats.seeds import SystemTests
 from nereval.stats.statistic import Statistic, macro_f1, macro_f1_of_rates, micro_f1
 from nereval.stats.system import System, identical_seeds
@@ -43,10 +43,7 @@ class Tests:
             raise InputError("there is no run.", "Pass at least one.")
         if self.baseline is not None:
             choice("run", self.baseline, runs)
-        if not 0 < self.alpha < 1:
-            raise InputError(
-                f"{Argument('alpha')} is {self.alpha}.", "Use a value between 0 and 1, such as 0.05."
-            )
+        check_alpha(self.alpha)
         choice("average", self.average, dict.fromkeys(("micro", "macro")))
         Resampler(self.trials, self.seed)
         return self
@@ -136,16 +133,8 @@ class _Ranking:
         return [*identical_seeds(self._systems, self._per_unit), *self._too_few_trials()]
 
     def _too_few_trials(self) -> list[Notice]:
-        trials, alpha = self._tests.trials, self._tests.alpha
         is_resampled = any(self._seeds[a].n == 1 and self._seeds[b].n == 1 for a, b in self.tested)
-        least_adjusted_p = len(self.tested) / (trials + 1)
-        if not is_resampled or least_adjusted_p < alpha:
-            return []
-        message = (
-            f"With {trials:,} trials no test can reach {alpha}, so no difference can show. "
-            f"Pass {Argument('trials', 10 * int(len(self.tested) / alpha))}."
-        )
-        return notice("few-trials", None, message)
+        return too_few_trials(self._tests.trials, len(self.tested), self._tests.alpha) if is_resampled else []
 
 
 def rank(

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nereval.model.arguments import Argument
+from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.stats.count_arrays import MOST_CELLS, Floats, Units, differences, distinct_rows, side_by_side
 from nereval.stats.statistic import Statistic, micro_f1
@@ -81,6 +82,23 @@ class Resampler:
 def middle_95(values: Floats) -> tuple[float, float]:
     low, high = np.percentile(values, [2.5, 97.5])
     return float(low), float(high)
+
+
+def check_alpha(alpha: float) -> None:
+    """Refuse an impossible level of significance."""
+    if not 0 < alpha < 1:
+        raise InputError(f"{Argument('alpha')} is {alpha}.", "Use a value between 0 and 1, such as 0.05.")
+
+
+def too_few_trials(trials: int, tests: int, alpha: float) -> list[Notice]:
+    """The notice for so many tests that, after Holm's correction, not even the least p is under `alpha`."""
+    if tests / (trials + 1) < alpha:
+        return []
+    message = (
+        f"With {trials:,} trials no test can reach {alpha}, so no difference can show. "
+        f"Pass {Argument('trials', 10 * int(tests / alpha))}."
+    )
+    return notice("few-trials", None, message)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -14,39 +14,57 @@ from nereval.inputs.seeds import Systems
 from nereval.inputs.signature import Setting, Signature, digest_of
 from nereval.inputs.unused import unused_throughout
 from nereval.measures.table import align, common_measures
+from nereval.model.arguments import Argument
 from nereval.model.counts import Counts, total
-from nereval.model.notice import Notice, reported, summed
+from nereval.model.notice import Notice, reported, summed, unused_option
 from nereval.model.result import Input
 from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
-from nereval.stats.resampling import Resampler
+from nereval.stats.resampling import Resampler, check_alpha
 from nereval.stats.seeds import SystemTests
 from nereval.stats.system import System
 from nereval.stats.units import UnitList
 from nereval.tasks.benchmark.column import Column
 from nereval.tasks.benchmark.plan import BenchmarkFile, Task, lacks_split
-from nereval.tasks.benchmark.result import Benchmark, Cell, SystemPair, means_of
+from nereval.tasks.benchmark.result import Benchmark, Cell, SystemPair, Verdict, means_of
 
 _OF_A_WHOLE_FILE = ("assumed-encoding", "assumed-unit", "repaired-tag", "single-seed", "skipped-record")
 """The codes of the notices that are the same in every split."""
 _ROLES = ("gold", "pred", "texts")
+_ALPHA = 0.05
 
 
 def benchmark(
     path: str | os.PathLike[str],
     *,
     seeds: bool = False,
+    significance: bool = False,
+    alpha: float = _ALPHA,
     trials: int = 10_000,
     seed: int = 0,
     resample_by: str | None = None,
     **options: Unpack[Options],
 ) -> Benchmark:
-    """Run a benchmark file. Its paths are all checked first. `options` override those in the file."""
+    """Run a benchmark file. Its paths are all checked first. `options` override those in the file.
+
+    With `significance`, the systems of each column are tested in pairs. Each cell then has a `verdict`, and
+    the tables mark the systems whose adjusted p against the best is at least `alpha`.
+    """
     config = options.pop("config", None)
     defaults = {} if config is None else settings_in(config, NO_MEASURES, options)
-    return run_file(path, defaults, seeds=seeds, trials=trials, seed=seed, resample_by=resample_by, **options)
+    return run_file(
+        path,
+        defaults,
+        seeds=seeds,
+        significance=significance,
+        alpha=alpha,
+        trials=trials,
+        seed=seed,
+        resample_by=resample_by,
+        **options,
+    )
 
 
 @entry_point
@@ -55,6 +73,8 @@ def run_file(
     defaults: dict[str, Any],
     *,
     seeds: bool = False,
+    significance: bool = False,
+    alpha: float = _ALPHA,
     trials: int = 10_000,
     seed: int = 0,
     resample_by: str | None = None,
@@ -62,9 +82,10 @@ def run_file(
 ) -> Benchmark:
     """`benchmark`, with a project's settings as the `defaults` for what the file does not set."""
     questions = SystemTests(Resampler(trials, seed))
+    check_alpha(alpha)
     overrides = {name: value for name, value in options.items() if value is not None}
-    file = BenchmarkFile(path, overrides, defaults, seeds)
-    scorer = _Scorer(file, questions, resample_by)
+    file = BenchmarkFile(path, overrides, defaults, seeds=seeds, significance=significance)
+    scorer = _Scorer(file, questions, resample_by, alpha)
     for split in file.plan.splits:
         scorer.add_split(split)
     return scorer.result()
@@ -73,10 +94,14 @@ def run_file(
 class _Scorer:
     """Scores a benchmark a split at a time, so that only one split's gold and runs are in memory."""
 
-    def __init__(self, file: BenchmarkFile, questions: SystemTests, resample_by: str | None) -> None:
+    def __init__(
+        self, file: BenchmarkFile, questions: SystemTests, resample_by: str | None, alpha: float
+    ) -> None:
         self._file = file
         self._questions = questions
         self._resample_by = resample_by
+        self._alpha = alpha
+        self._has_verdicts = any(map(file.has_significance, file.plan.tasks.values()))
         self._cells: list[Cell] = []
         self._pairs: list[SystemPair] = []
         self._inputs: list[Input] = []
@@ -114,17 +139,27 @@ class _Scorer:
         if runs:
             scores = _TaskScores(systems, gold.context.settings)
             units = UnitList.of(runs, self._resample_by)
-            with_seeds = self._file.has_seeds(task)
             for measure in common_measures(runs, task.measures):
                 column = Column(name, split, measure, scores.under(measure), units, self._questions)
-                cells += column.cells(with_seeds)
-                if with_seeds:
-                    self._pairs += column.pairs()
+                verdicts = self._test(column, task)
+                cells += column.cells(self._file.has_seeds(task), verdicts)
                 notices += column.notices()
             notices += scores.notices()
         order = list(task.systems)
         self._cells += sorted(cells, key=lambda cell: order.index(cell.system))
         return notices
+
+    def _test(self, column: Column, task: Task) -> dict[str, Verdict]:
+        """Test a column's systems in pairs if the task asks for that, and return the verdicts to show."""
+        has_significance = self._file.has_significance(task)
+        if not (has_significance or self._file.has_seeds(task)):
+            return {}
+        pairs = column.pairs()
+        self._pairs += pairs
+        if not has_significance:
+            return {}
+        self._notices += column.too_few_trials(pairs, self._alpha)
+        return column.verdicts(pairs, self._alpha)
 
     def _note_inputs(self, name: str, task: Task, split: str, gold: Gold, runs: list[AlignedCorpora]) -> None:
         """Keep what the result says of how it was made: the inputs, gold's hash and the settings."""
@@ -133,6 +168,8 @@ class _Scorer:
             self._tasks_with[setting][name] = None
         if self._file.has_seeds(task):
             self._tasks_with[Setting("seeds", "true")][name] = None
+        if self._file.has_significance(task):
+            self._tasks_with[Setting("significance", "true")][name] = None
         if runs:
             self._inputs += [one for one in gold.heading(runs)["inputs"] if one not in self._inputs]
             self._notices_by_options[repr(task.options)].append(runs[0].notices)
@@ -140,6 +177,8 @@ class _Scorer:
     def _signature(self) -> Signature:
         draw = self._questions.draw
         settings = [Setting("trials", str(draw.trials)), Setting("seed", str(draw.seed))]
+        if self._has_verdicts:
+            settings.append(Setting("alpha", str(self._alpha)))
         if self._resample_by:
             settings.append(Setting("unit", ascii(self._resample_by)))
         for setting, tasks in self._tasks_with.items():
@@ -147,17 +186,27 @@ class _Scorer:
             settings.append(setting if is_of_all else setting._replace(tasks=tuple(tasks)))
         return Signature(settings, list(self._gold_digests.values()))
 
+    def _unused_tests(self) -> list[Notice]:
+        if self._has_verdicts and not self._pairs:
+            why = "No column has two systems under a measure that adds up over documents."
+            return [unused_option(Argument("significance", True), why)]
+        if self._alpha != _ALPHA and not self._has_verdicts:
+            why = f"It applies to {Argument('significance', True)}."
+            return [unused_option(Argument("alpha", self._alpha), why)]
+        return []
+
     def result(self) -> Benchmark:
         tasks = list(self._file.plan.tasks)
         cells = sorted(self._cells, key=lambda cell: tasks.index(cell.task))
         unused = chain.from_iterable(map(unused_throughout, self._notices_by_options.values()))
         return Benchmark(
             signature=str(self._signature()),
-            notices=[*self._notices, *unused],
+            notices=[*self._notices, *unused, *self._unused_tests()],
             inputs=sorted(self._inputs, key=lambda one: _ROLES.index(one.role)),
             cells=cells,
             means=means_of(cells),
             pairs=self._pairs,
+            alpha=self._alpha if self._has_verdicts else None,
         )
 
 

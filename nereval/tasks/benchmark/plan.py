@@ -27,6 +27,7 @@ class Task(Model):
     systems: dict[str, _Paths | dict[str, _Paths]] = Field(min_length=1)
     allow_missing: bool | None = None
     seeds: bool | None = None
+    significance: bool | None = None
     options: dict[str, Any] = {}
 
 
@@ -38,6 +39,7 @@ class Plan(Model):
     options: dict[str, Any] = {}
     allow_missing: bool = False
     seeds: bool = False
+    significance: bool = False
 
 
 def _exists(path: str) -> bool:
@@ -48,13 +50,20 @@ class BenchmarkFile:
     """A validated plan whose paths all exist."""
 
     def __init__(
-        self, path: str | os.PathLike[str], overrides: dict[str, Any], defaults: dict[str, Any], seeds: bool
+        self,
+        path: str | os.PathLike[str],
+        overrides: dict[str, Any],
+        defaults: dict[str, Any],
+        *,
+        seeds: bool,
+        significance: bool,
     ) -> None:
         self.name = os.fspath(path)
         self._folder = Path(path).parent
         self._overrides = overrides
         self._defaults = defaults
         self._seeds = seeds
+        self._significance = significance
         with Source(path, overrides.get("progress")) as source:
             self.plan = _parse(source.text())
             raise_all([error.at(self.name) for error in self._problems()])
@@ -85,6 +94,12 @@ class BenchmarkFile:
         if self._seeds:
             return True
         return self.plan.seeds if task.seeds is None else task.seeds
+
+    def has_significance(self, task: Task) -> bool:
+        """Whether a task's table marks the systems that cannot be told from the best."""
+        if self._significance:
+            return True
+        return self.plan.significance if task.significance is None else task.significance
 
     def allows_missing(self, task: Task) -> bool:
         """Whether a system may lack a split."""
@@ -156,7 +171,7 @@ def lacks_split(task: str, system: str, split: str, why: str, *, allowed: bool) 
 
 def _parse(text: str) -> Plan:
     raw = parse_toml(text)
-    for key in ("allow_missing", "seeds"):
+    for key in ("allow_missing", "seeds", "significance"):
         if isinstance(raw.get("options"), dict) and key in raw["options"]:
             raw[key] = raw["options"].pop(key)
     try:

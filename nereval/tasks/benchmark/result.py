@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 from statistics import fmean
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from nereval.model.counts import Score
-from nereval.model.display import SCORE_KEYS, Table, percent, score_values
+from nereval.model.display import SCORE_KEYS, Figure, Table, percent, score_values
 from nereval.model.display import Cell as TableCell
 from nereval.model.flat import Number, numbers_in
 from nereval.model.result import Model, Result
-from nereval.stats.leaderboard import Seeds, p_figure
+from nereval.stats.leaderboard import TOO_CLOSE, Seeds, p_figure
 from nereval.stats.resampling import TIE
+
+Verdict = Literal["highest F1", "too close to call", "clearly worse"]
+_CLOSE_MARK = "†"
 
 
 class Cell(Model):
@@ -27,6 +30,8 @@ class Cell(Model):
     unit: str | None = None
     units: int | None = None
     seeds: Seeds | None = None
+    verdict: Verdict | None = None
+    """With `significance`, how the system stands against the best of its column, if that can be tested."""
 
     @property
     def f1(self) -> float | None:
@@ -46,7 +51,7 @@ class Mean(Model):
 
 
 class SystemPair(Model):
-    """A test between two systems with seeds, with `a` the better. `p_adjusted` is over the column's pairs."""
+    """A test between two systems, with `a` the better. `p_adjusted` is over the column's pairs."""
 
     task: str
     split: str
@@ -80,15 +85,18 @@ class _Entry(NamedTuple):
 
     f1: float | None = None
     seeds: Seeds | None = None
+    verdict: Verdict | None = None
 
 
 def _column(entries: Sequence[_Entry]) -> list[TableCell]:
-    """The entries of all systems, with the best in bold."""
+    """The entries of all systems, with the best in bold and a mark on those that cannot be told from it."""
     best = max(entry.f1 or 0 for entry in entries)
     cells: list[TableCell] = []
-    for f1, seeds in entries:
+    for f1, seeds, verdict in entries:
         bold = f1 is not None and f1 >= best - TIE
-        cells.append(seeds.figure(bold=bold) if seeds else percent(f1, bold=bold))
+        figure = seeds.figure(bold=bold) if seeds else percent(f1, bold=bold)
+        # The mark comes first, so that the digits of a column stay in line.
+        cells.append(Figure(_CLOSE_MARK + figure.text) if verdict == TOO_CLOSE else figure)
     return cells
 
 
@@ -100,11 +108,15 @@ class Benchmark(Result):
     cells: list[Cell]
     means: list[Mean] = []
     pairs: list[SystemPair] = []
+    alpha: float | None = None
+    """With `significance`, the adjusted p under which a system is clearly worse than the best."""
 
     def tables(self) -> list[Table]:
         tables = []
         for task in dict.fromkeys(cell.task for cell in self.cells):
-            tables += [self._table(task), self._tests(task)]
+            tables.append(self._table(task))
+            if any(cell.seeds for cell in self.cells if cell.task == task):
+                tables.append(self._tests(task))
         return [table for table in tables if table.rows]
 
     def _tests(self, task: str) -> Table:
@@ -123,7 +135,7 @@ class Benchmark(Result):
         entries: dict[tuple[str, str, str | None], _Entry] = {}
         for cell in self.cells:
             if cell.task == task:
-                entries[cell.system, cell.measure, cell.split] = _Entry(cell.f1, cell.seeds)
+                entries[cell.system, cell.measure, cell.split] = _Entry(cell.f1, cell.seeds, cell.verdict)
         for mean in self.means:
             if mean.task == task:
                 entries[mean.system, mean.measure, None] = _Entry(mean.f1)
@@ -139,13 +151,31 @@ class Benchmark(Result):
             columns.append(_column([entries.get((system, measure, split), _Entry()) for system in systems]))
         over = " ± its deviation over seeds" if any(entry.seeds for entry in entries.values()) else ""
         title = f"{task}: micro F1{over}, with each column's best marked"
-        return Table(title, headings, [list(row) for row in zip(*columns, strict=True)], groups=groups)
+        rows = [list(row) for row in zip(*columns, strict=True)]
+        return Table(title, headings, rows, notes=self._legend(task), groups=groups, notes_are_legend=True)
+
+    def _legend(self, task: str) -> list[str]:
+        """What the marks of a task's table mean, if its systems were tested."""
+        cells = [cell for cell in self.cells if cell.task == task and cell.micro]
+        if not any(cell.verdict for cell in cells):
+            return []
+        legend = (
+            f"The highest F1 of each column is highlighted. {_CLOSE_MARK} marks a system that cannot be told "
+            f"from the best: a paired test gives a p of at least {self.alpha:g}, after Holm's correction for "
+            "all pairs in the column."
+        )
+        untested = list(dict.fromkeys(cell.measure for cell in cells if not cell.verdict))
+        if self.means:
+            untested.append("the means over splits")
+        return [f"{legend} Not tested: {', '.join(untested)}." if untested else legend]
 
     def records(self) -> Table:
         has_seeds = any(cell.seeds for cell in self.cells)
         columns = ["task", "split", "system", "measure", *SCORE_KEYS, "low", "high"]
         if has_seeds:
             columns += ["seeds", "mean", "sd"]
+        if self.alpha:
+            columns.append("verdict")
         rows = []
         for cell in self.cells:
             row: list[TableCell] = [
@@ -160,6 +190,8 @@ class Benchmark(Result):
                 row += [cell.seeds.n, cell.seeds.mean, cell.seeds.sd]
             elif has_seeds:
                 row += [None, None, None]
+            if self.alpha:
+                row.append(cell.verdict)
             rows.append(row)
         return Table("", columns, rows)
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
 
-from nereval.measures.scores import MeasureReport, PerDocument, Recall, Replies, Sweep
+from nereval.measures.scores import Calibration, MeasureReport, PerDocument, Recall, Replies, Sweep
 from nereval.measures.table import measure_of
 from nereval.model.counts import Counts, Score, total
 from nereval.model.notice import Notice
 from nereval.model.result import Heading
 from nereval.tasks.score.request import Request
-from nereval.tasks.score.result import Candidates, Linking, Report
+from nereval.tasks.score.result import Candidates, Linking, Report, Resampling
 
 
 class Details(TypedDict, total=False):
@@ -21,6 +21,8 @@ class Details(TypedDict, total=False):
     sweep: Sweep | None
     seen: Recall
     unseen: Recall
+    calibration: Calibration | None
+    interval: tuple[float, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +60,7 @@ def build_report(
     links: LinkCounts | None = None,
     replies: Replies | None = None,
     candidates: Candidates | None = None,
+    resampling: Resampling | None = None,
 ) -> Report:
     """The report of each measure's counts. The first measure is the primary one."""
     zero_division, beta = request.zero_division, request.beta
@@ -73,6 +76,7 @@ def build_report(
         measures=measures,
         linking=Linking.of(links.mentions, links.correct, zero_division) if links else None,
         candidates=candidates,
+        resampling=resampling,
         beta=beta,
         replies=replies,
         gates=[condition.judge(measures) for condition in request.require],

@@ -28,7 +28,8 @@ from nereval.options.schema import Options
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.target import Context
 from nereval.tasks.score.building import MeasureCounts, build_report, micro_counts
-from nereval.tasks.score.details import details_of, no_scores_to_sweep
+from nereval.tasks.score.confidence import require_scores, unbinned
+from nereval.tasks.score.details import details_of
 from nereval.tasks.score.gates import Condition
 from nereval.tasks.score.linking import LinkCounter, candidate_recall, unused_depths
 from nereval.tasks.score.request import Request
@@ -45,6 +46,11 @@ def score(
     measures: str | Iterable[str] | None = None,
     by: str | Iterable[str] | None = None,
     sweep: bool = False,
+    calibration: bool = False,
+    interval: bool = False,
+    trials: int = 10_000,
+    seed: int = 0,
+    resample_by: str | None = None,
     at: int | Iterable[int] | None = None,
     train: Any = None,
     beta: float | None = None,
@@ -80,6 +86,11 @@ def score(
         measures=list(named(measures)),
         by=many(by),
         sweep=sweep,
+        calibration=calibration,
+        interval=interval,
+        trials=trials,
+        seed=seed,
+        resample_by=resample_by,
         at=many(at),
         train=train,
         beta=beta,
@@ -125,26 +136,39 @@ def _score_in_python(gold: Any, pred: Any, request: Request, context: Context) -
     reference, run = read_pair(gold, pred, context)
     names, notices = _measures_for(run, request)
     training = None if request.train is None else Training.read(request.train, context)
+    intervals = None
+    if request.interval:
+        # Imported here, since it needs NumPy.
+        from nereval.tasks.score.intervals import Intervals
+
+        intervals = Intervals(run, request)
 
     counts: dict[str, MeasureCounts] = {}
     links = LinkCounter(run, context.settings)
     for name in names:
         alignment = align(run, name, context.settings)
         details = details_of(run, name, alignment, request, training)
+        if intervals:
+            details["interval"] = intervals.under(name, alignment)
         counts[name] = MeasureCounts(alignment.counts, alignment.by_type(), details)
         links.reuse(alignment)
         if name == names[0]:
             notices = notices_under(run, names, alignment) + notices
-            if request.sweep and not details["sweep"]:
-                raise no_scores_to_sweep(run)
+            require_scores(run, details, request)
         del alignment  # so that two are never in memory at once
 
     link_counts = links.counts() if any_needs_ids(names) else None
     if training:
         notices += training.notices
     notices += unused_min_iou(names, context.settings) + unused_depths(run, request.at)
+    if request.calibration:
+        # This notice also says what a threshold's does, and with both each span would count twice.
+        notices = [found for found in notices if found.code != "missing-score"] + unbinned(run, names)
+    notices += request.unused_resampling()
     notices += diagnose(run, micro_counts(counts), context.settings)
     signed = request.for_signature(names, training.digest if training else None)
+    if intervals:
+        signed |= intervals.resampling.model_dump(exclude={"units"})
     return build_report(
         request,
         reference.heading([run], **signed),
@@ -153,6 +177,7 @@ def _score_in_python(gold: Any, pred: Any, request: Request, context: Context) -
         links=link_counts,
         replies=Replies.of(run),
         candidates=candidate_recall(run, request.at, request.zero_division) if request.at else None,
+        resampling=intervals.resampling if intervals else None,
     )
 
 

@@ -1,5 +1,6 @@
 """Linking apart from finding: the right ids among the mentions found, and among ranked candidates."""
 
+import math
 from operator import not_
 
 from nereval.measures import ranking
@@ -14,7 +15,7 @@ from nereval.model.span_table import SpanTable
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.tasks.score.building import LinkCounts
-from nereval.tasks.score.result import Candidates
+from nereval.tasks.score.result import Candidates, FoundCandidates
 
 
 class LinkCounter:
@@ -66,8 +67,19 @@ def candidate_recall(run: AlignedCorpora, depths: list[int], zero_division: floa
             )
     required = run.gold.spans.where(map(not_, run.gold.spans.optional))
     ranks = list(ranking.gold_ranks(required, run.pred.spans))
-    rates = {k: ratio(sum(rank <= k for rank in ranks), len(ranks), zero_division) for k in sorted(depths)}
-    return Candidates(recall_at=rates, support=len(ranks))
+    found = [rank for rank in ranks if rank is not None]
+    within = {depth: sum(rank <= depth for rank in found) for depth in sorted(depths)}
+    reciprocals = math.fsum(1 / rank for rank in found)
+    return Candidates(
+        recall_at={depth: ratio(count, len(ranks), zero_division) for depth, count in within.items()},
+        support=len(ranks),
+        mrr=ratio(reciprocals, len(ranks), zero_division),
+        found=FoundCandidates(
+            recall_at={depth: ratio(count, len(found), zero_division) for depth, count in within.items()},
+            support=len(found),
+            mrr=ratio(reciprocals, len(found), zero_division),
+        ),
+    )
 
 
 def unused_depths(run: AlignedCorpora, depths: list[int]) -> list[Notice]:

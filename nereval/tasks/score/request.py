@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field
 
 from nereval.model.arguments import Argument
+from nereval.model.notice import Notice, unused_option
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Settings
 from nereval.tasks.score.gates import Condition
+
+_DEFAULT_RESAMPLING = {"trials": 10_000, "seed": 0, "resample_by": None}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +19,11 @@ class Request:
     """Empty for the defaults that suit gold."""
     by: list[str] = field(default_factory=list)
     sweep: bool = False
+    calibration: bool = False
+    interval: bool = False
+    trials: int = 10_000
+    seed: int = 0
+    resample_by: str | None = None
     at: list[int] = field(default_factory=list)
     train: object = None
     beta: float | None = None
@@ -31,19 +39,37 @@ class Request:
                 f"{Argument('beta')} is {brief(self.beta)}.", "Use a positive number, such as 2."
             )
 
+    @property
+    def needs_scores(self) -> Argument | None:
+        """An option that was given, and works on the run's scores."""
+        if self.sweep:
+            return Argument("sweep")
+        return Argument("calibration") if self.calibration else None
+
     def require_compatible(self, settings: Settings) -> None:
         """Refuse an option under which the answer would be wrong."""
-        if self.sweep and settings.merge_adjacent:
+        if self.needs_scores and settings.merge_adjacent:
             raise InputError(
                 f"a threshold changes which spans {Argument('merge_adjacent')} joins.",
-                f"Try values of {Argument('min_score')} instead of {Argument('sweep')}.",
+                f"Try values of {Argument('min_score')} instead of {self.needs_scores}.",
             )
 
     def given(self) -> list[str]:
         """The keywords that ask for something."""
         # A training set may be a data frame, which is neither true nor false.
         values = vars(self) | {"train": self.train is not None}
+        values |= {keyword: keyword in self._resampling_given() for keyword in _DEFAULT_RESAMPLING}
         return [keyword for keyword, value in values.items() if value]
+
+    def _resampling_given(self) -> list[str]:
+        return [keyword for keyword, usual in _DEFAULT_RESAMPLING.items() if getattr(self, keyword) != usual]
+
+    def unused_resampling(self) -> list[Notice]:
+        """The notices for settings of the resampling, where nothing is resampled."""
+        if self.interval:
+            return []
+        why = f"It applies to {Argument('interval', True)}."
+        return [unused_option(Argument(own, getattr(self, own)), why) for own in self._resampling_given()]
 
     def for_signature(self, measures: list[str], train_digest: str | None = None) -> dict[str, object]:
         """The settings that can change a number, given the measures that were chosen."""

@@ -1,28 +1,29 @@
 """The result of `score`."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from nereval.measures.scores import MeasureReport, PerDocument, Point, Recall, Replies, Sweep
-from nereval.model.arguments import Argument
+from nereval.measures.scores import MeasureReport, PerDocument, Point, Recall, Replies
 from nereval.model.counts import Counts, Rates, Score, ratio
 from nereval.model.display import (
     RATE_COLUMNS,
     SCORE_COLUMNS,
     SCORE_KEYS,
     Cell,
-    Figure,
     Table,
+    interval,
     percent,
     score_cells,
+    units_in_words,
 )
 from nereval.model.flat import Number, numbers_in
 from nereval.model.result import Model, Result
 from nereval.tasks.score.change import Baseline
+from nereval.tasks.score.confidence_tables import calibration_tables, sweep_table
 from nereval.tasks.score.gates import Gate
 
-_SHOWN_POINTS = 10
+_FURTHER_KEYS = ("low", "high", "count", "confidence", "value")
+"""The CSV's columns that are there only if a row has them."""
 
 
 class Linking(Model):
@@ -39,11 +40,32 @@ class Linking(Model):
         return cls(mention=mention.score(zero_division), correct=correct, accuracy=accuracy)
 
 
+class FoundCandidates(Model):
+    """The same numbers as `Candidates`, over the linked gold spans with a prediction at their offsets."""
+
+    recall_at: dict[int, float]
+    support: int
+    mrr: float
+
+
 class Candidates(Model):
     """How often gold's id is among the first K candidates, over all linked gold spans."""
 
     recall_at: dict[int, float]
     support: int
+    mrr: float | None = None
+    """The mean of 1 over the rank of gold's id among all candidates, with 0 where it is not among them."""
+    found: FoundCandidates | None = None
+
+
+class Resampling(Model):
+    """How the intervals were drawn."""
+
+    unit: str
+    """`document`, `article`, or the metadata field that documents were grouped by."""
+    units: int
+    trials: int
+    seed: int
 
 
 class Report(Result):
@@ -59,6 +81,8 @@ class Report(Result):
     gates: list[Gate] = []
     baseline: Baseline | None = None
     """The change from the stored result that `baseline` named."""
+    resampling: Resampling | None = None
+    """With `interval`, how each measure's interval was drawn."""
 
     def __getitem__(self, measure: str) -> MeasureReport:
         return self.measures[measure]
@@ -97,6 +121,8 @@ class Report(Result):
             rest = dict(result)
             yield from numbers_in(rest.pop("micro"), name)
             types = rest.pop("per_type")
+            if result.interval:
+                rest["low"], rest["high"] = result.interval
             yield from numbers_in(rest, name)
             yield from numbers_in(types, name)
         yield from numbers_in(
@@ -126,6 +152,8 @@ class Report(Result):
         tables = self._main_tables()
         if self.replies:
             tables[0].notes += self.replies.notes()
+        if self.resampling:
+            tables.append(_intervals_table(self.measures, self.resampling))
         if means := {name: own.per_document for name, own in self.measures.items() if own.per_document}:
             tables.append(_per_document_table(means))
         if self.linking:
@@ -157,17 +185,18 @@ class Report(Result):
         if result.seen and result.unseen:
             yield _training_table(name, result.seen, result.unseen)
         if result.sweep:
-            yield _sweep_table(name, result.sweep, self.beta)
+            yield sweep_table(name, result.sweep, self.beta)
+        if result.calibration:
+            yield from calibration_tables(name, result.calibration)
 
     def records(self) -> Table:
         records = [record for name, result in self.measures.items() for record in _records(name, result)]
         if self.candidates:
-            support = self.candidates.support
-            for k, rate in self.candidates.recall_at.items():
-                records.append(_Record("candidates", "recall at", k, {"recall": rate, "support": support}))
+            records += _candidate_records(self.candidates)
         if self.baseline:
             records += _baseline_records(self.baseline)
-        keys = SCORE_KEYS if self.beta is None else (*SCORE_KEYS, "fbeta")
+        keys = [*SCORE_KEYS] if self.beta is None else [*SCORE_KEYS, "fbeta"]
+        keys += [key for key in _FURTHER_KEYS if any(key in record.values for record in records)]
         rows: list[list[Cell]] = [
             [record.measure, record.group, record.name, *map(record.values.get, keys)] for record in records
         ]
@@ -203,6 +232,34 @@ def _records(name: str, result: MeasureReport) -> Iterator[_Record]:
             yield _Record(
                 name, "string", part, {"recall": own.recall, "tp": own.found, "support": own.support}
             )
+    if result.interval:
+        low, high = result.interval
+        yield _Record(name, "interval", "micro", {"f1": result.micro.f1, "low": low, "high": high})
+    if result.calibration:
+        for key in ("ece", "brier", "average_precision"):
+            yield _Record(name, "calibration", key, {"value": getattr(result.calibration, key)})
+        for number, one_bin in enumerate(result.calibration.bins, 1):
+            yield _Record(name, "confidence bin", number, dict(one_bin))
+
+
+def _candidate_records(candidates: Candidates) -> Iterator[_Record]:
+    for name, own in (("candidates", candidates), ("candidates found", candidates.found)):
+        if own is None:
+            continue
+        for k, rate in own.recall_at.items():
+            yield _Record(name, "recall at", k, {"recall": rate, "support": own.support})
+        if own.mrr is not None:
+            yield _Record(name, "rank", "mrr", {"value": own.mrr, "support": own.support})
+
+
+def _intervals_table(measures: Mapping[str, MeasureReport], drawn: Resampling) -> Table:
+    rows: list[list[Cell]] = [
+        [name, percent(own.micro.f1), interval(own.interval)]
+        for name, own in measures.items()
+        if own.interval
+    ]
+    note = f"Intervals come from {drawn.trials:,} resamples of {units_in_words(drawn.unit, drawn.units)}."
+    return Table("Intervals of micro F1", ("Measure", "F1", "95% interval"), rows, notes=[note])
 
 
 def _baseline_records(baseline: Baseline) -> Iterator[_Record]:
@@ -234,8 +291,14 @@ def _linking_table(linking: Linking) -> Table:
 
 
 def _candidates_table(candidates: Candidates) -> Table:
-    rows: list[list[Cell]] = [[Figure(str(k)), percent(rate)] for k, rate in candidates.recall_at.items()]
-    return Table(f"Candidates for {candidates.support:,} linked gold spans", ("K", "Recall at K"), rows)
+    rows: list[list[Cell]] = []
+    for name, own in (("all", candidates), ("found", candidates.found)):
+        if own:
+            rates = [percent(rate if own.support else None) for rate in (*own.recall_at.values(), own.mrr)]
+            rows.append([name, own.support, *rates])
+    columns = ("Linked gold spans", "Support", *(f"Recall at {k}" for k in candidates.recall_at), "MRR")
+    notes = ["A span is found if a prediction has its offsets."] if candidates.found else []
+    return Table("Candidates", columns, rows, notes=notes)
 
 
 def _training_table(name: str, seen: Recall, unseen: Recall) -> Table:
@@ -244,22 +307,3 @@ def _training_table(name: str, seen: Recall, unseen: Recall) -> Table:
         for part, own in (("seen in training", seen), ("unseen", unseen))
     ]
     return Table(f"{name} by mention string", ("String", "Recall", "Found", "Support"), rows)
-
-
-def _sweep_table(name: str, sweep: Sweep, beta: float | None) -> Table:
-    """Evenly spaced thresholds, with the lowest and the best."""
-    step = math.ceil(len(sweep.points) / _SHOWN_POINTS)
-    shown = {point.threshold: point for point in (*sweep.points[::step], sweep.points[-1], sweep.best)}
-    rows: list[list[Cell]] = []
-    for threshold, point in sorted(shown.items(), reverse=True):
-        f_score = percent(point.fbeta or point.f1, bold=point == sweep.best)
-        rates = percent(point.precision), percent(point.recall), f_score
-        rows.append([Figure(f"{threshold:.6g}"), *rates, point.tp, point.fp, point.fn])
-    f_name = f"F{beta or 1:g}"
-    note = (
-        f"{len(rows)} of {len(sweep.points):,} thresholds. "
-        f"The best {f_name} is at {Argument('min_score', sweep.best.threshold)}. "
-        "Choose a threshold on development data: one tuned on the test set overstates the score."
-    )
-    columns = ("Threshold", "Precision", "Recall", f_name, "TP", "FP", "FN")
-    return Table(f"{name} by threshold", columns, rows, notes=[note])
