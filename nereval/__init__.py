@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from nereval.tasks.check.result import Check
     from nereval.tasks.compare.compute import compare
     from nereval.tasks.convert.compute import convert
+    from nereval.tasks.diff.compute import diff
+    from nereval.tasks.diff.result import Diff
     from nereval.tasks.errors.compute import errors
     from nereval.tasks.errors.result import Errors
     from nereval.tasks.inspect.compute import inspect
@@ -76,6 +78,8 @@ _HOMES = {
     "tasks.check.result": "Check",
     "tasks.compare.compute": "compare",
     "tasks.convert.compute": "convert",
+    "tasks.diff.compute": "diff",
+    "tasks.diff.result": "Diff",
     "tasks.errors.compute": "errors",
     "tasks.errors.result": "Errors",
     "tasks.inspect.compute": "inspect",
@@ -91,11 +95,11 @@ _HOMES = {
 }
 
 __all__ = [
-    "Accumulator", "Agreement", "Benchmark", "Check", "Comparison", "Corpus", "Counts", "Document",
+    "Accumulator", "Agreement", "Benchmark", "Check", "Comparison", "Corpus", "Counts", "Diff", "Document",
     "Errors", "InputError", "Inspection", "Layout", "Merged", "Notice", "Report", "Review", "Score", "Span",
     "TokenReport", "__version__", "agree", "benchmark", "check", "compare", "compute_metrics", "convert",
-    "errors", "f1_ner", "f1_nerd", "inspect", "labels", "load_result", "merge", "plot", "precision_ner",
-    "precision_nerd", "read", "recall_ner", "recall_nerd", "report", "score", "score_tokens",
+    "diff", "errors", "f1_ner", "f1_nerd", "inspect", "labels", "load_result", "merge", "plot",
+    "precision_ner", "precision_nerd", "read", "recall_ner", "recall_nerd", "report", "score", "score_tokens",
     "word_tags",
 ]  # fmt: skip
 

@@ -221,3 +221,47 @@ def test_one_signature_is_one_result(golds, pred):
     for marked, votes, least in [*golds, *((marked, 3 - votes, least) for marked, votes, least in golds)]:
         report = nereval.score([replace(span, votes=votes) for span in marked], pred, min_votes=least)
         assert results.setdefault(report.signature, report.measures) == report.measures
+
+
+words = st.lists(st.sampled_from(["Ada", "Adam", "in", "Oslo", "é", ".", "\n"]), min_size=7, max_size=12)
+versions = st.tuples(
+    st.fixed_dictionaries({"a": words}, optional={"b": words, "c": words}), st.lists(spans(), max_size=12)
+)
+
+
+def applied(items, texts, marked):
+    """The texts and spans of the old version, after a diff's items."""
+    texts, leaving, coming = dict(texts), set(), set()
+    for item in items:
+        if item.kind == "edited":
+            texts[item.docid] = item.text
+        elif item.level == "document" and item.kind == "added":
+            texts[item.docid] = item.context
+        elif item.level == "document":
+            del texts[item.docid]
+        gone, new = ([item.old], [item.new]) if item.level == "span" else ([], [])
+        (gone if item.kind == "removed" else new).extend(item.spans or ())
+        leaving |= {(item.docid, s.start, s.end, s.type, s.entity_id) for s in gone if s}
+        coming |= {(item.docid, s.start, s.end, s.type, s.entity_id) for s in new if s}
+    moves = {(item.docid, *one.old[0]): one.new[0] for item in items for one in item.moved or ()}
+    return texts, coming | {(s[0], *moves.get(s[:3], s[1:3]), *s[3:]) for s in marked - leaving}
+
+
+@settings(max_examples=150)
+@given(versions, versions, st.booleans())
+def test_a_diffs_items_turn_the_old_version_into_the_new(old, new, keeps_texts):
+    def contents(texts, side):
+        marked = {(s.docid, s.start, s.end, s.type, s.entity_id) for s in side if s.docid in texts}
+        nil_as_none = {(*span[:4], None if span[4] == "NIL" else span[4]) for span in marked}
+        return {docid: " ".join(own) for docid, own in texts.items()}, nil_as_none
+
+    def lines(texts, side):
+        return [
+            {"docid": docid, "text": " ".join(own), "spans": [s for s in side if s.docid == docid]}
+            for docid, own in texts.items()
+        ]
+
+    if keeps_texts:
+        new = new[0] | old[0], new[1]
+    found = nereval.diff(lines(*old), lines(*new))
+    assert applied(found.items, *contents(*old)) == contents(*new)

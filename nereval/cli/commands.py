@@ -33,6 +33,7 @@ Handler = Callable[..., Result]
 
 _ERRORS_MEASURE = flags.measure("One measure, such as ner, mention or link. Default: by what gold has.")
 _CHECK_MEASURE = flags.measure("The measure for --against, such as ner or link. Default: by what gold has.")
+_DIFF_MEASURE = flags.measure("The measure for --run, such as ner or link. Default: by what gold has.")
 _AGREE_MEASURE = flags.measure(
     "One measure that treats both sides alike, such as ner, mention, overlap or link. "
     "Default: by what the annotators gave."
@@ -289,6 +290,36 @@ def check(
     out.most_places = 20
     if not result.passed:
         out.failures.append(f"Spans that contradict their text or have invalid tags: {result.faults:,}.")
+    return result
+
+
+@command(
+    "diff v1.conll v2.conll --run run.conll --as markdown",
+    _DIFF_MEASURE | FILE | flags.examples(20) | flags.VERSIONS,
+    scope=ONE_MEASURE,
+)
+def diff(
+    out: Output,
+    old: flags.Old,
+    new: flags.New,
+    runs: Annotated[
+        list[str] | None,
+        option("Measures", "RUN", "Score this PATH or NAME=PATH against both versions. Repeatable.", "--run"),
+    ] = None,
+    fail_on_change: Annotated[
+        bool, option(GATES, "", "Fail if a document or a span changed.", "--fail-on-change")
+    ] = False,
+    **options: Any,
+) -> Result:
+    """Show what changed between two versions of a corpus."""
+    from nereval.tasks.diff.compute import is_for_runs
+
+    if not runs:
+        for key in filter(is_for_runs, out.from_config):
+            del options[key]
+    result = nereval.diff(old, new, runs=runs, summary_only=out.is_summary, **options)
+    if fail_on_change and result.changed:
+        out.failures.append("The versions differ, and --fail-on-change was given.")
     return result
 
 

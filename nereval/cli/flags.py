@@ -90,6 +90,12 @@ CONFIG = {
     "config": flag(str, "Reading", "FILE", "Settings, in place of nereval.toml or pyproject.toml."),
     "no_config": flag(bool, "Reading", "", "Read no settings file.", "--no-config"),
 }
+VERSIONS = {
+    "old_field": flag(list[str], "Reading", "OURS=THEIRS", "As --field, for the old version alone."),
+    "new_field": flag(list[str], "Reading", "OURS=THEIRS", "As --field, for the new version alone."),
+    "old_layout": flag(str, "Reading", "LAYOUT", "As --layout, for the old version alone."),
+    "new_layout": flag(str, "Reading", "LAYOUT", "As --layout, for the new version alone."),
+}
 ALPHA = {
     "alpha": flag(float, "Statistics", "P", "The level under which a difference is clear. Default: 0.05.")
 }
@@ -129,6 +135,8 @@ def _argument(metavar: str, description: str) -> Any:
 Gold = Annotated[str, _argument("GOLD", "A file, a folder, a quoted pattern, or - for standard input.")]
 Pred = Annotated[str | None, _argument("PRED", "The run. Leave it out if GOLD has both tag columns.")]
 Runs = Annotated[list[str], _argument("RUN...", "Each a PATH or NAME=PATH.")]
+Old = Annotated[str, _argument("OLD", "The earlier version, in any format.")]
+New = Annotated[str, _argument("NEW", "The later version, in any format.")]
 People = Annotated[
     list[str],
     _argument("FILE...", "An annotator each, as PATH or NAME=PATH; or one export or folder with several."),

@@ -45,10 +45,14 @@ class Excerpts:
         located = [row for row in rows if row is not None and spans.end[row]]
         context, offset = None, 0
         if located and (text := self._texts.get(spans.docid[located[0]])):
-            context, offset = _context(
+            context, offset = words_around(
                 text, min(take(in_chars.start, located)), max(take(in_chars.end, located))
             )
         return context, [None if row is None else self._shown(row, context, offset) for row in rows]
+
+    def in_whole_text(self, row: int, text: str | None) -> Shown:
+        """A span as it is shown with its document's whole text as the context."""
+        return self._shown(row, text, 0)
 
     def _shown(self, row: int, context: str | None, offset: int) -> Shown:
         spans = self._spans
@@ -72,7 +76,7 @@ class Excerpts:
         return tuple((start - offset, end - offset) for start, end in pieces)
 
 
-def _context(text: str, first: int, last: int) -> tuple[str, int]:
+def words_around(text: str, first: int, last: int) -> tuple[str, int]:
     """The whole words around a stretch, and what to take from an offset in the text to get one in them."""
     start, lead = 0, ""
     if first > MARGIN:

@@ -71,7 +71,7 @@ class Gold:
         aligned = align_runs(self.decoded, runs, context, common)
         for run in aligned.values():
             refuse_unread_run(run)
-        unused = unused_in(context, [self.decoded, *runs.values()], gold_first=True)
+        unused = unused_in(context, [self.decoded, *runs.values()], golds=1)
         return {name: replace(run, notices=[*run.notices, *unused]) for name, run in aligned.items()}
 
     def _common_documents(self, runs: Collection[Annotations]) -> set[str]:

@@ -19,10 +19,10 @@ _NO_TAGS = "It is for tags, and {} has none."
 _ID_OPTIONS = frozenset({"strip_id_prefix", "nil", "map_ids", "no_default_nil", "wikipedia_titles"})
 
 
-def unused_in(context: Context, inputs: Sequence[Annotations], *, gold_first: bool = False) -> list[Notice]:
-    """A notice for each option that decoded inputs give nothing to do."""
+def unused_in(context: Context, inputs: Sequence[Annotations], *, golds: int = 0) -> list[Notice]:
+    """A notice for each option that decoded inputs give nothing to do. The first `golds` are gold."""
     settings = context.settings
-    by_role = {"gold": inputs[:1], "pred": inputs[1:]} if gold_first else {"only": inputs}
+    by_role = {"gold": inputs[:golds], "pred": inputs[golds:]} if golds else {"only": inputs}
     notices = []
     if changes_types(settings) or isinstance(settings.min_score, dict):
         types = {role: set().union(*(given.spans.type for given in own)) for role, own in by_role.items()}

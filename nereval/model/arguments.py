@@ -16,6 +16,7 @@ _OTHER_FLAGS = {
     "stages": "--stage",
     "types": "--type",
     "docids": "--docid",
+    "runs": "--run",
 }
 """The flags that are not their keyword with dashes."""
 

@@ -34,7 +34,7 @@ class Input(Model):
     """How one input was read."""
 
     role: str
-    """`gold`, `pred`, `texts`, or `input` where there is no gold."""
+    """`gold`, `pred`, `texts`, `old`, `new`, or `input` where there is no gold."""
     file: str
     format: str | None
     documents: int
@@ -102,6 +102,8 @@ class Result(Model):
 
     kind: ClassVar[str]
     """The command's name, by which `load_result` knows a stored result."""
+    is_for_comments: ClassVar[bool] = False
+    """Its Markdown is meant to be posted, where a name after an @ would notify someone."""
 
     signature: str
     """The version, the settings and a hash of gold: what it takes to get these numbers again."""

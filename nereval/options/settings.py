@@ -57,11 +57,15 @@ class Reading:
     """The labels that `label` has been asked for, which show whether `--map-tag` had anything to map."""
     gives_advice: bool = True
     """Messages point to `inspect` or to a bundled layout. `inspect` itself has no use for that."""
+    version: str | None = None
+    """`old` or `new` in `diff`, where each version can have fields and a layout of its own."""
 
     def argument(self, name: str, value: object = None) -> Argument:
         """The argument that sets an option, such as `end` or `scheme`, for this input alone."""
         if self.role == "texts":
             return Argument("input_format" if name == "format" else name, value)
+        if self.version and name in ("field", "layout"):
+            return Argument(f"{self.version}_{name}", value)
         side = "pred" if self.role == "pred" else "gold"
         return Argument(f"{side}_{name}", value)
 

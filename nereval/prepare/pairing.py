@@ -33,7 +33,7 @@ def paired(anchor: Annotations, other: Annotations) -> Annotations:
     if (other.documents or other.spans) and _by_position(anchor, other):
         _require_same_order(anchor, other)
         other = _by_order(anchor, with_breaks_of(anchor, other))
-    return _masked(anchor, other)
+    return masked(anchor, other)
 
 
 def paired_by_text(anchor: Annotations, other: Annotations, texts: Annotations | None = None) -> Annotations:
@@ -44,7 +44,7 @@ def paired_by_text(anchor: Annotations, other: Annotations, texts: Annotations |
         by_text.all_texts(other),
         by_text.spelling_for(anchor, other),
     )
-    return _masked(anchor, renamed(other, by_text.new_ids(anchor, other, pairs)))
+    return masked(anchor, renamed(other, by_text.new_ids(anchor, other, pairs)))
 
 
 def paired_texts(anchor: Annotations, context: Context) -> Annotations | None:
@@ -252,7 +252,7 @@ def _unequal_documents(anchor: Annotations, other: Annotations, expected: int, f
     )
 
 
-def _masked(anchor: Annotations, other: Annotations) -> Annotations:
+def masked(anchor: Annotations, other: Annotations) -> Annotations:
     """Positions that gold masks leave the other side too. No other position may be masked."""
     masks = {d.docid: _masked_positions(d) for d in anchor.documents if _has_mask(d)}
     if not masks and not any(map(_has_mask, other.documents)):

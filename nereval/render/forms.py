@@ -10,6 +10,7 @@ from nereval.model.display import Cell, Figure, Table, printable, shown
 from nereval.model.result import Result
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
+_MENTION = re.compile(r"@(?=\w)|#(?=\d)")
 _LATEX = str.maketrans(
     {char: "\\" + char for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
@@ -82,7 +83,9 @@ def _markdown(table: Table) -> Iterator[str]:
 def as_markdown(result: Result) -> str:
     lines = [line for table in result.tables() for line in _markdown(table)]
     lines += [f"{_markdown_text(str(given))}\n" for given in result.inputs]
-    return "\n".join([*lines, f"Signature: {_markdown_text(result.signature)}\n"])
+    text = "\n".join([*lines, f"Signature: {_markdown_text(result.signature)}\n"])
+    # A space of no width keeps GitHub from notifying @name, and from linking #12 to an issue.
+    return _MENTION.sub(r"\g<0>&#8203;", text) if result.is_for_comments else text
 
 
 def _latex_text(text: str) -> str:

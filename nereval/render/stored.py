@@ -11,6 +11,7 @@ from nereval.tasks.agree.result import Agreement
 from nereval.tasks.benchmark.result import Benchmark
 from nereval.tasks.check.result import Check
 from nereval.tasks.convert.result import Converted
+from nereval.tasks.diff.result import Diff
 from nereval.tasks.errors.result import Errors
 from nereval.tasks.inspect.result import Inspection
 from nereval.tasks.merge.result import Merged
@@ -28,6 +29,7 @@ _RESULTS = (
     Merged,
     Converted,
     Inspection,
+    Diff,
 )
 _BY_KIND = {result.kind: result for result in _RESULTS}
 
