@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import inputs
+from benchmarks import edited, inputs
 from benchmarks.timing import Call, Command, Job, Run, best_runs, median_runs
 
 PLAIN = """
@@ -120,6 +120,26 @@ def measures(sizes: Sizes) -> Iterator[Row]:
         yield Row(
             f"`-m {name}` / `-m ner`", Command([*score, name], corpus), Command([*score, "ner"], corpus), 2
         )
+
+
+def versions(sizes: Sizes) -> Iterator[Row]:
+    """`diff` beside `errors`, and as its inputs grow."""
+    whole = inputs.corpus(sizes.folder, sizes.documents)
+    tenth = inputs.corpus(sizes.folder, sizes.documents // 10)
+    for old, new in (("gold.jsonl", "run.jsonl"), ("gold.conll", "run.conll")):
+        diff, errors = Command(["diff", old, new], whole), Command(["errors", old, new], whole)
+        yield Row(f"`diff {old} {new}` / `errors`", diff, errors, 1.5, method=median_runs)
+        yield Row(
+            "the same `diff` / on a tenth of the documents", diff, Command(["diff", old, new], tenth), 12
+        )
+    diff = Command(["diff", "gold.jsonl", edited.with_edits(whole)], whole)
+    errors = Command(["errors", "gold.jsonl", "run.jsonl"], whole)
+    yield Row("`diff` with one text in 20 edited / `errors`", diff, errors, 1.5, method=median_runs)
+    words = max(100, sizes.documents // 2)
+    large, small = (
+        Command(["diff", *edited.long_edited_document(sizes.folder, size)]) for size in (10 * words, words)
+    )
+    yield _tenfold(f"`diff`, one edited document of {10 * words:,} words / {words:,}", large, small)
 
 
 def annotators(sizes: Sizes) -> Iterator[Row]:
@@ -284,6 +304,7 @@ ON_DOCUMENTS: tuple[Group, ...] = (
     many_types,
     unread_keys,
     long_document,
+    versions,
 )
 ON_SPANS: tuple[Group, ...] = (engines, clustering, comparing, wnut)
 IN_PROCESS: tuple[Group, ...] = (diagnosis, tag_lists)

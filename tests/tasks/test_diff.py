@@ -53,6 +53,9 @@ def nonzero(part):
         ("[Ada:PER] and [Bo:PER] left", "[Bo:PER] left", {"same": 1, "removed": 1}),
         ("[Oslo:LOC] is cold", "Oslo, [Oslo:LOC] is cold", {"same": 1}),
         ("[Ada:PER] went home. We like [Oslo:LOC].", "We like [Oslo:LOC]. [Ada:PER] went home.", {"same": 2}),
+        ("in Oslo [Oslo:LOC].", "in [Oslo:LOC].", {"same": 1}),
+        ("in [Oslo:LOC] Oslo.", "So in Oslo [Oslo:LOC].", {"added": 1, "removed": 1}),
+        ("[Bo Lind:PER] and [Bo:PER]", "[Bo:PER]", {"same": 1, "removed": 1}),
         ("[北京:LOC]很好", "我说[北京:LOC]很好", {"same": 1}),
         ("[Ada :PER]left", "So [Ada :PER]left", {"same": 1}),
         ("[Ada:PER]", "", {"removed": 1}),
@@ -60,6 +63,11 @@ def nonzero(part):
 )
 def test_what_became_of_a_span(old, new, expected):
     assert nonzero(nereval.diff([document(old)], [document(new)]).spans) == expected
+
+
+def test_two_spans_that_an_edit_brings_to_one_place_both_count():
+    old = {"id": "d", "text": "Dr Bo left", "spans": [[0, 5, "PER"], [3, 5, "PER"]]}
+    assert nonzero(nereval.diff([old], [document("[Bo:PER] left")]).spans) == {"same": 1, "removed": 1}
 
 
 def test_a_long_text_is_aligned_in_parts(monkeypatch):

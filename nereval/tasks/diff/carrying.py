@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import filterfalse
 
 from nereval.model.columns import group_rows, rows_where, take
 from nereval.model.span_table import SpanTable
@@ -25,12 +27,25 @@ def carried(old: SpanTable, new: SpanTable, texts: dict[str, tuple[str, str]]) -
     for docid, rows in _rows_by_document(old, texts).items():
         marked = [piece for row in new_rows.get(docid, ()) for piece in new.pieces(row)]
         places = _places([piece for row in rows for piece in old.pieces(row)], marked, *texts[docid])
+        new_pieces = _kept_apart(map(old.pieces, rows), places)
         for row in rows:
-            pieces: Fragments = tuple(sorted({places[piece] for piece in old.pieces(row) if piece in places}))
+            pieces = new_pieces.get(old.pieces(row), ())
             starts[row] = pieces[0][0] if pieces else None
             ends[row] = max((end for _, end in pieces), default=None)
             fragments[row] = pieces if len(pieces) > 1 else None
     return old.replace(start=starts, end=ends, fragments=fragments)
+
+
+def _kept_apart(spans: Iterable[Fragments], places: dict[Extent, Extent]) -> dict[Fragments, Fragments]:
+    """Each span's new pieces. Of spans that an edit brings to one place, the nearest in length takes it."""
+    coming: defaultdict[Fragments, list[Fragments]] = defaultdict(list)
+    for pieces in sorted(set(spans)):
+        coming[tuple(sorted({places[piece] for piece in pieces if piece in places}))].append(pieces)
+    return {min(olds, key=partial(_difference_in_length, new)): new for new, olds in coming.items()}
+
+
+def _difference_in_length(one: Fragments, other: Fragments) -> int:
+    return abs(sum(end - start for start, end in one) - sum(end - start for start, end in other))
 
 
 def _rows_by_document(spans: SpanTable, docids: dict[str, tuple[str, str]]) -> dict[str, list[int]]:
@@ -55,9 +70,12 @@ def _places(extents: Sequence[Extent], marked: Sequence[Extent], old: str, new: 
     free.difference_update(places.values())
     rest = sorted(set(extents).difference(places))
     places |= _moved(rest, sorted(place for place in free if edit.is_inserted(place[0])), old, new)
-    for extent in rest:
-        if extent not in places and (possible := edit.carried(*extent)):
-            places[extent] = next(filter(free.__contains__, possible), possible[0])
+    free.difference_update(places.values())
+    for extent in filterfalse(places.__contains__, rest):
+        possible = edit.carried(*extent)
+        best = [*filter(free.__contains__, [*possible, *edit.beside_neighbours(*extent)]), *possible]
+        if best:
+            places[extent] = best[0]
     return places
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -100,6 +100,30 @@ class Edit:
             last += 1
         with_spaces = max(0, first - (visible[0] - start)), last + (end - 1 - visible[-1])
         return [with_spaces, (first, last), (kept[0], kept[-1] + 1)]
+
+    def beside_neighbours(self, start: int, end: int) -> Iterator[Extent]:
+        """Where a stretch's string still stands beside the word that came before it, or after it.
+
+        Of a word that was doubled, the alignment may have kept the other copy.
+        """
+        for word in (self._old_words.at(start) - 1, self._old_words.at(end - 1) + 1):
+            shift = self._shift_of(word)
+            if (
+                shift is not None
+                and start + shift >= 0
+                and self.new.startswith(self.old[start:end], start + shift)
+            ):
+                yield start + shift, end + shift
+
+    def _shift_of(self, word: int) -> int | None:
+        """How far a word moved, if it was kept. The text's start and end count as words."""
+        if word < 0:
+            return 0
+        if word >= len(self._old_words.words):
+            return len(self.new) - len(self.old)
+        start = self._old_words.starts[word]
+        position = self._in_kept_word(start)
+        return None if position is None else position - start
 
     def is_inserted(self, position: int) -> bool:
         """Whether a position of the new text is in a word that stands for none of the old."""
