@@ -103,7 +103,8 @@ def _validator(name: str) -> TypeAdapter[Any]:
     return TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False))
 
 
-def _checked(name: str, value: Any) -> Any:
+def checked(name: str, value: Any, given_as: str | None = None) -> Any:
+    """An option's value in the form that `Settings` has. `given_as` is the keyword that an error names."""
     if value is None:
         return OPTIONS[name].default
     try:
@@ -114,7 +115,7 @@ def _checked(name: str, value: Any) -> Any:
         if isinstance(from_parser, InputError) and from_parser.file:
             raise from_parser from None
         cause = " ".join(str(from_parser or first["msg"]).split("\n"))
-        raise InputError(f"{Argument(name)}: {cause}", where_options_are_listed()) from None
+        raise InputError(f"{Argument(given_as or name)}: {cause}", where_options_are_listed()) from None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -179,7 +180,7 @@ class Settings:
     def of(cls, keywords: Mapping[str, Any], *, plain_labels: bool = False) -> "Settings":
         """Check a call's keywords. None stands for the default."""
         require_known(keywords, OPTIONS)
-        values = {name: _checked(name, keywords.get(name)) for name in OPTIONS}
+        values = {name: checked(name, keywords.get(name)) for name in OPTIONS}
         return cls(**values, repair_was_given=keywords.get("repair") is not None, plain_labels=plain_labels)
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ from nereval.model.document import Document, text_of
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span_table import SpanTable
-from nereval.options.settings import Reading, Settings
+from nereval.options.settings import Reading, Settings, checked
 from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.aligning import align_peers, pair_and_decode
 from nereval.prepare.by_text import all_texts, known_texts
@@ -34,7 +34,9 @@ def reading_of(name: str, options: Mapping[str, Any], field: Any, layout: Any) -
         if field and layout:
             both = f"{Argument(f'{name}_field')} and {Argument(f'{name}_layout')}"
             raise InputError(f"{both} both say how one input is read.", "Give the path in the layout.")
-        own |= {"gold_field": field, "gold_layout": layout, "layout": None}
+        own["layout"] = None
+        own["gold_field"] = checked("gold_field", field, f"{name}_field")
+        own["gold_layout"] = layout
     return replace(Settings.of(own).reading("gold"), version=name)
 
 
