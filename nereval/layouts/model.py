@@ -190,7 +190,7 @@ class Layout(_Table):
     It has the keys of a layout file, and any function that takes `layout`, `gold_layout` or `pred_layout`
     takes one. A fault in it raises pydantic's `ValidationError`, which is a `ValueError`.
 
-    Args:
+    Attributes:
         version: The version of the syntax, which is 1.
         records: The path from where reading starts to each record. Without it, that value is the record.
         unit: What the offsets count: `char`, `utf16`, `byte` or `token`. Without it, that is unstated.
