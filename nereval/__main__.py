@@ -14,7 +14,7 @@ def main() -> None:
     gc.disable()
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     _stand_in_for_closed_streams()
-    if hasattr(signal, "SIGPIPE") and _ONLY_PRINTING.intersection(sys.argv):
+    if hasattr(signal, "SIGPIPE") and (_ONLY_PRINTING.intersection(sys.argv) or sys.argv[1:2] == ["explain"]):
         # Typer would answer a closed pipe with status 1, which here means a failed gate.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 import nereval
 from nereval import labels
 from nereval.cli.app import build
+from nereval.cli.commands import COMMANDS
 from nereval.compat import seqeval
 from nereval.formats.registry import all_formats
 from nereval.measures.table import MEASURES
@@ -67,6 +68,7 @@ def flags():
     given = {
         name: {flag for p in command.params for flag in p.opts if flag.startswith("-")}
         for name, command in commands.items()
+        if name in COMMANDS
     }
     shared = set.intersection(*given.values())
     yield from (f"flag * {flag}" for flag in shared)

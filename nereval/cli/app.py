@@ -10,9 +10,10 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from nereval.cli import console, listings, output
+from nereval.cli import console, explain, listings, output
 from nereval.cli.commands import COMMANDS, Command
 from nereval.cli.flags import CONFIG, GATES, INPUT
+from nereval.cli.help import SHORT_PAGES, FullHelp, ListOfCommands, ShortHelp
 from nereval.config import file_in_working_folder, read_config
 from nereval.files.output import write_error
 from nereval.files.source import Progress
@@ -125,7 +126,7 @@ def _callback(command: Command, parameters: list[inspect.Parameter]) -> Callable
 
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    run.__doc__ = f"{command.handler.__doc__}\n\nExample: nereval {command.example}"
+    run.__doc__ = command.handler.__doc__
     return run
 
 
@@ -140,23 +141,31 @@ def _root(
         bool, typer.Option("--version", help="Print the version.", callback=_version, is_eager=True)
     ] = False,
 ) -> None:
-    """Score named-entity recognition and linking, and find out why a score is low.
+    """Score named-entity recognition and linking, and find out why a score is low."""
 
-    Example: nereval score gold.jsonl run.jsonl
-    """
+
+def _epilog(*examples: str) -> str:
+    return "\n".join(f"nereval {example}" for example in examples)
 
 
 def build(
-    names: Iterable[str] = COMMANDS, left_out: Collection[str] = (), *, with_help: bool = True
+    names: Iterable[str] = COMMANDS,
+    left_out: Collection[str] = (),
+    *,
+    with_help: bool = True,
+    short_help: bool = False,
 ) -> typer.Typer:
     """The application with those commands, and without some of their shared flags.
 
     Without `with_help`, the help texts keep their placeholders, and no table is imported for them.
     """
     app = typer.Typer(
+        cls=ListOfCommands,
+        epilog=_epilog("score gold.jsonl run.jsonl", "inspect run.jsonl"),
         add_completion=names is COMMANDS,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
+        rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
@@ -164,7 +173,11 @@ def build(
         parameters = _parameters(COMMANDS[name], left_out)
         if with_help:
             parameters = list(map(_with_listings, parameters))
-        app.command(name)(_callback(COMMANDS[name], parameters))
+        epilog = _epilog(SHORT_PAGES[name].first_example, COMMANDS[name].example)
+        register = app.command(name, cls=ShortHelp if short_help else FullHelp, epilog=epilog)
+        register(_callback(COMMANDS[name], parameters))
+    if names is COMMANDS:
+        app.command(cls=FullHelp, epilog=_epilog(*explain.EXAMPLES))(explain.explain)
     return app
 
 
@@ -194,14 +207,14 @@ def run(arguments: list[str]) -> None:
     elif arguments[0] not in COMMANDS:
         app = build(with_help=asks_for_help)
     elif asks_for_help:
-        app = build(arguments[:1])
+        app = build(arguments[:1], short_help="--help" not in arguments)
     else:
         app = build(arguments[:1], _not_needed(arguments), with_help=False)
     with in_shell():
         try:
             app(args=_spread(arguments), prog_name="nereval")
         except OSError as error:
-            if not asks_for_help and "--version" not in arguments:
+            if not asks_for_help and "--version" not in arguments and arguments[:1] != ["explain"]:
                 raise
             console.give_up_on(sys.stdout)
             console.show_error(write_error(error, "standard output"))

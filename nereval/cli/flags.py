@@ -24,7 +24,7 @@ def option(group: str, metavar: str, description: str, *names: str, complete: Co
     return Option(
         *names,
         help=description,
-        metavar=metavar or " ",
+        metavar=metavar or None,
         rich_help_panel=group,
         show_default=False,
         autocompletion=complete,

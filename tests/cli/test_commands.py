@@ -27,7 +27,7 @@ def test_json_is_the_librarys(cli):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_has_groups_and_an_example(cli, name):
     done = cli(name, "--help")
-    assert done.status == 0 and f"Example: nereval {name}" in done.out and "Offsets" in done.out
+    assert done.status == 0 and f"Examples:\n  nereval {name}" in done.out and "Offsets" in done.out
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,137 @@
+"""What each measure, format, bundled layout, field and notice is, in a line. `explain` prints these."""
+
+from nereval.layouts.bundled import bundled_names, bundled_text
+from nereval.measures.neleval import NAMES as NELEVAL_NAMES
+
+MEASURES = {
+    "ner": "The offsets and the type must both be right.",
+    "mention": "The offsets must be right. Types are ignored.",
+    "nerd": "The offsets, the type and the id must all be right.",
+    "link": "Offsets and id must be right. NIL spans are left out.",
+    "link-all": "Offsets and id must be right. NIL counts as an id.",
+    "entity": "Each document's set of entity ids, whatever the offsets.",
+    "overlap": "A span must overlap a gold span of its type, one to one.",
+    "overlap-mention": "A span must overlap a gold span of any type, one to one.",
+    "partial": "Equal offsets earn 1 and an overlap 0.5, of any type.",
+    "surface": "As ner, but each pair of a string and a type counts once.",
+    "strings": "Each document's strings and their types, without offsets.",
+    "strings-mention": "Each document's strings, without offsets or types.",
+    "char": "Each character in a span counts, with its type.",
+    "char-mention": "Each character in a span counts, whatever its type.",
+    "covered": "A gold span is found only if all of it is marked.",
+    "overlap-link": "A linked span must overlap a gold span with its id.",
+    "hipe-link": "HIPE's linking: the spans with an id or a written NIL.",
+    "elevant": "ELEVANT's entity linking, with its optional labels.",
+    "elevant-required": "ELEVANT's rules, with each unknown entity required too.",
+}
+
+FORMATS = {
+    "aida": "AIDA-CoNLL's table of tokens with their links.",
+    "bioc": "BioC's collections of documents, as XML or JSON.",
+    "brat": "brat's standoff: a folder of .ann and .txt files.",
+    "cluener": "CLUENER's JSON lines, with spans listed by type and string.",
+    "conll": "A token and its tag on each line, as in CoNLL-2003.",
+    "conllu": "CoNLL-U, with the entity tags in one of its columns.",
+    "csv": "A table with a header, and a span or a document on each row.",
+    "dygie": "DyGIE++'s JSON lines, with spans for each sentence.",
+    "elevant": "ELEVANT's benchmarks and linking results.",
+    "gliner": "GLiNER's data: tokens, and spans with inclusive ends.",
+    "hipe": "The HIPE shared tasks' TSV, with types and links.",
+    "inline": "Text with marks in it, such as <PER>Ada</PER>.",
+    "jsonl": "JSON spans or documents, as spaCy, doccano and Prodigy write.",
+    "label-studio": "Label Studio's exports of tasks.",
+    "langextract": "LangExtract's JSON lines of extractions.",
+    "neleval": "neleval's TSV, which has inclusive ends.",
+    "nif": "NIF in Turtle, as GERBIL uses. Needs the extra nif.",
+    "openai-batch": "The batch results of OpenAI, Anthropic and Gemini.",
+    "parquet": "A Parquet table of spans or documents. Needs the extra duckdb.",
+    "pubtator": "PubTator's titles, abstracts and mentions.",
+    "spacy": "spaCy's DocBin files. Needs the extra spacy.",
+    "tweetnerd": "TweetNERD's TSV, whose offsets count UTF-16 units.",
+    "webanno": "WebAnno TSV 3, as INCEpTION exports it.",
+    "xlsx": "A sheet of an Excel workbook. Needs the extra xlsx.",
+}
+
+FIELDS = {
+    "docid": "The id of a document, by which gold and a run are paired.",
+    "start": "The offset at which a span starts, counted from 0.",
+    "end": "The offset at which a span ends, usually one past its last.",
+    "span": "A start and an end as one pair, or else the span's string.",
+    "type": "A span's label, such as PER.",
+    "entity_id": "The id of a span's entity in a knowledge base, or NIL.",
+    "spans": "A document's list of spans.",
+    "tokens": "A document's list of tokens, or a table's column of them.",
+    "tags": "A tag for each token, such as B-PER.",
+    "text": "A document's text, or a span's own string.",
+    "score": "A prediction's confidence, for --min-score and --sweep.",
+    "votes": "How many annotators marked a span, for --min-votes.",
+    "annotator": "Who annotated a span or a document.",
+    "candidates": "A prediction's entity ids, the best first, for --at.",
+    "fragments": "The pairs of a start and an end of a discontinuous span.",
+    "length": "A span's length, in place of its end.",
+    "documents": "The list of records within one object, or a workbook's sheet.",
+    "response": "A language model's reply, from which entities are read.",
+    "optional": "True for a gold span that a run may find or miss at no cost.",
+}
+
+NOTICES = {
+    "ambiguous-string": "A string is in the text more often than it was named.",
+    "assumed-encoding": "A file is not UTF-8, and was read as Windows-1252.",
+    "assumed-unit": "An input does not say what its offsets count.",
+    "conflicting-spans": "Two spans that were kept contradict each other.",
+    "document-mismatch": "Two paired documents have different texts.",
+    "duplicate-document": "A document or a text comes more than once.",
+    "duplicate-span": "An equal span comes again, and counts once.",
+    "edge-whitespace": "A span starts or ends with white space.",
+    "failed-request": "A record has an error in place of annotations.",
+    "few-trials": "There are too few trials for any test to reach --alpha.",
+    "identical-seeds": "Two seeds have the same counts in every document.",
+    "inconsistent-label": "One string has several types or ids.",
+    "likely-adjacent-spans": "Gold cannot part neighbours of a type, and the run does.",
+    "likely-id-mismatch": "Gold and the run seem to spell entity ids differently.",
+    "likely-inclusive-end": "One side's ends seem to be off by one.",
+    "likely-offset-unit": "One side's offsets seem to count another unit.",
+    "likely-shift": "The run's offsets seem to be shifted.",
+    "likely-swapped-fields": "The run seems to have its strings and types exchanged.",
+    "likely-type-names": "The run seems to have other names for gold's types.",
+    "likely-word-pieces": "Many predictions cut a word, as word pieces do.",
+    "missing-document": "The run lacks a document of gold.",
+    "missing-field": "No span has a field that a measure or a layout needs.",
+    "missing-score": "A threshold kept predictions that have no score.",
+    "no-label": "merge kept a span, but no type or id had enough votes.",
+    "no-majority": "merge left out a span that too few annotators marked.",
+    "no-shared-documents": "Gold and the run have no document id in common.",
+    "no-spans": "An input has records, and no span was read from any.",
+    "out-of-range": "A span ends past the end of its text.",
+    "overlapping-spans": "Two spans cross each other.",
+    "realigned": "Texts, breaks, ids or offsets were brought into line.",
+    "repaired-tag": "Tags that the scheme forbids were repaired or discarded.",
+    "single-annotator": "Only one annotator had a document.",
+    "single-seed": "A system has only one seed.",
+    "skipped-record": "Part of an input was left out. The notice says which.",
+    "split-word": "A span starts or ends inside a word.",
+    "text-mismatch": "A span's stated text is not the text at its offsets.",
+    "token-mismatch": "Two paired documents have different tokens.",
+    "unknown-document": "The run has a document that gold lacks.",
+    "unknown-type": "A type is in the run or in --only-type, and not in gold.",
+    "unlocated-span": "A predicted string is not in the text.",
+    "unparsed-response": "A model's reply failed, so it predicts nothing.",
+    "unread-field": "A key or column that could change the score was not read.",
+    "unscored-span": "A prediction is on optional gold, or outside its region.",
+    "unused-option": "An option had nothing to act on.",
+}
+
+
+def topics() -> dict[str, dict[str, str]]:
+    """Each kind of name, with what its names mean."""
+    return {
+        "measures": MEASURES | {name: f"neleval's {parts}." for name, parts in NELEVAL_NAMES.items()},
+        "formats": FORMATS,
+        "layouts": {name: _first_comment(bundled_text(name)) for name in bundled_names()},
+        "fields": FIELDS,
+        "notices": NOTICES,
+    }
+
+
+def _first_comment(toml: str) -> str:
+    return toml.partition("\n")[0].removeprefix("# ")
