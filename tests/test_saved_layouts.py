@@ -247,7 +247,7 @@ def test_unread_keys_are_named_in_comments_and_not_ignored():
     records = [{"text": TEXT, "pred": "Ada", "spans": [SPAN | {"pred_label": "LOC"}]}]
     text = saved(records)
     assert "could hold annotations: 'pred', 'pred_label'" in text
-    assert 'No notice will say so.\npred = "pred"' in text
+    assert 'but for metadata.\npred = "pred"' in text
     assert detected_layout(records, reading_of()).ignore == []
 
 

@@ -95,6 +95,15 @@ class Condition:
         """A string is compared with each value as TOML spells it, since a table has nothing but strings."""
         return any(_equals(found, value) for value in self.values)
 
+    def is_nearly_met_by(self, found: Scalar) -> bool:
+        """Whether a value fails only by how it is written, as `1.0` does for 1."""
+        return not self.is_met_by(found) and _loosely(found) in map(_loosely, self.values)
+
+
+def _loosely(value: Scalar) -> str:
+    written = str(value).strip().lower().removesuffix(".0")
+    return {"true": "1", "yes": "1", "false": "0", "no": "0"}.get(written, written)
+
 
 def _equals(found: object, value: Scalar) -> bool:
     if isinstance(found, str):

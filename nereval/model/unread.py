@@ -3,7 +3,7 @@
 import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from nereval.model.arguments import Argument, inspect_advice
 from nereval.model.problems import brief
@@ -16,21 +16,40 @@ MARK = "mark"
 """True or false on a span, which matters only if the spans differ in it."""
 POSITION = "position"
 """Whole numbers on a span that has no offsets."""
+REJECTION = "rejection"
+"""A word such as `rejected`, on a span or a record."""
+FAILURE = "failure"
+"""A record's error, or the reason for which a model stopped too early."""
+SYSTEM_OF_RECORD = "system of a record"
+"""The name of a model, which matters only if a document has several records."""
 
-_COULD_BE = {
-    BASE: "could be an offset from which its spans count",
-    BASE_OF_RECORD: "could be an offset from which its spans count",
-    MARK: "could mark spans as rejected",
-    POSITION: "could give the spans' places",
+
+class _Doubt(NamedTuple):
+    finding: str
+    remedy: str
+
+
+_BASE = _Doubt("could be an offset from which its spans count", "name it as the base in a layout")
+_MARK = _Doubt("could mark annotations as rejected", "leave them out with where or unless in a layout")
+_DOUBTS = {
+    BASE: _BASE,
+    BASE_OF_RECORD: _BASE,
+    MARK: _MARK,
+    REJECTION: _MARK,
+    POSITION: _Doubt("could give the spans' places", "name it as the start or the end in a layout"),
+    FAILURE: _Doubt(
+        "could say that a request failed or a reply was cut off",
+        "give the API's whole answer as the reply, or name an error as the error in a layout",
+    ),
+    SYSTEM_OF_RECORD: _Doubt("could tell several runs apart", "name it as the annotator in a layout"),
 }
-"""The kinds that qualify the spans that were read. Only a layout can read them."""
-_LAYOUT_KEYS = {BASE: "base", BASE_OF_RECORD: "base", MARK: "where or unless", POSITION: "start and end"}
+"""The kinds that qualify the spans that were read. No flag reads them."""
 _REMEDIES = {
     "column": "It is none of the format's own columns. If it holds no annotations, remove it.",
     "sentences": "Offsets seem to count within it. If so, give each sentence a docid of its own.",
 }
 """What to do about the other kinds that no flag reads."""
-_LAST_RESORTS = ("response", "types", *_REMEDIES, *_COULD_BE)
+_LAST_RESORTS = ("response", "types", *_REMEDIES, *_DOUBTS)
 """A key is said to be one of these only if no record shows that it could be a field."""
 
 
@@ -58,7 +77,7 @@ class Unread:
     @property
     def qualifies_spans(self) -> bool:
         """Whether it could change what the spans that were read mean, and holds none itself."""
-        return self.field in _COULD_BE
+        return self.field in _DOUBTS
 
     @property
     def is_answer(self) -> bool:
@@ -77,21 +96,23 @@ class Unread:
 
     @property
     def finding(self) -> str:
-        return f"{brief(self.key)} {_COULD_BE.get(self.field, 'could hold annotations')}, and was not read."
+        finding = _DOUBTS[self.field].finding if self.qualifies_spans else "could hold annotations"
+        return f"{brief(self.key)} {finding}, and was not read."
 
     def remedy(self, field_option: str, file: str) -> str:
         """How to read it without a layout so far, given the option that names this input's fields."""
         if self.field in _REMEDIES:
             return _REMEDIES[self.field]
         if self.qualifies_spans:
-            return f"If so, name it in a layout, under {_LAYOUT_KEYS[self.field]}. {inspect_advice(file)}"
+            return f"If so, {_DOUBTS[self.field].remedy}. {inspect_advice(file)}"
         if self.flag_works:
             return f"To read it, pass {Argument(field_option, self.fields)}."
         return inspect_advice(file)
 
     def remedy_in_layout(self) -> str:
-        under = f", under {_LAYOUT_KEYS[self.field]}" if self.qualifies_spans else ""
-        return f"Give its path in the layout{under}, or put its name in the layout's ignore."
+        if self.qualifies_spans:
+            return f"If so, {_DOUBTS[self.field].remedy}. If not, put its name in the layout's ignore."
+        return "Give its path in the layout, or put its name in the layout's ignore."
 
 
 def by_key(found: Iterable[Unread]) -> tuple[Unread, ...]:

@@ -14,10 +14,14 @@ _FEW_STRINGS = 500
 """Up to this many, a search of the whole text for each string is the faster way."""
 # Scripts that are written without spaces, or that attach particles, have a word boundary anywhere.
 _UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"
+_EMOJI_MARKS = "\ufe0e\ufe0f\u20e3"
+"""Combining marks that make an emoji of the character before them, and are no part of the next word."""
 
 
 @cache
 def _is_letter(char: str) -> bool:
+    if char in _EMOJI_MARKS:
+        return False
     return (char.isalnum() or unicodedata.category(char)[0] == "M") and not re.match(_UNSPACED, char)
 
 

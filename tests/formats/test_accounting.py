@@ -203,3 +203,106 @@ def test_an_array_of_records_on_one_line_is_still_its_records(tmp_path):
     assert len(nereval.read(lines(tmp_path, [GOLD])).documents) == 2
     assert len(nereval.read(lines(tmp_path, [[["B-PER", "O"], ["O", "O"]]])).documents) == 2
     assert len(nereval.read(lines(tmp_path, [{"id": "run", "documents": GOLD}])).documents) == 2
+
+
+@pytest.mark.parametrize(
+    ("kept", "rejected"),
+    [
+        ({"status": "accepted"}, {"status": "Rejected"}),
+        ({"deleted": 0}, {"deleted": 1}),
+        ({"deleted_at": None}, {"deleted_at": "2024-05-01"}),
+        ({"is_correct": "1"}, {"is_correct": "0"}),
+    ],
+)
+def test_a_rejection_in_other_words_is_named(kept, rejected):
+    assert unread([{"docid": 1, **SPAN, **kept}, {"docid": 2, **SPAN, **rejected}]) == list(kept)
+    assert unread([{"docid": 1, **SPAN, **kept}]) == []
+
+
+FIELDS = {"start": "start", "end": "end", "type": "label"}
+LAYOUT = {"document": {"docid": "id"}, "spans": {"each": "entities[*]", **FIELDS}}
+
+
+@pytest.mark.parametrize(
+    ("records", "key"),
+    [
+        ([{"id": "a", "entities": [SPAN | {"answer": "reject"}]}], "entities[*].answer"),
+        ([{"id": "a", "entities": [SPAN | {"fragments": [[0, 1], [2, 3]]}]}], "entities[*].fragments"),
+        ([{"id": "a", "entities": [SPAN], "answer": "reject"}], "answer"),
+        ([{"id": "a", "entities": [], "error": "timeout"}], "error"),
+        (windows({"model": "x"}, {"model": "y"}), "model"),
+    ],
+)
+def test_a_key_on_which_detection_acts_is_named_under_a_layout(records, key):
+    assert unread(records, layout=LAYOUT) == [key]
+
+
+def test_a_stop_reason_beside_a_reply_is_named():
+    def records(reason):
+        return [{"id": "a", "log": {"said": '{"PER": ["Ada"]}', "stop_reason": reason}}]
+
+    layout = {"document": {"docid": "id", "reply": "log.said"}, "spans": {"each": "PER[*]", "text": "."}}
+    for options in ({"layout": layout}, {"field": {"response": "log.said"}}):
+        assert unread(records("max_tokens"), **options) == ["log.stop_reason"]
+        assert unread(records("end_turn"), **options) == []
+
+
+def test_a_condition_that_fails_only_by_spelling_is_named():
+    layout = LAYOUT | {"spans": LAYOUT["spans"] | {"unless": {"bad": 1}}}
+    for value, expected in (("1.0", "unused-option"), (True, "unused-option"), ("1", "skipped-record")):
+        corpus = nereval.read([{"id": "a", "entities": [SPAN | {"bad": value}]}], layout=layout)
+        assert expected in notices(corpus)
+
+
+def test_a_base_for_strings_is_named():
+    layout = {"document": {"docid": "id"}, "spans": {"each": "found[*]", "text": ".", "base": "^from"}}
+    assert notices(nereval.read([{"id": "a", "from": 9, "found": ["Bob"]}], layout=layout)) == {
+        "unused-option": 1
+    }
+
+
+def as_entities(kind):
+    return json.dumps({"entities": [{"text": "Ada", "type": kind}]})
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected", "failed"),
+    [
+        (f"{as_entities('LOC')} Wait: {as_entities('PER')}", (0, 0, 2), 1),
+        ('{"LOC": ["Ada"]} Wait: {"PER": ["Ada"]}', (0, 0, 2), 1),
+        ('{"PER": ["Ada"]} Final answer: {"PER": ["Ada"]}', (1, 0, 1), None),
+        ('{"text": "Ada", "type": "PER"}\n{"text": "Bob", "type": "PER"}', (2, 0, 0), None),
+        (
+            [{"role": "assistant", "content": as_entities("PER")}, {"role": "user", "content": TEXT}],
+            (0, 0, 2),
+            1,
+        ),
+    ],
+)
+def test_only_one_whole_answer_is_read(reply, expected, failed):
+    report = nereval.score(GOLD[:1], [{"id": "a", "reply": reply}], pred_field={"response": "reply"})
+    assert (counts(report), notices(report).get("unparsed-response")) == (expected, failed)
+
+
+def test_two_whole_answers_fail_under_a_layout_too():
+    layout = {
+        "document": {"docid": "id", "reply": "reply"},
+        "spans": {"each": "entities[*]", "text": "text", "type": "type"},
+    }
+    run = [{"id": "a", "reply": f"{as_entities('LOC')} Wait: {as_entities('PER')}"}]
+    assert notices(nereval.score(GOLD[:1], run, pred_layout=layout))["unparsed-response"] == 1
+
+
+def test_a_word_after_an_emoji_is_a_whole_word():
+    both = [{"id": "a", "text": "\u2708\ufe0fOslo", "spans": [[2, 6, "LOC"]]}]
+    assert counts(nereval.score(both, both, whole_words=True)) == (1, 0, 0)
+
+
+def test_saving_a_layout_replaces_only_a_saved_one(tmp_path):
+    path = tmp_path / "layout.toml"
+    nereval.inspect(GOLD, save=path)
+    nereval.inspect(GOLD, save=path)
+    path.write_text("[spans]\n")
+    with pytest.raises(InputError, match="not replaced"):
+        nereval.inspect(GOLD, save=path)
+    assert path.read_text() == "[spans]\n"

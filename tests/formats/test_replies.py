@@ -41,7 +41,6 @@ def scored(reply, **options):
         f"<thinking>hm</thinking><tool_call>{{'name': 'f', 'arguments': {BY_TYPE}}}</tool_call>",
         {"tool_calls": [{"function": {"arguments": a}} for a in ('{"PER": ["Ada"]}', '{"LOC": ["Oslo"]}')]},
         [{"type": "tool_use", "input": {"PER": ["Ada"]}}, {"type": "tool_use", "input": {"LOC": ["Oslo"]}}],
-        [{"role": "assistant", "content": BY_TYPE}, {"role": "user", "content": "[]"}],
         {"candidates": [{"content": {"parts": [{"text": BY_TYPE}], "role": "model"}}]},
         [{"type": "text", "text": BY_TYPE}],
         {"content": BY_TYPE, "type": "ai"},
@@ -73,7 +72,7 @@ def scored(reply, **options):
         {"Ada": {"type": "PER", "description": "a poet"}, "Oslo": {"type": "LOC"}},
         json.loads(BY_TYPE) | {"relations": [{"head": "Ada", "tail": "Oslo", "type": "left"}]},
     ],
-    ids=range(48),
+    ids=range(47),
 )
 def test_replies_that_are_read(reply):
     for logged in [reply] if isinstance(reply, str) else [reply, json.dumps(reply), repr(reply)]:

@@ -3,10 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nereval.formats.shared.contents import is_list, truth_value, whole_number
-from nereval.formats.shared.vocabulary import PART_WORDS, names_a_base, names_a_number, words_of
+from nereval.formats.shared.contents import has_failed, is_list, truth_value, whole_number
+from nereval.formats.shared.vocabulary import (
+    ACCEPTANCE_WORDS,
+    PART_WORDS,
+    REJECTION_WORDS,
+    VERDICT_WORDS,
+    names_a_base,
+    names_a_number,
+    words_of,
+)
 from nereval.model.columns import Columns, present
-from nereval.model.unread import BASE, MARK, POSITION, Unread
+from nereval.model.unread import BASE, MARK, POSITION, REJECTION, Unread
 
 
 def qualifier(key: str, values: Sequence[Any], spans: Columns) -> Unread | None:
@@ -14,6 +22,8 @@ def qualifier(key: str, values: Sequence[Any], spans: Columns) -> Unread | None:
     first = next((value for value in values if value is not None and value != ""), None)
     if truth_value(first) is not None:
         return _as_mark(key, values)
+    if count := _count_of_rejections(key, values, first):
+        return Unread(key, REJECTION, count)
     if not _holds_whole_numbers(first) or names_a_number(key):
         return None
     if not any(present(spans.get("start", ()))) and not any(spans.get("fragments", ())):
@@ -28,6 +38,18 @@ def _as_mark(key: str, values: Sequence[Any]) -> Unread | None:
     if None in marks:
         return None
     return Unread(key, MARK, len(marks), marks=frozenset(map(bool, marks)))
+
+
+def _count_of_rejections(key: str, values: Sequence[Any], first: Any) -> int:
+    """How many spans a key turns down, by its values as `status` does, or by its name as `deleted` does."""
+    words = words_of(key)
+    if not REJECTION_WORDS.isdisjoint(words):
+        return sum(map(has_failed, values))
+    if words[-1] in ACCEPTANCE_WORDS:
+        return sum(whole_number(value) == 0 for value in values)
+    if words[-1] in VERDICT_WORDS and isinstance(first, str):
+        return sum(isinstance(value, str) and value.lower() in REJECTION_WORDS for value in values)
+    return 0
 
 
 def _holds_whole_numbers(value: Any) -> bool:

@@ -7,7 +7,7 @@ from nereval.formats.shared.format import Batch
 from nereval.formats.shared.shapes import POSITION
 from nereval.model.columns import size_of
 from nereval.model.notice import Notice, notice
-from nereval.model.unread import BASE, BASE_OF_RECORD, MARK, Unread, by_key
+from nereval.model.unread import BASE, BASE_OF_RECORD, MARK, SYSTEM_OF_RECORD, Unread, by_key
 from nereval.options.settings import Reading
 
 _MOST_NAMED = 20
@@ -55,6 +55,8 @@ class Suspects:
             return len(suspect.marks) > 1 or suspect.count < self._span_count
         if suspect.field == BASE_OF_RECORD:
             return self._has_offsets and ids_repeat
+        if suspect.field == SYSTEM_OF_RECORD:
+            return ids_repeat
         if suspect.field == BASE:
             return self._has_offsets
         return True

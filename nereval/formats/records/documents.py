@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nereval.formats.audit.bases import BaseKeys, keys_along
+from nereval.formats.audit.containers import ContainerKeys, keys_along
 from nereval.formats.audit.document_keys import DocumentKeys
 from nereval.formats.detection.field_names import FieldNames, Paths
 from nereval.formats.detection.lists import OtherKey
 from nereval.formats.detection.overlooked import overlooked
 from nereval.formats.detection.record_kinds import usual_shape
 from nereval.formats.records.answers import Answers, find_answers
-from nereval.formats.shared.contents import SCALARS, is_an_error, is_container, types_in
+from nereval.formats.shared.contents import SCALARS, has_failed, is_container, types_in
 from nereval.formats.shared.decisions import Keys, Part
 from nereval.formats.shared.document_values import read_region, read_texts, read_tokens
 from nereval.formats.shared.format import UNANNOTATED, Batch
@@ -40,7 +40,7 @@ def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) 
         # Naming the list settles which one holds the annotations.
         if not names.names_the_answer:
             batch.leftovers.append(DocumentKeys(answers.others, texts, tokens, shape.positions))
-        batch.leftovers += _possible_bases(shape, answers)
+        batch.leftovers += _container_keys(shape, answers)
     columns = fields | answers.columns
     if not any(other.name in ONLY_ANNOTATIONS for other in answers.others):
         _require_a_known_key(columns, shape)
@@ -55,14 +55,14 @@ def of_objects(shape: Shape, names: FieldNames, reading: Reading, batch: Batch) 
     return columns | {POSITION: shape.positions, "text": texts, "tokens": tokens, "meta": meta}
 
 
-def _possible_bases(shape: Shape, answers: Answers) -> list[BaseKeys]:
+def _container_keys(shape: Shape, answers: Answers) -> list[ContainerKeys]:
     """The unread keys of the records, and of the objects between them and their lists."""
     paths = answers.paths.get("spans") or answers.paths.get("response") or []
     if not paths:
         return []
     nested = [keys for path in paths if len(path) > 1 for keys in keys_along(shape.columns, path)]
     others = {other.key: other.values for other in answers.others}
-    return [BaseKeys(others, are_nested=bool(nested)), *nested]
+    return [ContainerKeys(others, are_nested=bool(nested)), *nested]
 
 
 def _failures(answers: Answers, size: int) -> Columns:
@@ -73,13 +73,8 @@ def _failures(answers: Answers, size: int) -> Columns:
     errors: list[Any] = [None] * size
     for row in range(size):
         if not any(column[row] for name, column in answers.columns.items() if name != "reply"):
-            errors[row] = next((key.values[row] for key in keys if _has_failed(key.values[row])), None)
+            errors[row] = next((key.values[row] for key in keys if has_failed(key.values[row])), None)
     return {FAILURE: errors}
-
-
-def _has_failed(error: Any) -> bool:
-    """Services give the code 0 for success, and pandas writes NaN for what is missing."""
-    return is_an_error(error) and str(error).lower() not in ("0", "0.0", "nan", "none", "null")
 
 
 def _with_values(paths: Paths, fields: Columns, texts: Sequence[Any], tokens: Sequence[Any]) -> Paths:

@@ -6,7 +6,7 @@ from typing import Any
 
 from nereval.formats.audit.span_keys import SpanKeys
 from nereval.formats.detection.field_names import FieldNames, KeyMap
-from nereval.formats.shared.contents import NOT_DONE, holds_links, is_list
+from nereval.formats.shared.contents import NOT_DONE, are_prodigy_answers, holds_links, is_list
 from nereval.formats.shared.decisions import Keys, Part
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.shapes import POSITION, Shape
@@ -44,8 +44,14 @@ def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, in_document: bo
             spans[REJECTED] = [answer in NOT_DONE for answer in shape.columns[key]]
     if key_map.rest:
         others = {key: shape.columns[key] for key, _ in key_map.rest}
+        if REJECTED in spans:
+            others = {key: values for key, values in others.items() if not _is_prodigys(key, values)}
         batch.leftovers.append(SpanKeys(others, spans, names.replaced))
     return with_marks(spans, may_be_empty=not in_document)
+
+
+def _is_prodigys(key: Any, values: Sequence[Any]) -> bool:
+    return normal(key) == "answer" and are_prodigy_answers(values)
 
 
 def _key_map(shape: Shape, names: FieldNames) -> KeyMap:

@@ -167,8 +167,22 @@ def _in_turns(envelopes: Sequence[Mapping[Any, Any]]) -> Any:
     last = envelopes[-1]
     if "role" not in last and last.get("type") not in _LANGCHAIN_TURNS:
         return _in_samples(envelopes)
+    if last.get("role", last.get("type")) in ("user", "human") and not _gives_a_result(last):
+        raise UnparsedError("the conversation ends without an answer")
     turns = [turn for turn in envelopes if turn.get("role", turn.get("type")) not in _ASKERS]
     return content_of(turns[-1]) if turns else None
+
+
+def _gives_a_result(turn: Mapping[Any, Any]) -> bool:
+    """Anthropic and Gemini send a tool's result as the user's turn. The call before it is the answer."""
+    parts = turn.get("content") or turn.get("parts")
+    if not isinstance(parts, list):
+        return False
+    blocks = [with_snake_keys(part) for part in parts if isinstance(part, Mapping)]
+    return any(
+        one.get("type") == "tool_result" or one.keys() & {"tool_result", "function_response"}
+        for one in blocks
+    )
 
 
 def _in_samples(samples: Sequence[Any]) -> Any:

@@ -141,13 +141,22 @@ def _marked_text_in(value: Any) -> str | None:
 
 
 def _items_of(values: list[Any]) -> list[Item]:
-    """Objects that follow each other add up. Of lists that differ, none can be chosen."""
+    """Objects of one entity each add up. Of whole answers that differ, none can be chosen."""
     answers = [found for value in values if (found := list(items_in(value)))]
     if all(isinstance(value, Pairs) for value in values) and all(len(answer) == 1 for answer in answers):
-        return [item for [item] in answers]
+        items = [item for [item] in answers]
+        if not _are_whole_answers(values, items):
+            return items
     if any(answer != answers[0] for answer in answers):
         raise UnparsedError("several answers that differ")
     return answers[0] if answers else []
+
+
+def _are_whole_answers(objects: list[Pairs], items: list[Item]) -> bool:
+    """Whether objects have a list of entities each, or list the same string by type more than once."""
+    keys = {key.lower() for pairs in objects for key, value in pairs if isinstance(value, list)}
+    strings = [item["text"] for item in items]
+    return not keys.isdisjoint(ANSWER_KEYS) or (bool(keys) and len(set(strings)) < len(strings))
 
 
 def named_strings(value: Any, kind: str | None = None) -> set[tuple[str | None, str | None]]:

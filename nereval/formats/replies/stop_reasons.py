@@ -7,6 +7,7 @@ from nereval.formats.replies.values import UnparsedError, with_snake_keys
 from nereval.formats.shared.vocabulary import snake_case
 from nereval.model.problems import brief
 
+STOP_KEYS = ("finish_reason", "stop_reason", "done_reason")
 _NORMAL_ENDS = frozenset(
     (
         *("stop", "tool_calls", "function_call"),  # OpenAI; Gemini and Ollama have the first
@@ -35,6 +36,11 @@ def require_complete(envelope: Mapping[str, Any]) -> None:
     for key in _DETAILS:
         if isinstance(envelope.get(key), Mapping):
             require_complete(with_snake_keys(envelope[key]))
+
+
+def is_an_early_stop(reason: object) -> bool:
+    """Whether a stop reason that was logged beside a reply is a word, and none of the normal ends."""
+    return isinstance(reason, str) and reason[:1].isalpha() and _name_of(reason) not in _NORMAL_ENDS
 
 
 def _stated_reason(envelope: Mapping[str, Any]) -> str | None:

@@ -61,6 +61,11 @@ def is_an_error(value: object) -> bool:
     return value is not None and value is not False
 
 
+def has_failed(error: object) -> bool:
+    """The same for a key that only looks like one. The code 0 is success, and pandas writes NaN for none."""
+    return is_an_error(error) and str(error).lower() not in ("0", "0.0", "nan", "none", "null")
+
+
 def types_in(values: Iterable[object]) -> set[type]:
     """The Python types that occur. One such pass over a column is much faster than a test of each value."""
     return set(map(type, values))

@@ -104,6 +104,12 @@ _BASE_WORDS = _set_of("offset offsets start begin base shift from pos position s
 _TIME_WORDS = _set_of("time timestamp ts ms sec seconds at date year page line")
 PART_WORDS = _set_of("window chunk section passage segment paragraph sentence sent")
 """The parts of a document within which offsets may count."""
+REJECTION_WORDS = _set_of(
+    "reject rejected ignore ignored deleted removed killed discarded incorrect invalid wrong"
+)
+ACCEPTANCE_WORDS = _set_of("accepted approved correct valid validated keep")
+VERDICT_WORDS = _set_of("answer status state decision review verdict action")
+"""A span's key that ends in one of these may have one of the words of rejection as its value."""
 META_KEYS = _set_of("meta metadata")
 ERROR_KEYS = _set_of("error errors err error_message error_msg error_code error_type exception")
 """On a record without annotations, these say that its request failed."""

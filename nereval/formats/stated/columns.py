@@ -5,7 +5,7 @@ from typing import Any
 
 from nereval.formats.stated.levels import Level
 from nereval.formats.stated.steps import Absence
-from nereval.layouts.fields import Condition, Constant, Field, First, Joined
+from nereval.layouts.fields import Constant, Field, First, Joined
 from nereval.layouts.paths import Path
 from nereval.model.columns import coalesce
 from nereval.model.problems import InputError
@@ -48,8 +48,3 @@ def _joined(level: Level, field: Joined) -> list[str | None]:
         except InputError as error:
             raise InputError(error.cause, "Check the layout's docid.", line=level.lines()[row]) from None
     return ids
-
-
-def meets(level: Level, condition: Condition) -> list[bool]:
-    """Which values meet an entry of `where` or `unless`."""
-    return list(map(condition.is_met_by, level.follow(condition.path, Absence.ANY)))

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from nereval.files.xml_objects import TEXT
-from nereval.formats.audit.bases import BaseKeys
+from nereval.formats.audit.containers import ContainerKeys, special_keys
 from nereval.formats.audit.document_keys import DocumentKeys
 from nereval.formats.audit.span_keys import SpanKeys
 from nereval.formats.detection.lists import OtherKey
@@ -17,7 +17,7 @@ from nereval.formats.stated.steps import Absence, opened, take_step
 from nereval.layouts.model import Layout, has_a_span_a_record
 from nereval.layouts.paths import spelt
 from nereval.model.columns import Columns, present
-from nereval.model.unread import Unread
+from nereval.model.unread import BASE, BASE_OF_RECORD, Unread
 
 _MOST_ITEMS = 10
 """Of a list of which a layout reads some items by their index, how many others are looked at."""
@@ -62,8 +62,8 @@ class Audit:
             batch.unread.update(str(steps[-1]) for steps in left)
             lists = _read_at_the_first_item(read[level.way])
             batch.leftovers.append(LevelKeys(level.way, columns, spans, documents, lists))
-            if documents is not None and not has_base:
-                batch.leftovers.append(_LevelBases(level.way, columns, is_nested))
+            if documents is not None:
+                batch.leftovers.append(_LevelAsContainer(level.way, columns, is_nested, has_base))
 
 
 def _read_at_the_first_item(read: Collection[Steps]) -> set[Steps]:
@@ -145,6 +145,8 @@ class LevelKeys:
             inner_spans = sum(is_list(value) and holds_spans(value) for value in values)
             if inner_spans:
                 yield Unread(key, "spans", inner_spans)
+            elif key in ("fragments", "optional") and any(values):
+                yield Unread(key, key, sum(map(bool, values)))
             else:
                 yield from SpanKeys({key: values}, self.spans).suspects()
         if self.documents is not None:
@@ -154,15 +156,21 @@ class LevelKeys:
 
 
 @dataclass(frozen=True, slots=True)
-class _LevelBases:
-    """The same keys, of a level that has spans below it, for a layout that gives no base."""
+class _LevelAsContainer:
+    """The same keys, of a level that has spans below it."""
 
     way: Steps
     columns: dict[Steps, list[Any]]
     is_nested: bool
+    has_base: bool
+    """The layout gives a base, which settles where offsets count from."""
 
     def suspects(self) -> Iterator[Unread]:
         for steps, values in self.columns.items():
             key = str(steps[-1])
-            for found in BaseKeys({key: values}, self.is_nested).suspects():
-                yield replace(found, key=spelt((*self.way, *steps)) + found.key.removeprefix(key))
+            for found in (
+                *ContainerKeys({key: values}, self.is_nested).suspects(),
+                *special_keys(key, values),
+            ):
+                if not (self.has_base and found.field in (BASE, BASE_OF_RECORD)):
+                    yield replace(found, key=spelt((*self.way, *steps)) + found.key.removeprefix(key))

@@ -14,6 +14,7 @@ from nereval.formats.stated.leftovers import Audit
 from nereval.formats.stated.levels import Level, MisfitError, Steps
 from nereval.formats.stated.spans import SpanReader
 from nereval.layouts.fields import Field, paths_in
+from nereval.layouts.paths import Each
 from nereval.model.columns import Columns, concat, size_of
 from nereval.model.problems import InputError
 from nereval.model.reply import Reply
@@ -91,7 +92,9 @@ class _Attempt:
     def _of_json(self, readers: list[SpanReader], values: list[Any]) -> Columns:
         """As in any reply, objects of one span each add up, and of answers that differ none can be chosen."""
         answers = [spans for value in values if size_of(spans := self._of_value(readers, value))]
-        if all(isinstance(value, dict) for value in values) and all(size_of(spans) == 1 for spans in answers):
+        has_lists = any(Each.ITEM in reader.table.way().steps for reader in readers)
+        are_objects = not has_lists and all(isinstance(value, dict) for value in values)
+        if are_objects and all(size_of(spans) == 1 for spans in answers):
             return concat(answers)
         if any(spans != answers[0] for spans in answers):
             raise UnparsedError("several answers that differ")

@@ -6,19 +6,21 @@ from operator import and_, not_
 from typing import Any
 
 from nereval.formats.collecting.validation import valid_spans
-from nereval.formats.shared.contents import without_empty_strings
-from nereval.formats.shared.format import Batch
+from nereval.formats.shared.contents import SCALARS, without_empty_strings
+from nereval.formats.shared.format import BASE, Batch
 from nereval.formats.shared.shapes import POSITION
 from nereval.formats.shared.span_columns import IS_STRING, set_apart, with_marks
-from nereval.formats.stated.columns import column, column_of_lists, meets
+from nereval.formats.stated.columns import column, column_of_lists
 from nereval.formats.stated.leftovers import Audit
 from nereval.formats.stated.levels import Level
 from nereval.formats.stated.offsets import Offsets
-from nereval.formats.stated.steps import opened
-from nereval.layouts.fields import Field, First
+from nereval.formats.stated.steps import Absence, opened
+from nereval.layouts.fields import Condition, Field, First
 from nereval.layouts.model import SpansTable
+from nereval.layouts.paths import Path
 from nereval.model.columns import Columns, present, size_of, take_rows
 from nereval.model.notice import Notice, notice
+from nereval.model.problems import brief
 from nereval.options.settings import Reading
 
 
@@ -32,6 +34,9 @@ class SpanReader:
         self._where, self._unless = table.conditions("where"), table.conditions("unless")
         self._reading = reading
         self._offsets = Offsets(reading)
+        self._has_strings_with_a_base = False
+        self._nearly_met: dict[Path, Any] = {}
+        """For a condition's path, a value that differs from a wanted one only in how it is written."""
         self._was_found: dict[str, bool] = {}
         """For each field that has alternatives, whether any span so far had one of them."""
 
@@ -71,12 +76,19 @@ class SpanReader:
             return None
         kept = [True] * len(level)
         for condition in self._where:
-            kept = list(map(and_, kept, meets(level, condition)))
+            kept = list(map(and_, kept, self._meets(level, condition)))
         for condition in self._unless:
-            kept = list(map(and_, kept, map(not_, meets(level, condition))))
+            kept = list(map(and_, kept, map(not_, self._meets(level, condition))))
         message = "Spans were left out, as the layout's where or unless says."
         batch.skipped += [(message, line) for line in compress(level.lines(), map(not_, kept))]
         return kept
+
+    def _meets(self, level: Level, condition: Condition) -> list[bool]:
+        values = level.follow(condition.path, Absence.ANY)
+        for value in {value for value in values if isinstance(value, SCALARS)}:
+            if condition.is_nearly_met_by(value):
+                self._nearly_met[condition.path] = value
+        return list(map(condition.is_met_by, values))
 
     def _columns(self, level: Level) -> Columns:
         spans = {name: self._column(level, name, field) for name, field in self.fields.items()}
@@ -84,6 +96,8 @@ class SpanReader:
         if "text" in spans:
             spans["text"] = self._offsets.valid("text", spans["text"], spans["line"])
         self._offsets.work_out(spans)
+        if any(spans.get(BASE, ())) and not any(spans.get("end") or spans.get("fragments") or ()):
+            self._has_strings_with_a_base = True
         return spans
 
     def _column(self, level: Level, name: str, field: Field) -> Sequence[Any]:
@@ -111,8 +125,17 @@ class SpanReader:
         return spans
 
     def notices(self) -> list[Notice]:
-        """The notices for fields of which no span in the whole file had any alternative."""
+        """The notices for what the layout says, and the whole file gave no effect."""
         found = []
+        if self._has_strings_with_a_base:
+            message = (
+                "The layout's base does not act on spans without offsets. They are looked for in the whole "
+                "document, and one that two windows name is predicted twice."
+            )
+            found += notice("unused-option", None, message)
+        for path, value in self._nearly_met.items():
+            message = f"{path} is {brief(value)} in the file, which does not meet the layout's condition."
+            found += notice("unused-option", None, f"{message} If it should, write it so in the layout.")
         for name, was_found in self._was_found.items():
             if not was_found:
                 message = (

@@ -8,10 +8,13 @@ from typing import Any, Unpack
 
 from nereval.config import NO_RUNS, configured
 from nereval.files.output import refuse_overwrite, write_files
+from nereval.files.source import Source
 from nereval.formats.detected import NoLayoutError, comments_on, detected_layout
+from nereval.formats.detected.comments import SAVED
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import readable_twice
 from nereval.inputs.signature import Signature, digest_of
+from nereval.layouts.bundled import bundled_names, bundled_text
 from nereval.layouts.loading import StatedLayout
 from nereval.layouts.model import VERSION, Layout
 from nereval.layouts.paths import spelt
@@ -72,6 +75,9 @@ def inspect_with_files(
     if draft and os.path.isfile(draft):
         cause = "this exists already, and a draft replaces no file: it may have been filled in."
         raise InputError(cause, "Choose another name.", os.fspath(draft))
+    if save and _was_written_by_hand(save):
+        cause = "this exists already, and was not saved by nereval, so it is not replaced."
+        raise InputError(cause, "Remove it, or choose another name.", os.fspath(save))
     context = open_context(options, source)
     if source is None:
         result = _of_layout_alone(context)
@@ -83,6 +89,15 @@ def inspect_with_files(
     if draft:
         files[os.fspath(draft)] = _draft_to_save(result)
     return result, files
+
+
+def _was_written_by_hand(path: str | os.PathLike[str]) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with Source(path, None) as source:
+        opening = source.opening
+    is_bundled = any(bundled_text(name).startswith(opening) for name in bundled_names())
+    return not is_bundled and not opening.startswith(f"# {SAVED}")
 
 
 def _layout_to_save(result: Inspection) -> str:
