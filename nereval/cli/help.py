@@ -41,6 +41,7 @@ SHORT_PAGES = {
     "check": ShortPage("check gold.conll", "--against --texts --examples --fail-on --json --output"),
     "agree": ShortPage("agree export.json", "--measure --examples --fail-under --plot --json --output"),
     "merge": ShortPage("merge export.json -o gold.jsonl", "--output --min-votes --review --decisions"),
+    "diff": ShortPage("diff old.conll new.conll", "--run --examples --fail-on-change --as --json --output"),
     "convert": ShortPage("convert gold.conll gold.jsonl", "--to --to-scheme --texts --drop --map-type"),
 }
 
