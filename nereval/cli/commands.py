@@ -1,6 +1,7 @@
 """The commands. Each passes its flags to a public function as keywords of the same names."""
 
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, cast
@@ -34,6 +35,7 @@ Handler = Callable[..., Result]
 _ERRORS_MEASURE = flags.measure("One measure, such as ner, mention or link. Default: by what gold has.")
 _CHECK_MEASURE = flags.measure("The measure for --against, such as ner or link. Default: by what gold has.")
 _DIFF_MEASURE = flags.measure("The measure for --run, such as ner or link. Default: by what gold has.")
+_PLACES = {"places": flags.flag(str, "Output", "N|all", "How many places a notice lists. Default: 20.")}
 _AGREE_MEASURE = flags.measure(
     "One measure that treats both sides alike, such as ner, mention, overlap or link. "
     "Default: by what the annotators gave."
@@ -275,7 +277,7 @@ def inspect(
     return result
 
 
-@command("check train.conll test.conll", _CHECK_MEASURE | FILE | flags.examples(15), scope=NO_RUNS)
+@command("check train.conll test.conll", _CHECK_MEASURE | FILE | flags.examples(15) | _PLACES, scope=NO_RUNS)
 def check(
     out: Output,
     files: flags.Files,
@@ -286,8 +288,8 @@ def check(
     **options: Any,
 ) -> Result:
     """Count a corpus and list what looks wrong in it."""
-    result = nereval.check(*files, against=against, **options)
-    out.most_places = 20
+    result = nereval.check(*files, against=against, summary_only=out.is_summary, **options)
+    out.most_places = sys.maxsize  # the result has as many as were asked for
     if not result.passed:
         out.failures.append(f"Spans that contradict their text or have invalid tags: {result.faults:,}.")
     return result

@@ -1,6 +1,8 @@
 """What was merged, repaired, skipped or assumed, or looks wrong."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -11,6 +13,7 @@ from nereval.model.problems import brief
 MAX_PLACES = 5
 """How many places a result lists for a notice, unless it is `check`."""
 KEPT_PLACES = 20
+_places_asked_for = ContextVar("places_asked_for", default=0)
 
 CODES = (
     "ambiguous-string",
@@ -95,11 +98,26 @@ class Notice(_Origin):
         return f"{self.code} {counts_by_file([self])}: {self.message}"
 
 
+@contextmanager
+def keeping_places(most: int | None) -> Iterator[None]:
+    """Within this, a notice keeps up to that many places, where it would keep fewer."""
+    token = _places_asked_for.set(most or 0)
+    try:
+        yield
+    finally:
+        _places_asked_for.reset(token)
+
+
+def places_to_keep(usual: int = KEPT_PLACES) -> int:
+    """How many places to collect for a notice."""
+    return max(usual, _places_asked_for.get())
+
+
 def notice(
     code: str, file: str | None, message: str, places: Iterable[str] = (), count: int = 1
 ) -> list[Notice]:
     """A notice of `count` findings, or none of none. Only the first places are drawn from `places`."""
-    return [Notice(code, message, count, file, list(islice(places, KEPT_PLACES)))] if count else []
+    return [Notice(code, message, count, file, list(islice(places, places_to_keep())))] if count else []
 
 
 def failed_requests(errors: Sequence[object], lines: Sequence[int]) -> list[Notice]:
@@ -147,12 +165,13 @@ def said_once(notices: Iterable[Notice]) -> list[str]:
 
 def summed(notices: Iterable[Notice]) -> list[Notice]:
     """One notice for each code and file, with the counts added up."""
-    return _merged(notices, KEPT_PLACES, count_repeats=True)
+    return _merged(notices, places_to_keep(), count_repeats=True)
 
 
-def reported(notices: Iterable[Notice], most_places: int = MAX_PLACES) -> list[Notice]:
+def reported(notices: Iterable[Notice], most_places: int | None = None) -> list[Notice]:
     """Notices as a result lists them. One that comes again, as gold's does for a second run, counts once."""
-    return _merged(notices, most_places, count_repeats=False)
+    most = places_to_keep(MAX_PLACES) if most_places is None else most_places
+    return _merged(notices, most, count_repeats=False)
 
 
 def _merged(notices: Iterable[Notice], most_places: int, *, count_repeats: bool) -> list[Notice]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from nereval.model.arguments import Argument, command_name, where_to_name
 from nereval.model.columns import group_rows, take
-from nereval.model.notice import MAX_PLACES, Notice, notice
+from nereval.model.notice import MAX_PLACES, Notice, notice, places_to_keep
 from nereval.model.problems import InputError, brief, listed
 from nereval.model.span import EXTENT
 from nereval.model.span_table import WRITTEN_ID, SpanTable
@@ -91,7 +91,8 @@ def missing_scores_notice(file: str, count: int, places: Iterable[tuple[str, int
 
 def _first_places(places: Iterable[tuple[str, int, int]]) -> Iterator[str]:
     """The same places whatever the order of the input, and whichever engine found them."""
-    return (f"document {brief(docid)}, {start}-{end}" for docid, start, end in nsmallest(MAX_PLACES, places))
+    first = nsmallest(places_to_keep(MAX_PLACES), places)
+    return (f"document {brief(docid)}, {start}-{end}" for docid, start, end in first)
 
 
 def require_thresholds(settings: Settings, inputs: Sequence[tuple[str, Role, Callable[[str], bool]]]) -> None:

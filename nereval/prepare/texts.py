@@ -8,7 +8,7 @@ from itertools import zip_longest
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument
 from nereval.model.document import Document, text_of
-from nereval.model.notice import MAX_PLACES, Notice, notice
+from nereval.model.notice import MAX_PLACES, Notice, notice, places_to_keep
 from nereval.model.problems import InputError, brief
 from nereval.prepare.offsets import (
     MASK,
@@ -81,7 +81,7 @@ class _Differences:
 
     def add(self, document: Document, line: int | None, own: object, shared: object, count: int = 1) -> None:
         self.count += count
-        if len(self.first) < MAX_PLACES:
+        if len(self.first) < places_to_keep(MAX_PLACES):
             self.first.append((document, line, f"{brief(own)} against {brief(shared)}"))
 
     def notices(self) -> list[Notice]:

@@ -204,6 +204,25 @@ def test_the_qa_script(tmp_path, least, status):
     assert (done.returncode, (tmp_path / "gold").exists()) == (status, not status), done.stderr
 
 
+def test_the_qa_script_follows_the_gold(tmp_path):
+    batch, out = FIXTURES / "inconsistent.jsonl", tmp_path / "gold.jsonl"
+
+    def qa(*flags):
+        command = [sys.executable, ROOT / "scripts" / "qa.py", batch, copy, "--out", out, *flags]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    copy, test_set = tmp_path / "copy.jsonl", tmp_path / "test.conll"
+    copy.write_text(batch.read_text())
+    test_set.write_text("ADA B-PER\nleft O\nParis B-LOC\nfor O\nOslo B-LOC\n")
+    leaked = qa("--test-set", test_set)
+    assert (leaked.returncode, "documents ['b'] are in" in leaked.stdout, out.exists()) == (1, True, False)
+    out.write_text(batch.read_text().replace('"PER"', '"ORG"'))
+    done = qa("--previous", out)
+    assert done.returncode == 0, done.stderr
+    for said in ("but not in documents ['c']", "['a', 'd'] share a text", "[Ada](ORG)"):
+        assert said in done.stdout
+
+
 def test_kappa_is_over_the_documents_that_both_had():
     def work(*docids):
         return [{"id": docid, "text": "Ada left", "spans": [[0, 3, "PER"]]} for docid in docids]

@@ -13,6 +13,7 @@ from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.aligning import align_peers
 from nereval.prepare.annotators import single_view, views
 from nereval.prepare.target import Context
+from nereval.tasks.check.marks import Marks
 from nereval.tasks.check.result import FileCounts
 
 FIRST_SPANS = 3
@@ -23,14 +24,19 @@ class Checked:
     """An input as it was read, and each annotator's part of it."""
 
     whole: Annotations
-    parts: list[AlignedCorpora]
+    marks: list[Marks]
 
     @classmethod
     def read(cls, name: str, data: Any, reading: Reading, context: Context) -> "Checked":
         whole = require_documents(load(data, reading, name))
         annotator = context.settings.annotator
         chosen = whole if annotator is None else single_view(whole, annotator)
-        return cls(whole, [align_peers([decoded(view, reading)], context) for view in views(chosen).values()])
+        parts = {who: align_peers([decoded(view, reading)], context) for who, view in views(chosen).items()}
+        return cls(whole, [Marks(whole, who, part) for who, part in parts.items()])
+
+    @property
+    def parts(self) -> list[AlignedCorpora]:
+        return [marks.aligned for marks in self.marks]
 
     def counts(self) -> FileCounts:
         return FileCounts(

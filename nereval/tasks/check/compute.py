@@ -1,10 +1,11 @@
 """What is in a corpus, what is wrong with it, and where runs suggest that gold is."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from nereval.config import NO_RUNS, configured
 from nereval.inputs.context import open_context, require_names_used
@@ -15,8 +16,8 @@ from nereval.inputs.unused import unused_in
 from nereval.measures.table import common_measures, measure_of, named
 from nereval.model.arguments import Argument, by_interface
 from nereval.model.corpus import Corpus
-from nereval.model.notice import Notice, reported, summed
-from nereval.model.problems import InputError, raise_all
+from nereval.model.notice import KEPT_PLACES, Notice, keeping_places, reported, summed
+from nereval.model.problems import InputError, brief, raise_all
 from nereval.model.result import Input
 from nereval.model.runtime import entry_point
 from nereval.model.values import UNTYPED, is_path, natural
@@ -27,9 +28,11 @@ from nereval.prepare.target import Context
 from nereval.tags import is_tag
 from nereval.tasks.check import lint
 from nereval.tasks.check.checked import Checked
+from nereval.tasks.check.duplicates import find_duplicates
 from nereval.tasks.check.offset_unit import likely_unit
 from nereval.tasks.check.result import Check
 from nereval.tasks.check.suspects import find_suspects
+from nereval.tasks.check.unmarked import find_unmarked
 
 FAULTS = ("text-mismatch", "out-of-range", "repaired-tag")
 MOST_ERRORS = 50
@@ -43,16 +46,52 @@ def check(
     against: Mapping[str, Any] | Iterable[Any] | None = None,
     measures: str | Iterable[str] | None = None,
     examples: int = 15,
+    places: int | Literal["all"] | None = None,
+    summary_only: bool = False,
     **options: Unpack[Options],
 ) -> Check:
     """Check one or more corpora. With `against`, also rank the places where most runs contradict gold.
 
     Bad lines raise one `InputError` that lists them all, up to a limit.
 
+    The result's `unmarked` has the strings that are marked in some places and not in others, and its
+    `duplicates` the documents that share a text. `examples` is how many of each the tables show. With
+    `summary_only`, the lists hold only what the tables show, which is far faster on a large corpus.
+    `places` is how many places a notice lists: a number, or `"all"`. The default is 20.
+
     >>> result = check([{"docid": "d", "text": "Oslo", "spans": [[0, 9, "LOC"]]}])
     >>> result.passed, result.notices[0].code
     (False, 'out-of-range')
+    >>> result = check([{"docid": "d", "text": "Oslo, Oslo", "spans": [[0, 4, "LOC"]]}])
+    >>> result.unmarked[0].context, result.unmarked[0].places[0].start
+    ('Oslo, [Oslo]', 6)
     """
+    most_places = _most_places(places)
+    if examples < 0:
+        raise InputError(f"{Argument('examples')} is {examples}.", "Use a whole number from 0.")
+    with keeping_places(None if places is None else most_places):
+        result = _check(inputs, against, measures, examples, summary_only, options)
+    return result.model_copy(update={"notices": reported(result.notices, most_places)})
+
+
+def _most_places(places: object) -> int:
+    if places is None:
+        return KEPT_PLACES
+    if places == "all":
+        return sys.maxsize
+    if not (str(places).isascii() and str(places).isdigit()):
+        raise InputError(f"{Argument('places')} is {brief(places)}.", "Use a whole number from 0, or all.")
+    return min(int(str(places)), sys.maxsize)
+
+
+def _check(
+    inputs: Sequence[Any],
+    against: Mapping[str, Any] | Iterable[Any] | None,
+    measures: str | Iterable[str] | None,
+    examples: int,
+    summary_only: bool,
+    options: Options,
+) -> Check:
     given = _named(inputs)
     runs = named_inputs(against or {}, "run")
     names = list(named(measures))
@@ -92,7 +131,20 @@ def check(
         runs=list(runs),
         suspects=suspects,
         examples=examples,
+        **_lists(files, examples if summary_only else None),
     )
+
+
+def _lists(files: Sequence[Checked], most: int | None) -> dict[str, Any]:
+    """The result's fields for the unmarked strings and the duplicates, with at most `most` of each."""
+    unmarked, unmarked_total = find_unmarked([marks for file in files for marks in file.marks], most)
+    duplicates = find_duplicates(files)
+    return {
+        "unmarked": unmarked,
+        "unmarked_total": unmarked_total,
+        "duplicates": duplicates[:most],
+        "duplicates_total": len(duplicates),
+    }
 
 
 def _named(inputs: Sequence[Any]) -> dict[str, Any]:
@@ -145,8 +197,8 @@ def _findings(files: Sequence[Checked], types: Counter[str]) -> list[Notice]:
     """What reading and linting found in each input, and between the inputs."""
     notices = []
     for file in files:
-        for part in file.parts:
-            notices += [*part.notices, *lint.span_notices(part), *likely_unit(part)]
+        for marks in file.marks:
+            notices += [*marks.aligned.notices, *lint.span_notices(marks), *likely_unit(marks.aligned)]
     if len(files) == 1:
         return [*notices, *lint.similar_types(types, files[0].whole.name)]
     return [*notices, *lint.similar_types(types, None), *summed(lint.leaks(files))]

@@ -1,42 +1,36 @@
 """Annotations that are valid, but often a slip."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from itertools import chain, compress
 
-from nereval.measures.crossing import crossed_from_the_left, overlapping_runs
+from nereval.measures.crossing import crossed_from_the_left
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument
 from nereval.model.columns import rows_where, take
 from nereval.model.document import Document, text_of
-from nereval.model.notice import KEPT_PLACES, Notice, notice
+from nereval.model.notice import Notice, notice, places_to_keep
 from nereval.model.problems import brief, listed
 from nereval.model.span import EXTENT
-from nereval.model.span_table import Key, SpanTable
+from nereval.model.span_table import SpanTable
 from nereval.model.values import Fragments
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.offsets import without_whitespace
-from nereval.prepare.search import cuts_word
 from nereval.tasks.check.checked import Checked
+from nereval.tasks.check.marks import Marks
 
 _MOST_LABELS_SHOWN = 4
-LONGEST_STRING = 1000
-"""A longer span is a passage and not a name, so its labels are not held against others'."""
 
 
-def span_notices(aligned: AlignedCorpora) -> list[Notice]:
+def span_notices(marks: Marks) -> list[Notice]:
     """Crossing spans, cut words and strings with several labels, in an input that stands alone."""
-    spans = aligned.gold.spans.located()
-    spans = spans.take(spans.in_order(range(len(spans))))
-    in_chars = aligned.in_chars(spans)
-    shared = [rows for rows in overlapping_runs(spans) if len(rows) > 1]
-    stacks = _stacks(spans, shared)
+    source, spans = marks.aligned.gold.source, marks.spans
     return [
-        *_crossing_notices(aligned.gold.source, spans, shared),
-        *_stacked_notices(aligned.gold.source, spans, stacks),
-        *_split_word_notices(aligned, spans, in_chars),
-        *_inconsistent_notices(aligned, spans, in_chars, shared),
+        *_crossing_notices(source, spans, marks.shared),
+        *_stacked_notices(source, spans, _stacks(spans, marks.shared)),
+        *_split_word_notices(marks.aligned, spans, marks.cutting_words),
+        *_inconsistent_notices(marks),
     ]
 
 
@@ -44,8 +38,10 @@ def _crossing_notices(source: Annotations, spans: SpanTable, shared: Sequence[ra
     crossed = _crossed(spans, shared)
     places = (
         f"{source.place_of(spans, other)} and {spans.start[row]}-{spans.end[row]}"
-        for row in crossed
-        for other in _crossing(spans, row, range(row))
+        for rows in shared
+        for row in rows
+        if row in crossed
+        for other in _crossing(spans, row, range(rows.start, row))
     )
     message = "Spans cross: each has a part outside the other. Check their boundaries."
     return notice("overlapping-spans", source.name, message, places, sum(crossed.values()))
@@ -89,11 +85,8 @@ def _stacked_notices(source: Annotations, spans: SpanTable, stacks: list[list[in
     return notice("conflicting-spans", source.name, message, places, sum(map(len, stacks)))
 
 
-def _split_word_notices(aligned: AlignedCorpora, spans: SpanTable, in_chars: SpanTable) -> list[Notice]:
-    if aligned.unit == "token":
-        return []
+def _split_word_notices(aligned: AlignedCorpora, spans: SpanTable, cut: list[int]) -> list[Notice]:
     source = aligned.gold.source
-    cut = _cutting_words(in_chars, aligned.documents)
     places = (
         f"{source.place_of(spans, row)}: {brief(aligned.surfaces(spans.take([row]))[0])}" for row in cut
     )
@@ -101,29 +94,14 @@ def _split_word_notices(aligned: AlignedCorpora, spans: SpanTable, in_chars: Spa
     return notice("split-word", source.name, message, places, len(cut))
 
 
-def _cutting_words(spans: SpanTable, documents: Mapping[str, Document]) -> list[int]:
-    """The rows with an edge inside a word."""
-    known = {docid: document.text for docid, document in documents.items() if document.text}
-    texts = [known.get(docid, "") for docid in spans.docid]
-    rows = {*rows_where(map(cuts_word, texts, spans.start)), *rows_where(map(cuts_word, texts, spans.end))}
-    for row in rows_where(spans.fragments):
-        if any(cuts_word(texts[row], edge) for edge in chain(*spans.pieces(row))):
-            rows.add(row)
-    return sorted(rows)
-
-
-def _inconsistent_notices(
-    aligned: AlignedCorpora, spans: SpanTable, in_chars: SpanTable, shared: Sequence[range]
-) -> list[Notice]:
+def _inconsistent_notices(marks: Marks) -> list[Notice]:
     """Labels that are stacked on a string in the same way everywhere are consistent."""
-    strings = _names(aligned, spans, in_chars)
-    labels = _labels(spans, with_ids="entity_id" in (aligned.gold.fields or ()))
-    _join_stacked_labels(spans, shared, strings, labels)
+    spans, strings, labels = marks.spans, marks.strings, marks.labels
     ways = Counter(string for string, _ in set(zip(strings, labels, strict=True)) if string)
     inconsistent = [string for string, size in ways.items() if size > 1]
     if not inconsistent:
         return []
-    source = aligned.gold.source
+    source = marks.aligned.gold.source
     places = []
     for string, rows in _commonest(inconsistent, strings).items():
         counts = Counter(take(labels, rows)).most_common()
@@ -135,40 +113,10 @@ def _inconsistent_notices(
     return notice("inconsistent-label", source.name, message, places, len(inconsistent))
 
 
-def _names(aligned: AlignedCorpora, spans: SpanTable, in_chars: SpanTable) -> list[str]:
-    """Each span's text with single spaces. It is empty for a passage, and where there is no text."""
-    is_short = [end - start <= LONGEST_STRING for start, end in zip(spans.start, spans.end, strict=True)]
-    surfaces = aligned.surfaces_in_chars(in_chars.where(is_short))
-    strings = [""] * len(spans)
-    for row, text in zip(rows_where(is_short), surfaces, strict=True):
-        if text:
-            strings[row] = " ".join(text.split())
-    return strings
-
-
-def _labels(spans: SpanTable, *, with_ids: bool) -> list[str]:
-    types = [kind or "" for kind in spans.type]
-    if not with_ids:
-        return types
-    return [f"{kind} {found or 'NIL'}".lstrip() for kind, found in zip(types, spans.entity_id, strict=True)]
-
-
-def _join_stacked_labels(
-    spans: SpanTable, shared: Sequence[range], strings: list[str], labels: list[str]
-) -> None:
-    """Give the first of the rows at one place all their labels, and blank the others' strings."""
-    first_rows: dict[Key, int] = {}
-    for row in chain.from_iterable(shared):
-        first = first_rows.setdefault((strings[row], spans.docid[row], spans.start[row], spans.end[row]), row)
-        if first != row:
-            labels[first] += f"+{labels[row]}"
-            strings[row] = ""
-
-
 def _commonest(wanted: Sequence[str], strings: Sequence[str]) -> dict[str, list[int]]:
     """As many of the wanted strings as a notice lists, the most frequent first, each with its rows."""
     sizes = Counter(strings)
-    shown = nsmallest(KEPT_PLACES, wanted, key=lambda string: (-sizes[string], string))
+    shown = nsmallest(places_to_keep(), wanted, key=lambda string: (-sizes[string], string))
     rows: dict[str, list[int]] = {string: [] for string in shown}
     for row in rows_where(map(rows.__contains__, strings)):
         rows[strings[row]].append(row)

@@ -1,5 +1,6 @@
 """The result of `check`."""
 
+import sys
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -7,8 +8,15 @@ from pydantic import Field
 
 from nereval.diagnosis.excerpts import Shown, marked
 from nereval.model.display import Cell, Figure, Table
-from nereval.model.notice import KEPT_PLACES
 from nereval.model.result import Model, Result
+from nereval.tasks.check.lists import (
+    RECORD_COLUMNS,
+    Duplicate,
+    Unmarked,
+    duplicates_table,
+    list_records,
+    unmarked_table,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +54,17 @@ class Check(Result):
     """How many spans of the checked inputs contradict their text or have invalid tags."""
     runs: list[str] = []
     suspects: list[Suspect] = []
+    unmarked: list[Unmarked] = []
+    """The strings that are marked here and not there, those most nearly always marked first."""
+    unmarked_total: int = 0
+    """How many there are, also where `summary_only` lists fewer."""
+    duplicates: list[Duplicate] = []
+    """The groups of documents that share a text, those across files first."""
+    duplicates_total: int = 0
+    """How many there are, also where `summary_only` lists fewer."""
     examples: int = Field(15, exclude=True)
-    most_places: ClassVar[int] = KEPT_PLACES
+    most_places: ClassVar[int] = sys.maxsize
+    """`check` itself cuts the notices' places to as many as were asked for."""
 
     @property
     def passed(self) -> bool:
@@ -64,8 +81,20 @@ class Check(Result):
             tables.append(Table("Types", ("Type", "Spans"), types))
         if first_spans:
             tables.append(Table("First spans", ("File", "Context"), first_spans, prose=True))
+        tables += self._lists()
         if self.runs:
             tables.append(self._likely_gold_errors())
+        return tables
+
+    def _lists(self) -> list[Table]:
+        unmarked, duplicates = self.unmarked[: self.examples], self.duplicates[: self.examples]
+        named = {one.places[0].file for one in unmarked} | {p.file for one in duplicates for p in one.places}
+        with_files = len(named.union(found.file for found in self.files)) > 1
+        tables = []
+        if self.unmarked_total:
+            tables.append(unmarked_table(unmarked, self.unmarked_total, with_files))
+        if self.duplicates_total:
+            tables.append(duplicates_table(duplicates, self.duplicates_total, with_files))
         return tables
 
     def _contents(self) -> Table:
@@ -77,8 +106,13 @@ class Check(Result):
     def _verdict(self) -> str:
         if not self.passed:
             return "Faults were found; see the notices."
+        has_lists = self.unmarked_total or self.duplicates_total or self.suspects
+        if self.notices and has_lists:
+            return "No faults; see the lists below and the notices for doubts."
         if self.notices:
             return "No faults; see the notices for doubts."
+        if has_lists:
+            return "No faults; see the lists below for doubts."
         return "Nothing looks wrong."
 
     def _likely_gold_errors(self) -> Table:
@@ -115,4 +149,7 @@ class Check(Result):
         ]
         rows += [["type", kind, None, count, None] for kind, count in self.types.items()]
         rows += [["notice", one.code, one.file, one.count, "; ".join(one.places)] for one in self.notices]
-        return Table("", ("group", "name", "file", "count", "places"), rows)
+        columns = ("group", "name", "file", "count", "places", *RECORD_COLUMNS)
+        rows = [row + [None] * len(RECORD_COLUMNS) for row in rows]
+        rows += [list(map(record.get, columns)) for record in list_records(self.unmarked, self.duplicates)]
+        return Table("", columns, rows)
