@@ -75,6 +75,7 @@ nav:
           - layouts.md
           - converting.md
           - annotation.md
+          - consistency.md
           - diff.md
       - Switch or upgrade:
           - peers.md
