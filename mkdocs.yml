@@ -77,6 +77,7 @@ nav:
           - annotation.md
           - consistency.md
           - diff.md
+          - ci.md
       - Switch or upgrade:
           - peers.md
           - upgrading.md
