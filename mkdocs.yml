@@ -67,6 +67,7 @@ nav:
       - Understand and compare:
           - errors.md
           - comparing.md
+          - slices.md
           - paper.md
           - published.md
           - gates.md

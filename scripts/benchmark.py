@@ -16,6 +16,7 @@ from pathlib import Path
 
 from benchmarks.check_lists import check_lists
 from benchmarks.rows import IN_PROCESS, ON_DOCUMENTS, ON_SPANS, Group, Row, Sizes
+from benchmarks.slices import slices
 from benchmarks.timing import Command, Run, median_runs
 
 
@@ -54,7 +55,7 @@ def beside_build(row: Row, repeats: int, other: Path) -> list[str]:
 def chosen_groups(args: argparse.Namespace) -> list[Group]:
     groups: list[Group] = []
     if args.documents:
-        groups += [*ON_DOCUMENTS, check_lists]
+        groups += [*ON_DOCUMENTS, check_lists, slices]
     if args.spans:
         groups += ON_SPANS
     if args.spans and not args.against:
@@ -68,7 +69,7 @@ def absolute(path: str) -> Path:
 
 
 def arguments() -> argparse.Namespace:
-    names = [group.__name__ for group in (*ON_DOCUMENTS, check_lists, *ON_SPANS, *IN_PROCESS)]
+    names = [group.__name__ for group in (*ON_DOCUMENTS, check_lists, slices, *ON_SPANS, *IN_PROCESS)]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

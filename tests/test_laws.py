@@ -87,6 +87,39 @@ def test_groups_add_up(name, gold, pred):
         assert all(score.fp >= 0 and score.fn >= 0 for score in rows.values())
 
 
+@pytest.mark.parametrize(
+    "name", [name for name in NAMES if MEASURES[name].additive and MEASURES[name].has_offsets]
+)
+@settings(max_examples=10)
+@given(sides.filter(bool), sides)
+def test_slices_add_up_to_the_total(name, gold, pred):
+    gold = [{**document, "spans": list(map(with_key, document["spans"]))} for document in listing(gold)]
+    options = {
+        "measures": name,
+        "by": ["entity:views", "length", "span:odd", "train:string", "train:entity", "train:link"],
+        "entities": {"Q1": {"views": 5}},
+        "train": [{"text": "abcab", "spans": [[0, 1, "PER", "Q1"], [1, 3, "LOC", "Q2"]]}],
+        "bins": {"length": [2, 4]},
+    }
+    found = nereval.score(gold, listing(pred), **options)[name]
+    compared = nereval.compare(gold, {"run": listing(pred)}, trials=1, **options)
+    for field, slices in found.by.items():
+        keys = ("recall_tp", "fn", "support", *(("tp", "fp") if field in ("entity:views", "length") else ()))
+        sums = [sum(getattr(score, key) for score in slices.values()) for key in keys]
+        assert sums == pytest.approx([getattr(found.micro, key) for key in keys])
+        within = {one.value: one.runs[0].micro for one in compared.slices if one.field == field}
+        assert within.keys() == {
+            value for value, score in slices.items() if score.support or score.tp or score.fp
+        }
+        for value, score in within.items():
+            assert astuple(score) == pytest.approx(astuple(slices[value]))
+
+
+def with_key(span):
+    fields = {"start": span.start, "end": span.end, "type": span.type, "entity_id": span.entity_id}
+    return fields | {"odd": span.start % 2}
+
+
 @pytest.mark.parametrize("name", [name for name in NAMES if MEASURES[name].matching.symmetric])
 @quick
 @given(sides, sides, st.sampled_from([0, 0.5]))

@@ -24,6 +24,7 @@ from nereval.model.version import __version__
 _GROUPS = (
     None,
     "Measures",
+    "Slices",
     "Items",
     "Deciding",
     "Statistics",

@@ -22,6 +22,7 @@ from nereval.cli.flags import (
     PLOT,
     RESAMPLING,
     SEEDS,
+    SLICES,
     option,
 )
 from nereval.cli.output import Output
@@ -74,20 +75,13 @@ def command(
 
 @command(
     "score gold.jsonl run.jsonl -m ner -m overlap",
-    MEASURES | RESAMPLING | FILE | PLOT | flags.fail_under("micro"),
+    MEASURES | SLICES | RESAMPLING | FILE | PLOT | flags.fail_under("micro"),
     scope=GATED,
 )
 def score(
     out: Output,
     gold: flags.Gold,
     pred: flags.Pred = None,
-    by: Annotated[
-        list[str] | None,
-        option("Measures", "FIELD", "Slice by docid, length or a metadata field. Repeatable."),
-    ] = None,
-    train: Annotated[
-        str | None, option("Measures", "FILE", "Split recall by whether this file has the string.")
-    ] = None,
     sweep: Annotated[bool, option("Measures", "", "Score at every confidence threshold.", "--sweep")] = False,
     calibration: Annotated[
         bool, option("Measures", "", "Hold the run's confidence against its precision.", "--calibration")
@@ -132,7 +126,7 @@ def score(
         options |= against
     elif any(value and name not in out.from_config for name, value in against.items()):
         raise InputError("--no-baseline contradicts --baseline and --max-drop.", "Leave it or them out.")
-    result = nereval.score(gold, pred, by=by, train=train, sweep=sweep, at=at, **options)
+    result = nereval.score(gold, pred, sweep=sweep, at=at, **options)
     out.failures += [str(gate) for gate in result.gates if not gate.passed]
     out.gate(result.micro.f1)
     return result
@@ -160,7 +154,7 @@ def tokens(
 
 @command(
     "compare gold.conll old=a.conll new=b.conll --baseline old",
-    MEASURES | SEEDS | AVERAGE | RESAMPLING | ALPHA | FILE | PLOT,
+    MEASURES | SLICES | SEEDS | AVERAGE | RESAMPLING | ALPHA | FILE | PLOT,
 )
 def compare(
     out: Output,
@@ -232,7 +226,7 @@ def errors(
 
 @command(
     "report gold.conll runs/*.conll -o report.html",
-    MEASURES | SEEDS | AVERAGE | RESAMPLING | ALPHA,
+    MEASURES | SLICES | SEEDS | AVERAGE | RESAMPLING | ALPHA,
     outputs=("target",),
 )
 def report(

@@ -63,6 +63,18 @@ def measure(description: str) -> dict[str, Any]:
 
 
 MEASURES = measure("{measures}; or a name of neleval's. Default: by what gold has. Repeatable.")
+SLICES = {
+    "by": flag(
+        list[str],
+        "Slices",
+        "FIELD",
+        "Slice by docid, length, a metadata field, entity:COLUMN, span:KEY, train:string, train:entity "
+        "or train:link. Repeatable.",
+    ),
+    "train": flag(str, "Slices", "FILE", "The training set. On its own, it splits recall by train:string."),
+    "entities": flag(str, "Slices", "FILE", "A table with a row for each entity id, for entity:COLUMN."),
+    "bins": flag(list[str], "Slices", "FIELD=10,100", "Group a numeric slice at these edges. Repeatable."),
+}
 DRAWS = {
     "trials": flag(int, "Statistics", "N", "Resamples for intervals and tests. Default: 10,000."),
     "seed": flag(int, "Statistics", "N", "The seed of the resampling. Default: 0."),

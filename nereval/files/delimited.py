@@ -16,7 +16,7 @@ from nereval.tags import is_tag
 
 _ROWS_TOGETHER = 1024
 """Few enough that their cells stay in the processor's cache while they are sorted into columns."""
-RowKind = Literal["spans", "texts", "documents", "tokens"]
+RowKind = Literal["spans", "texts", "documents", "tokens", "entities"]
 _long_cells = TemporarySetting(csv.field_size_limit, MAX_LINE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -181,7 +181,12 @@ def rows(source: Source, header: Header, *, quoted: bool, of: RowKind = "spans")
         if regular.records:
             last_line, last_cell = regular.lines[-1], regular.records[-1][0]
         yield regular
-    if of != "tokens" and last_cell.strip(" :").lower() in ("total", "totals", "grand total", "sum"):
+    if of not in ("tokens", "entities") and last_cell.strip(" :").lower() in (
+        "total",
+        "totals",
+        "grand total",
+        "sum",
+    ):
         error = InputError("the last row is a total, not a span.", "Remove it.", line=last_line)
         yield Parsed((), (), [error])
 

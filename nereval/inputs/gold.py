@@ -46,8 +46,10 @@ class Gold:
     decoded: Annotations
 
     @classmethod
-    def read(cls, data: Any, context: Context) -> "Gold":
-        return cls.of(require_documents(load(data, context.settings.reading("gold"), "gold")), context)
+    def read(cls, data: Any, context: Context, span_keys: tuple[str, ...] = ()) -> "Gold":
+        """`span_keys` are the other keys of its spans that are to be kept."""
+        reading = replace(context.settings.reading("gold"), span_keys=span_keys)
+        return cls.of(require_documents(load(data, reading, "gold")), context)
 
     @classmethod
     def of(cls, given: Annotations, context: Context) -> "Gold":
@@ -96,9 +98,12 @@ class Gold:
         return Heading(signature=str(signature), inputs=self.context.with_texts(inputs))
 
 
-def read_pair(gold: Any, pred: Any, context: Context) -> tuple[Gold, AlignedCorpora]:
+def read_pair(
+    gold: Any, pred: Any, context: Context, span_keys: tuple[str, ...] = ()
+) -> tuple[Gold, AlignedCorpora]:
     """Gold and one run. Without `pred`, one file's two tag columns."""
-    for_gold, for_pred = context.settings.reading("gold"), context.settings.reading("pred")
+    for_gold = replace(context.settings.reading("gold"), span_keys=span_keys)
+    for_pred = context.settings.reading("pred")
     if pred is None:
         truth, run = _both_columns(gold, for_gold, for_pred)
     else:

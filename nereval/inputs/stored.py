@@ -78,6 +78,9 @@ def _with_scores(value: Any) -> Any:
         return value
     stored = {key: number for key, number in value.items() if key != "recall_tp"}
     score_class = _SCORE_BY_KEYS.get(frozenset(stored))
+    if score_class is Score and stored["fp"] is None:
+        recall = math.nan if stored["recall"] is None else stored["recall"]
+        return stored | {"recall": recall}  # The field's type makes a `RecallScore` of it.
     if score_class and all(isinstance(number, int | float | None) for number in value.values()):
         return score_class(**{key: math.nan if number is None else number for key, number in stored.items()})
     return {key: _with_scores(inner) for key, inner in value.items()}

@@ -77,6 +77,18 @@ def unused_for_ids(context: Context, ids: Collection[str], rules: IdRules) -> li
     return notices
 
 
+def without_used_on(
+    ids: Iterable[str | None], context: Context, rules: IdRules, notices: Iterable[Notice]
+) -> Iterator[Notice]:
+    """The notices, less those that call an option unused which acts on some further ids."""
+    written = set() if _ID_OPTIONS.isdisjoint(context.settings.given()) else set(filter(None, ids))
+    still_unused = list(map(option_of, unused_for_ids(context, written, rules)))
+    for found in notices:
+        option = option_of(found)
+        if option is None or option.option not in _ID_OPTIONS or option in still_unused:
+            yield found
+
+
 def _ids_in(given: Annotations) -> set[str]:
     spans = given.spans
     links = (ranking for document in given.documents for ranking in document.links or ())

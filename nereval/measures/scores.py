@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from nereval.measures.alignment import Measure
-from nereval.model.counts import BetaRates, BetaScore, Counts, Rates, Score, average, counts_of
+from nereval.model.counts import BetaRates, BetaScore, Counts, Rates, RecallScore, Score, average, counts_of
 from nereval.model.result import Model
 from nereval.model.values import UNTYPED, natural
 from nereval.prepare.aligned import AlignedCorpora
@@ -137,7 +137,7 @@ class MeasureReport(Model):
     macro: BetaRates | Rates
     weighted: BetaRates | Rates
     per_type: dict[str, BetaScore | Score]
-    by: dict[str, dict[str, BetaScore | Score]] = {}
+    by: dict[str, dict[str, BetaScore | Score | RecallScore]] = {}
     per_document: PerDocument | None = None
     sweep: Sweep | None = None
     seen: Recall | None = None

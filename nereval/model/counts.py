@@ -81,6 +81,11 @@ class Counts:
         )
         return score if beta is None else BetaScore(**asdict(score), fbeta=self.fbeta(beta, zero_division))
 
+    def recall_score(self, zero_division: float = 0.0) -> "RecallScore":
+        """Gold's side of the counts alone."""
+        recall = ratio(self.recalled, self.gold, zero_division)
+        return RecallScore(tp=self.recalled, fn=self.gold - self.recalled, support=self.gold, recall=recall)
+
 
 @dataclass(frozen=True, slots=True)
 class UnequalCounts(Counts):
@@ -142,6 +147,30 @@ class BetaScore(Score):
     """A score with an F-beta."""
 
     fbeta: float = 0.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecallScore:
+    """The score of a slice that only gold's spans are in. What would need false positives is None."""
+
+    tp: int | float
+    fp: None = None
+    fn: int | float
+    support: int | float
+    precision: None = None
+    recall: float
+    f1: None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def recall_tp(self) -> int | float:
+        """Recall's numerator, which is `tp`."""
+        return self.tp
+
+    @property
+    def fbeta(self) -> None:
+        """Like `f1`, it would need a precision."""
+        return None
 
 
 @dataclass(frozen=True, slots=True)

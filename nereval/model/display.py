@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from html import escape
 from itertools import groupby, islice, zip_longest
 
-from nereval.model.counts import Rates, Score
+from nereval.model.counts import Rates, RecallScore, Score
 
 GAP = 2
 # Control characters move a terminal's cursor, and direction overrides reorder what follows them.
@@ -68,15 +68,23 @@ def units_in_words(unit: str, count: int) -> str:
     return f"{count:,} groups by {unit}"
 
 
+def p_figure(value: float) -> Figure:
+    """A p-value as papers give it."""
+    return Figure("<0.001" if value < 0.001 else f"{value:.3f}")
+
+
 RATE_COLUMNS = ("Precision", "Recall", "F1")
 SCORE_COLUMNS = (*RATE_COLUMNS, "TP", "FP", "FN", "Support")
 SCORE_KEYS = ("precision", "recall", "f1", "tp", "fp", "fn", "support")
 
 
-def score_cells(score: Score | Rates) -> list[Cell]:
+def score_cells(score: Score | RecallScore | Rates) -> list[Cell]:
     """The cells under `SCORE_COLUMNS`. 0/0 shows as a dash."""
     if isinstance(score, Rates):
         return [percent(score.precision), percent(score.recall), percent(score.f1), None, None, None, None]
+    if isinstance(score, RecallScore):
+        recall = percent(score.recall if score.support else None)
+        return [None, recall, None, score.tp, None, score.fn, score.support]
     predicted = score.tp + score.fp
     # Under `covered`, a type that only one side has earns that side's rate, and has no F1.
     is_one_sided = (score.recall_tp and not predicted) or (score.tp and not score.support)
@@ -91,7 +99,7 @@ def score_cells(score: Score | Rates) -> list[Cell]:
     ]
 
 
-def score_values(score: Score | Rates | None) -> list[Cell]:
+def score_values(score: Score | RecallScore | Rates | None) -> list[Cell]:
     """The unrounded values under `SCORE_KEYS`, for files that programs read."""
     return [getattr(score, key, None) for key in SCORE_KEYS]
 

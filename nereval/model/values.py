@@ -113,6 +113,22 @@ def spells_a_container(text: str) -> bool:
     return _CONTAINER.fullmatch(text) is not None
 
 
+def as_name(value: object) -> str:
+    """A value as the name of a row: `2.0` is `2`, and `True` is `true`."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def to_slice_name(value: Any) -> str | None:
+    """Any value as the name of a slice; a blank is none. A list is one name, with `|` between its items."""
+    if isinstance(value, list | tuple):
+        value = "|".join(sorted(filter(None, map(to_slice_name, value))))
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    return sys.intern(as_name(value).strip()) or None
+
+
 def to_whole(value: Any, field: str = "offset") -> int:
     """A whole number: `12`, `"12"` and `12.0`, but not `12.5` or `true`."""
     if type(value) is int and abs(value) < MAX_OFFSET:

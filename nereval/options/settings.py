@@ -59,6 +59,8 @@ class Reading:
     """Messages point to `inspect` or to a bundled layout. `inspect` itself has no use for that."""
     version: str | None = None
     """`old` or `new` in `diff`, where each version can have fields and a layout of its own."""
+    span_keys: tuple[str, ...] = ()
+    """The keys of spans that scores are sliced by, and whose values are therefore kept."""
 
     def argument(self, name: str, value: object = None) -> Argument:
         """The argument that sets an option, such as `end` or `scheme`, for this input alone."""

@@ -67,6 +67,11 @@ def float_spellings(
     return FloatSpellings(renamed, list(unclear))
 
 
+def with_other_spellings(ids: set[str]) -> set[str]:
+    """The ids, and each whole number among them both with and without `.0`."""
+    return ids.union(map(_other_spelling, _matching(WHOLE_NUMBER, ids)))
+
+
 def _without_point(numbers: Iterable[str], taken: Collection[str]) -> dict[str, str]:
     """The spelling without `.0` of those numbers that have it, unless that spelling is taken."""
     bare = {number: number.removesuffix(".0") for number in numbers if number.endswith(".0")}

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any, Unpack
 
 import orjson
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from nereval.config import SCORING, configured
@@ -16,10 +16,13 @@ from nereval.diagnosis.breakdown import MEANINGS, MISSED
 from nereval.files.output import refuse_overwrite, write_files
 from nereval.formats.reviews import refuse_decided
 from nereval.inputs.seeds import Systems
-from nereval.model.display import interval, percent, score_cells, shown
+from nereval.measures.stages import STAGE_MEANINGS
+from nereval.model.display import interval, p_figure, percent, score_cells, shown
 from nereval.options.schema import Options, files_named
+from nereval.slices.bins import BinsGiven
 from nereval.stats.leaderboard import TOO_CLOSE
 from nereval.stats.ranking import Average
+from nereval.stats.slice_results import Slice, by_field
 from nereval.tasks.report.compute import explore
 from nereval.tasks.report.result import Exploration
 
@@ -46,13 +49,23 @@ def _axis(rates: list[float]) -> tuple[float, float]:
     return max(0, low) / steps, min(steps, high) / steps
 
 
+def _slice_name(one: Slice) -> str:
+    """How a slice is named in the page's address, and on the button that ends its filter."""
+    return f"{one.field}: {one.value}"
+
+
 def render(found: Exploration) -> str:
     """The page."""
     comparison = found.comparison
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=FunctionLoader(_asset),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "interval": interval, "shown": shown, "cells": score_cells}
+    environment.filters |= {"p": p_figure, "slice_name": _slice_name}
     low, high = _axis([bound for run in comparison.runs for bound in run.interval])
     data = {
         "runs": [run.name for run in comparison.runs],
@@ -61,16 +74,19 @@ def render(found: Exploration) -> str:
             for pair in comparison.pairs
         ],
         "only": found.only,
+        "slices": list(map(_slice_name, found.slices)),
         "passages": found.passages,
         "sampled": found.sampled,
     }
-    return environment.from_string(_asset("page.html")).render(
+    return environment.get_template("page.html").render(
         page=found,
         comparison=comparison,
         gold=PurePath(found.gold).name,
         on_axis=lambda rate: round(100 * min(1, max(0, (rate - low) / (high - low))), 2),
         axis=(low, high),
         meanings=MEANINGS,
+        stage_meanings=STAGE_MEANINGS,
+        fields=by_field(comparison.slices),
         missed=MISSED,
         too_close=TOO_CLOSE,
         most_labels=MOST_LABELS,
@@ -93,11 +109,16 @@ def report(
     seed: int = 0,
     alpha: float = 0.05,
     resample_by: str | None = None,
+    by: str | Iterable[str] | None = None,
+    train: Any = None,
+    entities: Any = None,
+    bins: BinsGiven = None,
     **options: Unpack[Options],
 ) -> str:
     """The HTML report, also written to `path` if there is one. The options are those of `compare`."""
     runs = list(runs) if isinstance(runs, Iterator) else runs
-    refuse_overwrite([path], [gold, *Systems.of(runs, seeds).all_runs(), *files_named(options).values()])
+    inputs = [gold, train, entities, *Systems.of(runs, seeds).all_runs(), *files_named(options).values()]
+    refuse_overwrite([path], inputs)
     refuse_decided([path])
     page = render(
         explore(
@@ -110,6 +131,10 @@ def report(
             seed=seed,
             alpha=alpha,
             resample_by=resample_by,
+            by=by,
+            train=train,
+            entities=entities,
+            bins=bins,
             **options,
         )
     )

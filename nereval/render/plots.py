@@ -15,6 +15,7 @@ from nereval.model.counts import Counts, Score
 from nereval.model.display import printable
 from nereval.model.problems import InputError, require
 from nereval.model.result import Result
+from nereval.render.slice_plot import draw_slices
 from nereval.stats.leaderboard import TOO_CLOSE, Comparison, Seeds
 from nereval.tags import OUTSIDE
 from nereval.tasks.agree.result import Agreement
@@ -183,6 +184,9 @@ def _seeds(axes: Any, row: float, seeds: Seeds | None) -> None:
 
 
 def _comparison(figure: Any, result: Comparison) -> None:
+    if result.slices:
+        draw_slices(figure, result)
+        return
     figure.set_size_inches(7, 1.8 + 0.45 * len(result.runs))
     axes = figure.subplots()
     for row, run in enumerate(result.runs):

@@ -19,6 +19,7 @@ Units: TypeAlias = "Floats | csr_array"
 """A row a unit: precision's numerator, recall's numerator, predicted and gold; for macro F1, of each type."""
 
 COUNTS_PER_TYPE = 4
+PRECISION_COLUMNS = [0, 2]
 MOST_CELLS = 2_000_000
 """The size of an array that is held at once."""
 _FEW_TYPES = 16
@@ -29,7 +30,7 @@ class Addends(NamedTuple):
 
     cells: Integers
     """For each value, its unit's number times the number of types, plus its type's number."""
-    values: Sequence[float] | None = None
+    values: Sequence[float] | Floats | None = None
     """None stands for 1 throughout."""
 
 
@@ -85,12 +86,32 @@ def distinct_rows(units: Units) -> tuple[Units, Integers]:
     """
     if not isinstance(units, np.ndarray):
         return _distinct_sparse_rows(units)
+    if (codes := _row_codes(units)) is not None:
+        copies = np.bincount(codes)
+        rows = np.empty(len(copies), np.int64)
+        rows[codes] = np.arange(len(codes))
+        return units[rows[copies > 0]], copies[copies > 0]
     # `np.unique` on rows is far slower.
     ordered = units[np.lexsort(units.T)]
     is_first = np.ones(len(ordered), dtype=bool)
     is_first[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
     firsts = np.flatnonzero(is_first)
     return ordered[firsts], np.diff(np.append(firsts, len(units)))
+
+
+def _row_codes(units: Floats) -> Integers | None:
+    """Where the counts are small whole numbers, each row as one number, which spares sorting the rows.
+
+    The last column is the most significant digit, so the numbers are in the rows' order.
+    """
+    if not units.size or units.shape[1] > 2 * COUNTS_PER_TYPE:
+        return None
+    least = units.min()
+    base = units.max() - least + 1
+    if base ** units.shape[1] > MOST_CELLS or (units != units.round()).any():
+        return None
+    codes: Integers = ((units - least) @ base ** np.arange(units.shape[1])).astype(np.int64)
+    return codes
 
 
 _SortKey = tuple[tuple[int, float], ...]

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from nereval.measures.scores import Replies
-from nereval.model.counts import Rates, Score
+from nereval.model.counts import Rates, RecallScore, Score
 from nereval.model.display import (
     RATE_COLUMNS,
     SCORE_KEYS,
@@ -15,6 +15,7 @@ from nereval.model.display import (
     Figure,
     Table,
     interval,
+    p_figure,
     percent,
     score_cells,
     score_values,
@@ -22,6 +23,7 @@ from nereval.model.display import (
 )
 from nereval.model.flat import Number, numbers_in
 from nereval.model.result import Model, Result
+from nereval.stats.slice_results import Slice, by_field
 
 TOO_CLOSE = "too close to call"
 
@@ -53,6 +55,8 @@ class Run(Model):
     replies: Replies | None = None
     macro: Rates | None = None
     seeds: Seeds | None = None
+    alone: int | None = None
+    """How many of gold's items no other run found. None in the result of an earlier release."""
 
     @property
     def f1(self) -> float:
@@ -84,13 +88,24 @@ class Pair(Model):
     per_type: dict[str, TypeGap]
 
 
-def p_figure(value: float) -> Figure:
-    return Figure("<0.001" if value < 0.001 else f"{value:.3f}")
+class Found(Model):
+    """What the runs find together. With seeds, a system has found what most of its seeds found."""
+
+    support: int
+    """Gold's items."""
+    by_any: int
+    """Those that at least one run found, which is the most that choosing among the runs could find."""
+    by_all: int
+    """Those that every run found."""
 
 
 def _rate_cells(score: Score | Rates) -> list[Cell]:
     """The cells under `RATE_COLUMNS`."""
     return score_cells(score)[: len(RATE_COLUMNS)]
+
+
+def _score_values(score: Score | RecallScore) -> dict[str, Cell]:
+    return dict(zip(SCORE_KEYS, score_values(score), strict=True))
 
 
 def _f1_cell(score: Score) -> Cell:
@@ -113,6 +128,10 @@ class Comparison(Result):
     runs: list[Run]
     pairs: list[Pair]
     average: Literal["micro", "macro"] = "micro"
+    found: Found | None = None
+    """What the runs find together. None in the result of an earlier release."""
+    slices: list[Slice] = []
+    """The same comparison within each slice of each field of `by`."""
     omitted: int = Field(0, exclude=True)
     """How many tested pairs `summary_only` left out."""
 
@@ -159,6 +178,12 @@ class Comparison(Result):
             tables.append(self._gaps())
         if len(self.runs) == 2:
             tables.append(self._by_type(self.pairs[0]))
+        elif len(self.runs) > 2 and self.found:
+            tables.append(self._alone())
+        tests = len(self.pairs) + self.omitted
+        tables += [
+            own.table(self.measure, self.reference, self.alpha, tests) for own in by_field(self.slices)
+        ]
         return [table for table in tables if table.rows]
 
     def _ranking(self) -> Table:
@@ -228,6 +253,16 @@ class Comparison(Result):
         ]
         return Table(self._pooled_title("F1 by type"), ("Type", pair.a, pair.b, "Difference"), rows)
 
+    def _alone(self) -> Table:
+        rows: list[list[Cell]] = [[run.name, run.alone] for run in self.runs]
+        return Table("Gold entities that only one run found", ("Run", "Alone"), rows, notes=self._together())
+
+    def _together(self) -> list[str]:
+        if self.found is None:
+            return []
+        support, by_any, by_all = self.found.support, self.found.by_any, self.found.by_all
+        return [f"Of {support:,} gold entities, {by_any:,} were found by some run, and {by_all:,} by all."]
+
     def _gaps(self) -> Table:
         rows = [self._gap_row(pair) for pair in self.pairs if self.reference in (pair.a, pair.b)]
         notes = []
@@ -243,6 +278,7 @@ class Comparison(Result):
                 f"Gold entities that only one {found}: "
                 f"{pair.only_a:,} by {pair.a}, {pair.only_b:,} by {pair.b}."
             )
+            notes += self._together()
         columns = ("Run", "F1 gap", "95% interval", "p", "Adjusted p")
         return Table(f"Paired tests against {self.reference}", columns, rows, notes=notes)
 
@@ -258,13 +294,28 @@ class Comparison(Result):
         return [other, gap, interval(bounds, signed=True), p_figure(pair.p), p_figure(pair.p_adjusted)]
 
     def records(self) -> Table:
-        rows: list[list[Cell]] = []
+        records: list[dict[str, Cell]] = []
         for run in self.runs:
-            primary = self._primary_cells(run)
             for name, score in run.measures.items():
-                more = primary.values() if name == self.measure else [None] * len(primary)
-                rows.append([run.rank, run.name, name, *score_values(score), *more])
-        return Table("", ("rank", "run", "measure", *SCORE_KEYS, *self._primary_cells(self.runs[0])), rows)
+                record: dict[str, Cell] = {"rank": run.rank, "run": run.name, "measure": name}
+                more = self._primary_cells(run) if name == self.measure else {}
+                records.append(record | _score_values(score) | more)
+        records += (record for one in self.slices for record in self._slice_records(one))
+        columns = list(dict.fromkeys(key for record in records for key in record))
+        return Table("", columns, [list(map(record.get, columns)) for record in records])
+
+    def _slice_records(self, one: Slice) -> Iterator[dict[str, Cell]]:
+        """Each run in a slice, with its test against the reference."""
+        for run in one.runs:
+            low, high = run.interval
+            record: dict[str, Cell] = {"run": run.name, "measure": self.measure, **_score_values(run.micro)}
+            record |= {"low": low, "high": high, "field": one.field, "value": one.value}
+            if run.mean is not None:
+                record["mean"] = run.mean
+            if tested := one.against(run.name, self.reference):
+                gap, pair = tested
+                record |= {"gap": gap, "p": pair.p, "p_adjusted": pair.p_adjusted}
+            yield record
 
     def _primary_cells(self, run: Run) -> dict[str, Cell]:
         """What a run has under the primary measure only, by column."""
@@ -274,12 +325,14 @@ class Comparison(Result):
             cells |= {"average": "macro", "macro_f1": run.macro.f1}
         if run.seeds:
             cells |= {"seeds": run.seeds.n, "mean": run.seeds.mean, "sd": run.seeds.sd}
+        if run.alone is not None:
+            cells["alone"] = run.alone
         return cells
 
     def _numbers(self) -> Iterator[Number]:
         for run in self.runs:
             low, high = run.interval
-            ranked = {"rank": run.rank, "low": low, "high": high, "seeds": run.seeds}
+            ranked = {"rank": run.rank, "low": low, "high": high, "seeds": run.seeds, "alone": run.alone}
             own = {"macro": asdict(run.macro) | ranked} if run.macro else ranked
             yield from numbers_in(run.measures, run.name)
             yield from numbers_in(own, run.name, self.measure)
@@ -287,3 +340,9 @@ class Comparison(Result):
         for pair in self.pairs:
             tested = {"difference": pair.difference, "p": pair.p, "p_adjusted": pair.p_adjusted}
             yield from numbers_in(tested, pair.a, "against", pair.b)
+        yield from numbers_in(self.found, "found")
+        for one in self.slices:
+            for sliced in one.runs:
+                low, high = sliced.interval
+                rates = asdict(sliced.micro) | {"low": low, "high": high, "mean": sliced.mean}
+                yield from numbers_in(rates, sliced.name, self.measure, "by", one.field, one.value)

@@ -13,12 +13,16 @@ from nereval.model.arguments import Argument
 from nereval.model.counts import Counts, Score
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError, choice
+from nereval.slices.slicer import Slicer
+from nereval.stats.found import Finds
 from nereval.stats.leaderboard import Comparison, Pair, Run, TypeGap
 from nereval.stats.resampling import TIE, Resampler, check_alpha, holm, too_few_trials
 from nereval.stats.seeds import SystemTests
+from nereval.stats.slice_results import Slice, by_field
 from nereval.stats.statistic import Statistic, macro_f1, macro_f1_of_rates, micro_f1
 from nereval.stats.system import System, identical_seeds
 from nereval.stats.units import UnitList
+from nereval.stats.within_slices import SliceTests, WithinSlices
 
 Average = Literal["micro", "macro"]
 _Names = tuple[str, str]
@@ -71,6 +75,7 @@ class _Ranking:
         self._f1 = {name: seeds.mean for name, seeds in self._seeds.items()}
         self._per_type = {name: system.per_type() for name, system in systems.items()}
         self._order = sorted(systems, key=lambda name: (-self._f1[name], name))
+        self.finds = Finds(systems)
         self.tested = [
             pair for pair in combinations(self._order, 2) if tests.baseline is None or tests.baseline in pair
         ]
@@ -96,6 +101,7 @@ class _Ranking:
             replies=system.replies(),
             macro=system.macro() if self._is_macro else None,
             seeds=self._seeds[name] if self._tests.seeds else None,
+            alone=self.finds.alone(name),
         )
 
     def pairs(self, shown: Sequence[_Names], pool: ThreadPoolExecutor) -> list[Pair]:
@@ -104,8 +110,6 @@ class _Ranking:
             return []
         p_values = dict(zip(self.tested, pool.map(self._p_value, self.tested), strict=True))
         adjusted = dict(zip(self.tested, holm(list(p_values.values())), strict=True))
-        one_gold = len({id(run.gold.spans) for system in self._systems.values() for run in system.runs}) == 1
-        found = {name: system.found(one_gold) for name, system in self._systems.items()}
         return [
             Pair(
                 a=a,
@@ -114,8 +118,8 @@ class _Ranking:
                 interval=interval,
                 p=p_values[a, b],
                 p_adjusted=adjusted[a, b],
-                only_a=len(found[a] - found[b]),
-                only_b=len(found[b] - found[a]),
+                only_a=self.finds.only(a, b),
+                only_b=self.finds.only(b, a),
                 per_type=_type_gaps(self._per_type[a], self._per_type[b]) if len(self._systems) == 2 else {},
             )
             for (a, b), interval in zip(shown, pool.map(self._difference_interval, shown), strict=True)
@@ -129,12 +133,28 @@ class _Ranking:
         a, b = pair
         return self._questions.difference_interval(self._per_unit[a], self._per_unit[b])
 
-    def notices(self) -> list[Notice]:
-        return [*identical_seeds(self._systems, self._per_unit), *self._too_few_trials()]
+    def slices(
+        self, slicer: Slicer, units: UnitList, shown: Sequence[_Names], pool: ThreadPoolExecutor
+    ) -> list[Slice]:
+        """The same systems and pairs within each slice."""
+        tests = SliceTests(
+            Resampler(self._tests.trials, self._tests.seed), self.tested, shown, self._tests.seeds
+        )
+        within = WithinSlices({name: self._systems[name] for name in self._order}, slicer, units, tests)
+        return [one for field in slicer.kinds for one in within.of_field(field, pool)]
 
-    def _too_few_trials(self) -> list[Notice]:
-        is_resampled = any(self._seeds[a].n == 1 and self._seeds[b].n == 1 for a, b in self.tested)
-        return too_few_trials(self._tests.trials, len(self.tested), self._tests.alpha) if is_resampled else []
+    def notices(self, slices: Sequence[Slice]) -> list[Notice]:
+        return [*identical_seeds(self._systems, self._per_unit), *self._too_few_trials(slices)]
+
+    def _too_few_trials(self, slices: Sequence[Slice]) -> list[Notice]:
+        if not any(self._seeds[a].n == 1 and self._seeds[b].n == 1 for a, b in self.tested):
+            return []
+        trials, alpha, pairs = self._tests.trials, self._tests.alpha, len(self.tested)
+        notices = too_few_trials(trials, pairs, alpha)
+        if slices and not notices:
+            most = max(by_field(slices), key=lambda own: len(own.slices))
+            return too_few_trials(trials, pairs * len(most.slices), alpha, within=most.field)
+        return notices
 
 
 def rank(
@@ -144,9 +164,10 @@ def rank(
     resample_by: str | None,
     notices: Sequence[Notice],
     *,
+    slicer: Slicer,
     summary_only: bool = False,
 ) -> Comparison:
-    """Compare systems under their primary measure."""
+    """Compare systems under their primary measure, in all and within each slice."""
     first = next(iter(systems.values()))
     names = list(first.counts)
     primary, measure = names[0], first.alignments[0].measure
@@ -159,7 +180,9 @@ def rank(
     # NumPy draws without the interpreter's lock, and each question has its own generator.
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
         runs = ranking.runs(primary, pool)
-        pairs = ranking.pairs(ranking.against_reference() if summary_only else ranking.tested, pool)
+        shown = ranking.against_reference() if summary_only else ranking.tested
+        pairs = ranking.pairs(shown, pool)
+        slices = ranking.slices(slicer, units, shown, pool) if slicer.kinds else []
     heading = gold.heading(
         aligned,
         measures=names,
@@ -170,10 +193,11 @@ def rank(
         baseline=tests.baseline,
         average="macro" if tests.average == "macro" else None,
         seeds=tests.seeds or None,
+        **slicer.for_signature(),
     )
     return Comparison(
         **heading,
-        notices=[*notices, *ranking.notices()],
+        notices=[*slicer.with_own(notices), *ranking.notices(slices)],
         measure=primary,
         unit=units.name,
         units=units.size,
@@ -184,6 +208,8 @@ def rank(
         average=tests.average,
         runs=runs,
         pairs=pairs,
+        found=ranking.finds.together(),
+        slices=slices,
         omitted=len(ranking.tested) - len(pairs),
     )
 

@@ -15,6 +15,7 @@ from nereval.model.problems import InputError, brief
 from nereval.stats.count_arrays import MOST_CELLS, Floats, Units, differences, distinct_rows, side_by_side
 from nereval.stats.statistic import Statistic, micro_f1
 
+MOST_TRIALS = 10**7
 TIE = 1e-12
 """Two values of F1 that differ by no more are equal."""
 
@@ -28,7 +29,7 @@ class Resampler:
     statistic: Statistic = micro_f1
 
     def __post_init__(self) -> None:
-        if not isinstance(self.trials, int) or not 1 <= self.trials <= 10**7:
+        if not isinstance(self.trials, int) or not 1 <= self.trials <= MOST_TRIALS:
             cause = f"{Argument('trials')} is {brief(self.trials)}."
             raise InputError(cause, "Use a whole number from 1 to 10,000,000.")
         if not isinstance(self.seed, int) or self.seed < 0:
@@ -90,14 +91,14 @@ def check_alpha(alpha: float) -> None:
         raise InputError(f"{Argument('alpha')} is {alpha}.", "Use a value between 0 and 1, such as 0.05.")
 
 
-def too_few_trials(trials: int, tests: int, alpha: float) -> list[Notice]:
+def too_few_trials(trials: int, tests: int, alpha: float, within: str | None = None) -> list[Notice]:
     """The notice for so many tests that, after Holm's correction, not even the least p is under `alpha`."""
     if tests / (trials + 1) < alpha:
         return []
-    message = (
-        f"With {trials:,} trials no test can reach {alpha}, so no difference can show. "
-        f"Pass {Argument('trials', 10 * int(tests / alpha))}."
-    )
+    needed = 10 * int(tests / alpha)
+    remedy = f"Pass {Argument('trials', needed)}." if needed <= MOST_TRIALS else "Test fewer at once."
+    which = f"no test within {within}" if within else "no test"
+    message = f"With {trials:,} trials {which} can reach {alpha}, so no difference can show. {remedy}"
     return notice("few-trials", None, message)
 
 

@@ -16,6 +16,13 @@ def micro_f1(sums: Floats) -> Floats:
     return f1
 
 
+def recall(sums: Floats) -> Floats:
+    """For a slice that only gold's items are in."""
+    _, recalled, _, gold = sums.T
+    rates: Floats = recalled / np.where(gold == 0, 1, gold)
+    return rates
+
+
 def _by_type(sums: Floats) -> Floats:
     """Four arrays, each with a row a sample and a column a type."""
     return np.moveaxis(sums.reshape(len(sums), -1, COUNTS_PER_TYPE), 2, 0)

@@ -1,10 +1,11 @@
 """One system's scores, over its training seeds. Without seeds, a system is one run."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, compress
+from itertools import chain, combinations, compress
+from operator import not_
 from statistics import fmean, stdev
 
 from nereval.measures.alignment import Alignment
@@ -74,18 +75,25 @@ class System:
 
         With `one_gold`, all runs were aligned with the same table, so that its rows can stand for its items.
         """
-        each = [_found(alignment, one_gold) for alignment in self.alignments]
+        each = [_items(one, compress(one.gold_rows, one.gold_credit), one_gold) for one in self.alignments]
         if len(each) == 1:
             return each[0]
         times = Counter(item for items in each for item in items)
         return {item for item, count in times.items() if 2 * count > len(each)}
 
+    def not_found(self, one_gold: bool) -> set[Hashable]:
+        """The gold items that any seed failed to find, in the same terms."""
+        items: set[Hashable] = set()
+        for one in self.alignments:
+            without_credit = compress(one.gold_rows, map(not_, one.gold_credit))
+            items |= _items(one, chain(one.missed, without_credit), one_gold)
+        return items
 
-def _found(alignment: Alignment, one_gold: bool) -> set[Hashable]:
-    rows = list(compress(alignment.gold_rows, alignment.gold_credit))
+
+def _items(alignment: Alignment, rows: Iterable[int], one_gold: bool) -> set[Hashable]:
     if one_gold:
         return set(rows)
-    spans = alignment.gold.take(rows).as_given().replace(fragments=None)
+    spans = alignment.gold.take(list(rows)).as_given().replace(fragments=None)
     return set(spans.keys(alignment.measure.fields))
 
 

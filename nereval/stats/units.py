@@ -1,7 +1,8 @@
 """What is resampled: articles, documents, or groups by a metadata field."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -12,6 +13,8 @@ from nereval.model.columns import take
 from nereval.model.span_table import SpanTable
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.stats.count_arrays import Addends, Integers, Units, summed
+
+_Cells = Callable[[Sequence[int]], Integers]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,19 +57,24 @@ class UnitList:
                 return units
             return units * len(types) + np.array([columns[kind] for kind in take(spans.type, rows)], np.int64)
 
-        if alignment.tallies:
-            truth, run = alignment.tallies
-            in_gold = cells(alignment.gold, truth.rows)
-            in_run = cells(alignment.pred, run.rows)
-            credits = Addends(in_run, run.credit), Addends(in_gold, truth.credit)
-            sizes = Addends(in_run, run.size), Addends(in_gold, truth.size)
-        else:
-            paired = cells(alignment.gold, alignment.gold_rows)
-            spurious = cells(alignment.pred, alignment.spurious)
-            missed = cells(alignment.gold, alignment.missed)
-            credits = Addends(paired, alignment.pred_credit), Addends(paired, alignment.gold_credit)
-            sizes = Addends(np.concatenate([paired, spurious])), Addends(np.concatenate([paired, missed]))
-        return summed([*credits, *sizes], self.size, len(types) or 1)
+        addends = addends_of(alignment, partial(cells, alignment.gold), partial(cells, alignment.pred))
+        return summed(addends, self.size, len(types) or 1)
+
+
+def addends_of(alignment: Alignment, gold_cells: _Cells, pred_cells: _Cells) -> list[Addends]:
+    """What adds up to the four counts, given the cells of each side's rows. A pair is in its gold row's."""
+    if alignment.tallies:
+        truth, run = alignment.tallies
+        in_gold, in_run = gold_cells(truth.rows), pred_cells(run.rows)
+        credits = Addends(in_run, run.credit), Addends(in_gold, truth.credit)
+        sizes = Addends(in_run, run.size), Addends(in_gold, truth.size)
+    else:
+        paired = gold_cells(alignment.gold_rows)
+        spurious = pred_cells(alignment.spurious)
+        missed = gold_cells(alignment.missed)
+        credits = Addends(paired, alignment.pred_credit), Addends(paired, alignment.gold_credit)
+        sizes = Addends(np.concatenate([paired, spurious])), Addends(np.concatenate([paired, missed]))
+    return [*credits, *sizes]
 
 
 def _articles(run: AlignedCorpora) -> dict[str, str]:

@@ -277,3 +277,58 @@ def test_on_a_phone_the_examples_are_beside_their_controls(visit):
     boxes = [page.locator(name).first.bounding_box() for name in ("#run", "#class", "#search", ".passage")]
     assert all(0 <= box["y"] < 600 for box in boxes)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+SLICED = FIXTURES / "slices"
+SLICES = {
+    "by": ["entity:views", "span:hard"],
+    "entities": SLICED / "entities.csv",
+    "bins": {"entity:views": [1000]},
+}
+
+
+def test_each_count_of_a_slice_opens_as_many_examples(visit):
+    page = visit(SLICED / "gold.jsonl", [SLICED / "context.jsonl", SLICED / "prior.jsonl"], **SLICES)
+    for run in ("context", "prior"):
+        page.select_option("#run", label=run)
+        buttons = page.locator("#slices [data-run] button:not([data-side='']):visible").all()
+        assert len(buttons) >= 10
+        for button in buttons:
+            button.click()
+            assert page.text_content("#count").startswith(f"{run}: {button.text_content()} item")
+
+
+def test_a_runs_rate_in_a_slice_opens_that_runs_examples_and_survives_a_reload(visit):
+    page = visit(SLICED / "gold.jsonl", [SLICED / "context.jsonl", SLICED / "prior.jsonl"], **SLICES)
+    page.click("#slices [data-slice='span:hard: true'][data-select='1']")
+    page.reload()
+    assert (page.input_value("#run"), page.text_content("#only")) == ("1", "span:hard: true ✕")
+    assert kinds(page) == ["link, wrong entity"] * 8
+    page.click("#only")
+    assert page.locator("#only").is_hidden()
+
+
+def test_each_stage_opens_its_examples(visit):
+    gold, run = SLICED / "gold.jsonl", SLICED / "context.jsonl"
+    page = visit(gold, [run])
+    stages = {stage: count for stage, count in nereval.errors(gold, run).stages.items() if count}
+    assert page.locator("[data-stage]").count() == len(stages) > 2
+    for stage, count in stages.items():
+        page.click(f"[data-stage={stage}]")
+        assert (len(kinds(page)), page.text_content("#only")) == (count, f"Stage {stage} ✕")
+
+
+def test_a_slices_name_stays_text(visit):
+    odd = '"><b id=x>{{7*7}}&amp;'
+    gold = [{"docid": "d", "start": 0, "end": 1, odd: odd}, {"docid": "d", "start": 1, "end": 2}]
+    page = visit(gold, {"run": []}, by=f"span:{odd}")
+    page.locator("#slices button").first.click()
+    assert (page.locator("#x").count(), kinds(page)) == (0, ["missed"])
+    assert page.text_content("#only") == f"span:{odd}: {odd} ✕"
+
+
+def test_a_sample_has_examples_of_a_small_slice(monkeypatch):
+    monkeypatch.setattr(sample, "BUDGET", 20_000)
+    gold = [{"docid": n, "text": f"Ada {n}", "rare": n == 777, "spans": [[0, 3]]} for n in range(2000)]
+    assert "Ada 777" not in nereval.report(gold, {"run": []}, trials=10)
+    assert "Ada 777" in nereval.report(gold, {"run": []}, trials=10, by="rare")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from nereval.formats.shared.asked_keys import is_asked
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.shapes import POSITION
 from nereval.model.columns import size_of
@@ -51,6 +52,8 @@ class Suspects:
 
     def _matters(self, suspect: Unread, ids_repeat: bool) -> bool:
         """Of some keys, only the whole input shows whether they could change a score."""
+        if is_asked(suspect.key, self._reading.span_keys):
+            return False
         if suspect.field == MARK:
             return len(suspect.marks) > 1 or suspect.count < self._span_count
         if suspect.field == BASE_OF_RECORD:

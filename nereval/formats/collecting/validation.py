@@ -13,6 +13,7 @@ from typing import Annotated, Any
 
 from pydantic import FailFast, Field, TypeAdapter, ValidationError
 
+from nereval.formats.shared.asked_keys import KEY_PREFIX
 from nereval.formats.shared.contents import types_in
 from nereval.formats.shared.format import BASE
 from nereval.model import values
@@ -152,7 +153,18 @@ def valid_spans(
         for name in raw
         if name in _CONVERT and name not in _PLACE
     }
+    if reading.span_keys:
+        spans |= {name: _slice_names(raw[name]) for name in raw if name.startswith(KEY_PREFIX)}
     return {name: column for name, column in spans.items() if any(present(column))}, errors
+
+
+def _slice_names(raw: Sequence[Any]) -> list[str | None]:
+    """Such values repeat, so each distinct one is converted once, unless a set takes 1 and True for one."""
+    kinds = types_in(raw) - {str, NoneType}
+    if kinds <= {bool} or kinds <= {int, float}:
+        names = {value: values.to_slice_name(value) for value in set(raw)}
+        return list(map(names.get, raw))
+    return list(map(values.to_slice_name, raw))
 
 
 def _valid_offsets(raw: Columns, reading: Reading, inclusive: bool, errors: Errors) -> Columns:

@@ -86,6 +86,8 @@ class FieldNames:
     _given: Mapping[str, str]
     replaced: frozenset[str]
     """The fields for which the user's name stands in for the synonyms."""
+    span_keys: tuple[str, ...] = ()
+    """The other keys of spans whose values are kept."""
     _key_maps: dict[tuple[bool, tuple[Any, ...]], KeyMap] = field(default_factory=dict)
 
     @classmethod
@@ -97,7 +99,7 @@ class FieldNames:
         if reading.fields:
             keys = _keys_at_any_level(records)
             replaced.update(name for name, path in reading.fields.items() if _is_among(path, keys))
-        return cls(reading.fields, frozenset(replaced))
+        return cls(reading.fields, frozenset(replaced), reading.span_keys)
 
     @classmethod
     def usual(cls) -> "FieldNames":

@@ -11,6 +11,7 @@ from nereval.files import json_stream, xml_stream
 from nereval.files.source import Source
 from nereval.files.xml_stream import Element
 from nereval.formats.readers import pubtator
+from nereval.formats.shared.asked_keys import asked_columns
 from nereval.formats.shared.contents import holds_links
 from nereval.formats.shared.format import Batch
 from nereval.formats.shared.passages import Fitted, Passage, Quote, TextBuilder
@@ -192,7 +193,7 @@ def _labels(infons: Columns, reading: Reading, batch: Batch) -> Columns:
     for key, column in infons.items():
         batch.unread.add(key)
         batch.suspects += _suspects(key, column, labels, named=batch.fields_found)
-    return labels
+    return labels | asked_columns(infons, reading.span_keys)
 
 
 def _keys_spelt(words: Sequence[str], infons: Columns) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from nereval.files import json_stream
 from nereval.files.source import Parsed, Source
+from nereval.formats.shared.asked_keys import asked_values
 from nereval.formats.shared.format import Batch, Format
 from nereval.model.columns import columns_of
 from nereval.model.document import ABSENT_PARENT, Label
@@ -44,7 +45,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     else:
         key = _usual_key(batches, reading)
     for parsed in batches:
-        yield _read_articles(parsed, key)
+        yield _read_articles(parsed, key, reading.span_keys)
 
 
 def _usual_key(batches: Sequence[Parsed], reading: Reading) -> str:
@@ -58,7 +59,7 @@ def _usual_key(batches: Sequence[Parsed], reading: Reading) -> str:
     return _RUN if is_run and reading.role != "gold" else _GOLD
 
 
-def _read_articles(parsed: Parsed, key: str) -> Batch:
+def _read_articles(parsed: Parsed, key: str, span_keys: Sequence[str]) -> Batch:
     batch = Batch.of(parsed)
     documents: list[dict[str, Any]] = []
     spans: list[dict[str, Any]] = []
@@ -68,6 +69,9 @@ def _read_articles(parsed: Parsed, key: str) -> Batch:
         except InputError as error:
             batch.errors.append(error.at(None, line))
             continue
+        if span_keys:
+            items = zip(own_spans, record.get(key) or [], strict=True)
+            own_spans = [span | asked_values(item, span_keys) for span, item in items]
         message = "Labels whose parent is not in their document are not counted, as in ELEVANT's scorer."
         batch.skipped += [(message, line) for label in document["labels"] if label.parent == ABSENT_PARENT]
         spans += [span | {"line": line, "owner": len(documents)} for span in own_spans]

@@ -6,6 +6,7 @@ from typing import Any
 
 from nereval.files import delimited, json_stream
 from nereval.files.source import Source
+from nereval.formats.shared.asked_keys import asked_columns
 from nereval.formats.shared.contents import holds_links
 from nereval.formats.shared.format import Batch, Format
 from nereval.formats.shared.marks import Marked, unmark
@@ -109,6 +110,7 @@ def _apply_cuts(attributes: list[dict[str, str]], batch: Batch) -> None:
 
 def _read_attributes(attributes: Columns, reading: Reading, batch: Batch) -> None:
     """`--field` may name one as the type or the id. Any other could be either."""
+    batch.spans |= asked_columns(attributes, reading.span_keys)
     has_types = not attributes.keys().isdisjoint(TYPE_ATTRIBUTES)
     classes = zip(attributes.get("class", ()), batch.spans.get("type", ()), strict=False)
     are_classes_types = all(not own or own.strip() == kind for own, kind in classes)

@@ -10,6 +10,7 @@ import orjson
 from nereval.files import json_stream
 from nereval.files.delimited import tab_line
 from nereval.files.source import Source
+from nereval.formats.shared.asked_keys import asked_in_each
 from nereval.formats.shared.contents import is_number
 from nereval.formats.shared.format import Batch, Format, Writer, by_lines
 from nereval.model.annotations import Annotations
@@ -71,7 +72,10 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
                 spans.append(_span(_cells(line), number))
             except InputError as error:
                 errors.append(error.at(None, number))
-        yield Batch(spans=columns_of(spans), errors=errors)
+        columns = columns_of(spans)
+        if ATTRIBUTES in columns:
+            columns |= asked_in_each(columns[ATTRIBUTES], reading.span_keys)
+        yield Batch(spans=columns, errors=errors)
     # A short row is valid, but as the last after longer ones it is what a cut leaves.
     if len(EXTENT) <= width < min(widest, _FULL_WIDTH):
         yield Batch(errors=[_incomplete(width).at(None, number)])

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from nereval.files.source import Source
+from nereval.formats.shared.asked_keys import asked_values
 from nereval.formats.shared.format import Batch, Format
 from nereval.model.arguments import Argument
 from nereval.model.columns import columns_of
@@ -83,6 +84,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     for iri, own in resources.items():
         if _is_span(own, is_context=iri in texts):
             spans.append(_span(iri, own) | {"docid": docids[_only(iri, own, "referenceContext")]})
+            spans[-1] |= asked_values(dict(own), reading.span_keys)
             if len(own["taIdentRef"]) > 1:
                 with_several_ids.append(f"<{iri}>: {listed(sorted(own['taIdentRef']))}")
         elif _is_entity(own):

@@ -28,8 +28,12 @@ def literal_path(path: Path) -> str:
     return re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute()))
 
 
-def sniff(source: Source, reading: Reading) -> bool:
+def is_parquet(source: Source) -> bool:
     return source.magic.startswith(MAGIC) and b"\0" in source.magic
+
+
+def sniff(source: Source, reading: Reading) -> bool:
+    return is_parquet(source)
 
 
 def read(source: Source, reading: Reading) -> Iterator[Batch]:

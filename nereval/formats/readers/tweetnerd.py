@@ -9,6 +9,7 @@ from nereval.files.delimited import tab_line
 from nereval.files.source import Parsed, Source
 from nereval.formats.audit.span_keys import SpanKeys
 from nereval.formats.detection.field_names import FieldNames
+from nereval.formats.shared.asked_keys import asked_columns
 from nereval.formats.shared.format import Batch, Format, Writer, by_lines
 from nereval.formats.shared.vocabulary import normal
 from nereval.model.annotations import Annotations
@@ -55,7 +56,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
         indexes.setdefault("votes", indexes.pop("score"))
     yield Batch(fields={field: header.names[index] for field, index in indexes.items()})
 
-    batches = _batches(source, header, indexes, other_keys=[key for key, name in key_map.rest if name])
+    batches = _batches(source, header, indexes, [key for key, name in key_map.rest if name], reading)
     if reading.role == "gold" or "votes" not in indexes:
         yield from batches
     else:
@@ -85,7 +86,7 @@ def _with_confidences(batches: Iterable[Batch], column_name: str, reading: Readi
 
 
 def _batches(
-    source: Source, header: delimited.Header, indexes: dict[str, int], other_keys: list[str]
+    source: Source, header: delimited.Header, indexes: dict[str, int], other_keys: list[str], reading: Reading
 ) -> Iterator[Batch]:
     for parsed in delimited.rows(source, header, quoted=header.quoted or header.delimiter != "\t"):
         batch = Batch.of(parsed)
@@ -94,6 +95,7 @@ def _batches(
             others = {key: _column(parsed, header.names.index(key)) for key in other_keys}
             batch.leftovers.append(SpanKeys(others, dict(rows)))
             rows["line"] = parsed.lines
+            rows |= asked_columns(others, reading.span_keys)
             batch.documents = _tweets(rows)
             batch.spans = _without_empty_tweets(rows)
         yield batch

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from nereval.files.output import plain_name
 from nereval.files.source import Source
+from nereval.formats.shared.asked_keys import column_for
 from nereval.formats.shared.contents import holds_links
 from nereval.formats.shared.format import Batch, Format
 from nereval.formats.shared.passages import Passage, TextBuilder
@@ -184,7 +185,7 @@ def _usual_layers(of_spans: Sequence[_Layer], used: Sequence[_Layer]) -> list[_L
 
 
 def _features(layer: _Layer, rows: Sequence[_Row], reading: Reading, batch: Batch) -> dict[str, int]:
-    """The column of the type and that of the id, where the layer has them."""
+    """The columns of the type, the id and the features that were asked for, where the layer has them."""
     chosen = _features_by_name(layer, reading, batch)
     others = _other_features(layer, rows, chosen.values())
     links = [feature for feature, labels in others.items() if holds_links(feature, labels)]
@@ -196,7 +197,11 @@ def _features(layer: _Layer, rows: Sequence[_Row], reading: Reading, batch: Batc
     batch.unread |= {feature for feature, labels in others.items() if labels}
     if "entity_id" not in batch.fields_found:
         batch.suspects += [Unread(feature, "entity_id", len(others[feature])) for feature in links]
-    return {name: layer.columns[feature] for name, feature in chosen.items()}
+    wanted = set(map(column_for, reading.span_keys))
+    asked = {
+        column_for(feature): layer.columns[feature] for feature in others if column_for(feature) in wanted
+    }
+    return {name: layer.columns[feature] for name, feature in chosen.items()} | asked
 
 
 def _features_by_name(layer: _Layer, reading: Reading, batch: Batch) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from nereval.formats.audit.span_keys import SpanKeys
 from nereval.formats.detection.field_names import FieldNames, KeyMap
+from nereval.formats.shared.asked_keys import asked_columns
 from nereval.formats.shared.contents import NOT_DONE, are_prodigy_answers, holds_links, is_list
 from nereval.formats.shared.decisions import Keys, Part
 from nereval.formats.shared.format import Batch
@@ -47,6 +48,7 @@ def of_objects(shape: Shape, names: FieldNames, batch: Batch, *, in_document: bo
         if REJECTED in spans:
             others = {key: values for key, values in others.items() if not _is_prodigys(key, values)}
         batch.leftovers.append(SpanKeys(others, spans, names.replaced))
+    spans = spans | asked_columns(shape.columns, names.span_keys)
     return with_marks(spans, may_be_empty=not in_document)
 
 

@@ -6,6 +6,7 @@ from operator import and_, not_
 from typing import Any
 
 from nereval.formats.collecting.validation import valid_spans
+from nereval.formats.shared.asked_keys import asked_in_each
 from nereval.formats.shared.contents import SCALARS, without_empty_strings
 from nereval.formats.shared.format import BASE, Batch
 from nereval.formats.shared.shapes import POSITION
@@ -98,6 +99,8 @@ class SpanReader:
         self._offsets.work_out(spans)
         if any(spans.get(BASE, ())) and not any(spans.get("end") or spans.get("fragments") or ()):
             self._has_strings_with_a_base = True
+        if self._reading.span_keys:
+            spans |= asked_in_each(list(map(opened, level.values)), self._reading.span_keys)
         return spans
 
     def _column(self, level: Level, name: str, field: Field) -> Sequence[Any]:

@@ -1,5 +1,8 @@
 // Every choice is kept after the # of the address, so that a view can be reloaded, gone back to and sent.
-const NO_FILTER = { class: "errors", detail: "", type: "", entity: "", search: "", gold: "", pred: "", string: "", doc: "" };
+const NO_FILTER = {
+  class: "errors", detail: "", type: "", entity: "", search: "", gold: "", pred: "", string: "", doc: "",
+  stage: "", slice: "", side: "",
+};
 
 // Runs go by name in the address, and by their place in a view.
 function viewOf(hash) {

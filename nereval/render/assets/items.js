@@ -30,7 +30,13 @@ function hasClass(item, view) {
   }
 }
 
-function matching(passage, view, query, entity) {
+// `slices` has the places in `data.slices` at which an item's gold counts, and those at which its prediction does.
+function isInSlice(item, slice, side) {
+  const [ofGold, ofPred] = item.slices ?? [[], []];
+  return (side !== "pred" && ofGold.includes(slice)) || (side !== "gold" && ofPred.includes(slice));
+}
+
+function matching(passage, view, query, entity, slice) {
   const has = (text) => text && folded(text).includes(query);
   const everywhere = !query || (passage.folded ??= folded(passage.text ?? "")).includes(query) || has(passage.id);
   const items = itemsOf(passage, listedRun(view)).filter((item) => {
@@ -41,6 +47,8 @@ function matching(passage, view, query, entity) {
       && (!entity || spans.some((span) => folded(span.id ?? "NIL") === entity))
       && (!view.gold || (item.row === view.gold && item.column === view.pred))
       && (!view.string || item.string === view.string)
+      && (!view.stage || item.stage === view.stage)
+      && (!view.slice || isInSlice(item, slice, view.side))
       && (everywhere || spans.some((span) => has(span.id) || has(span.text)));
   });
   const hasFailed = passage.failed?.[view.run] && everywhere;
@@ -51,5 +59,6 @@ function matching(passage, view, query, entity) {
 // Each passage that the view shows, with the items that it selects there.
 function select(view) {
   const [query, entity] = [view.search, view.entity].map((text) => folded(text.trim()));
-  return data.passages.filter((p) => !view.doc || p.id === view.doc).flatMap((p) => matching(p, view, query, entity));
+  const slice = data.slices.indexOf(view.slice);
+  return data.passages.filter((p) => !view.doc || p.id === view.doc).flatMap((p) => matching(p, view, query, entity, slice));
 }

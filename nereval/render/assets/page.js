@@ -22,7 +22,11 @@ function showDocuments() {
   const documents = counted(new Set(matches.map(([passage]) => passage.id)).size, "document");
   const what = view.class === "failed" ? `failed replies for ${documents}` : `${items} in ${documents}`;
   byId("count").textContent = `${data.runs[listedRun(view)]}: ${what}${data.sampled ? " of the sample" : ""}`;
-  const only = [view.gold && `Gold ${view.gold}, predicted ${view.pred}`, view.string && `“${view.string}”`, view.doc && `Document ${view.doc}`];
+  const side = new Map([["gold", "Gold in "], ["pred", "Predicted in "]]).get(view.side) ?? "";
+  const only = [
+    view.gold && `Gold ${view.gold}, predicted ${view.pred}`, view.string && `“${view.string}”`, view.doc && `Document ${view.doc}`,
+    view.stage && `Stage ${view.stage}`, view.slice && side + view.slice,
+  ];
   byId("only").hidden = !only.some(Boolean);
   byId("only").replaceChildren(element("bdi", "", only.filter(Boolean).join(", ")), " ✕");
   byId("list").replaceChildren(...(matches.length ? [] : [element("p", "", "Nothing matches these filters.")]));
@@ -80,9 +84,9 @@ offer("entity", spans.map((span) => span[3]), byId("entities"));
 
 const examples = (filters) => choose({ ...NO_FILTER, ...filters, at: "documents" }, { scroll: true });
 document.addEventListener("click", (event) => {
-  const given = event.target.closest("button")?.dataset ?? {};
-  if (given.select) choose({ run: Number(given.select), gold: "", pred: "", string: "" });
-  else if (given.class || given.string) examples({ ...given });
+  const { select: run, ...filters } = event.target.closest("button")?.dataset ?? {};
+  if (filters.class || filters.string) examples({ ...filters, run: Number(run ?? view.run) });
+  else if (run) choose({ run: Number(run), gold: "", pred: "", string: "" });
 });
 byId("run").addEventListener("change", (event) => choose({ run: event.target.selectedIndex }));
 byId("other")?.addEventListener("change", (event) => choose({ other: event.target.selectedIndex }));

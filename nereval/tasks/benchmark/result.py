@@ -7,11 +7,11 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 from nereval.model.counts import Score
-from nereval.model.display import SCORE_KEYS, Figure, Table, percent, score_values
+from nereval.model.display import SCORE_KEYS, Figure, Table, p_figure, percent, score_values
 from nereval.model.display import Cell as TableCell
 from nereval.model.flat import Number, numbers_in
 from nereval.model.result import Model, Result
-from nereval.stats.leaderboard import TOO_CLOSE, Seeds, p_figure
+from nereval.stats.leaderboard import TOO_CLOSE, Seeds
 from nereval.stats.resampling import TIE
 
 Verdict = Literal["highest F1", "too close to call", "clearly worse"]

@@ -16,6 +16,9 @@ from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
+from nereval.slices.bins import BinsGiven
+from nereval.slices.request import SliceRequest
+from nereval.slices.slicer import Slicer
 from nereval.stats.leaderboard import Comparison
 from nereval.stats.ranking import Average, Tests, rank
 from nereval.stats.system import System
@@ -36,6 +39,10 @@ def compare(
     alpha: float = 0.05,
     resample_by: str | None = None,
     summary_only: bool = False,
+    by: str | Iterable[str] | None = None,
+    train: Any = None,
+    entities: Any = None,
+    bins: BinsGiven = None,
     **options: Unpack[Options],
 ) -> Comparison:
     """Rank runs by micro or macro F1, with intervals and paired tests.
@@ -43,26 +50,37 @@ def compare(
     `runs` maps names to runs, or lists paths. With `baseline`, only that run's pairs are tested.
     With `seeds`, each run is a folder, a pattern or a list of one system's training seeds.
     With `summary_only`, `pairs` holds just those that the tables show, which is far faster for many runs.
+    `by` names the fields within whose slices the runs are compared too, and `train`, `entities` and `bins`
+    are as in `score`. A `train` that no field names is for `train:string`.
 
     >>> gold = [(d, 0, 3, "PER") for d in range(30)]
     >>> result = compare(gold, {"old": gold[:10], "new": gold[:25]})
     >>> result.runs[0].name, result.pairs[0].p < 0.05
     ('new', True)
+    >>> result.found.by_all, result.runs[0].alone
+    (10, 15)
+    >>> result = compare(gold, {"old": gold[:10], "new": gold[:25]}, by="docid", bins={"docid": [10]})
+    >>> [(one.value, one.pairs[0].p_adjusted < 0.05) for one in result.slices]
+    [('<10', False), ('>=10', True)]
     """
     names = list(named(measures))
     inputs = Systems.of(runs, seeds)
     tests = Tests(trials, seed, alpha, baseline, average, seeds).check(inputs.runs)
-    reference = Gold.read(gold, open_context(options, gold, *inputs.all_runs()))
+    slices = SliceRequest.of(by, train, entities, bins).with_training_used()
+    context = open_context(options, gold, train, entities, *inputs.all_runs())
+    reference = Gold.read(gold, context, slices.span_keys)
     aligned = inputs.read(reference)
-    chosen = common_measures([run for own in aligned.values() for run in own], names)
+    every_run = [run for own in aligned.values() for run in own]
+    chosen = common_measures(every_run, names)
     for name, measure in chosen.items():
         measure.require_additive(name, "compare")
+    slicer = Slicer(slices, context, every_run)
     systems = {}
-    notices = [*inputs.notices, *unused_min_iou(chosen, reference.context.settings)]
+    notices = [*inputs.notices, *unused_min_iou(chosen, context.settings)]
     for label, own in aligned.items():
-        systems[label], found = _scored(own, chosen, reference.context.settings)
+        systems[label], found = _scored(own, chosen, context.settings)
         notices += found
-    return rank(reference, systems, tests, resample_by, notices, summary_only=summary_only)
+    return rank(reference, systems, tests, resample_by, notices, slicer=slicer, summary_only=summary_only)
 
 
 def _scored(

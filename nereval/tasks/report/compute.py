@@ -18,13 +18,18 @@ from nereval.model.runtime import entry_point
 from nereval.options.schema import Options
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
+from nereval.slices.bins import BinsGiven
+from nereval.slices.request import SliceRequest
+from nereval.slices.slicer import Slicer
 from nereval.stats.leaderboard import Comparison
 from nereval.stats.ranking import Average, Tests, rank
+from nereval.stats.slice_results import Slice, by_field
 from nereval.stats.system import System
 from nereval.tasks.report.changes import Changes
 from nereval.tasks.report.result import Exploration
 from nereval.tasks.report.run_items import RunItems
 from nereval.tasks.report.sample import sample
+from nereval.tasks.report.slices import RunSlices
 
 
 class _Explored:
@@ -51,13 +56,16 @@ class _Explored:
             self.scores[name] = MeasureReport.of(own.measure, own.counts, own.by_type(), 0.0)
         self.breakdown, items = break_down(self.run, primary, self.alignment, settings)
         self.items = items.in_order()
-        self.shown = RunItems(
-            self.run, self.items, self.alignment, {one.text for one in self.breakdown.strings}
-        )
         self.notices: list[Notice] = []
         for run, alignment in zip(runs, alignments, strict=True):
             self.notices += notices_under(run, measures, alignment)
             self.notices += diagnose(run, {primary: alignment.counts}, settings)
+
+    def shown(self, slices: Sequence[Slice], slicer: Slicer) -> RunItems:
+        """Its items as the page has them, with the slices that the page lists."""
+        strings = {one.text for one in self.breakdown.strings}
+        sliced = RunSlices.of(slices, slicer, self.run, self.alignment)
+        return RunItems(self.run, self.items, self.alignment, strings, sliced)
 
     @property
     def credits_parts(self) -> bool:
@@ -77,32 +85,42 @@ def explore(
     seed: int = 0,
     alpha: float = 0.05,
     resample_by: str | None = None,
+    by: str | Iterable[str] | None = None,
+    train: Any = None,
+    entities: Any = None,
+    bins: BinsGiven = None,
     **options: Unpack[Options],
 ) -> Exploration:
     """Score, compare and classify every run. Of a system's seeds, the median one is looked into."""
     names = list(named(measures))
     inputs = Systems.of(runs, seeds)
     tests = Tests(trials, seed, alpha, None, average, seeds).check(inputs.runs)
-    reference = Gold.read(gold, open_context(options, gold, *inputs.all_runs()))
+    slices = SliceRequest.of(by, train, entities, bins).with_training_used()
+    context = open_context(options, gold, train, entities, *inputs.all_runs())
+    reference = Gold.read(gold, context, slices.span_keys)
     aligned = inputs.read(reference)
-    primary, measure = next(iter(common_measures(list(chain(*aligned.values())), names).items()))
+    every_run = list(chain(*aligned.values()))
+    primary, measure = next(iter(common_measures(every_run, names).items()))
     measure.require_additive(primary, "compare")
-    settings = reference.context.settings
+    settings = context.settings
+    slicer = Slicer(slices, context, every_run)
     explored = {label: _Explored(own, primary, names, settings, average) for label, own in aligned.items()}
     systems = {label: one.system for label, one in explored.items()}
     notices = list(chain(inputs.notices, *(one.notices for one in explored.values())))
-    comparison = rank(reference, systems, tests, resample_by, notices)
+    comparison = rank(reference, systems, tests, resample_by, notices, slicer=slicer)
     ranked = {run.name: explored[run.name] for run in comparison.runs}
     changes = Changes([(one.run, one.items) for one in ranked.values()], measure)
-    return _exploration(reference.as_read.name, comparison, ranked, changes)
+    return _exploration(reference.as_read.name, comparison, ranked, changes, slicer)
 
 
 def _exploration(
-    gold: str, comparison: Comparison, ranked: Mapping[str, _Explored], changes: Changes
+    gold: str, comparison: Comparison, ranked: Mapping[str, _Explored], changes: Changes, slicer: Slicer
 ) -> Exploration:
     systems = list(ranked.values())
-    docids = _documents_to_show(systems)
-    passages, sampled = sample([one.shown for one in systems], changes, docids, comparison.seed)
+    slices = [one for field in by_field(comparison.slices) for one in field.shown()]
+    shown = {label: one.shown(slices, slicer) for label, one in ranked.items()}
+    docids = _documents_to_show(systems, shown.values())
+    passages, sampled = sample(list(shown.values()), changes, docids, comparison.seed)
     return Exploration(
         gold=gold,
         comparison=comparison,
@@ -114,16 +132,18 @@ def _exploration(
         sampled=sampled,
         by_whole_spans=any(one.credits_parts for one in systems),
         only=changes.only(),
-        extras={label: one.shown.extras() for label, one in ranked.items()},
+        extras={label: items.extras() for label, items in shown.items()},
+        slices=slices,
+        slice_scores={label: items.slices.scores for label, items in shown.items()},
         files={label: one.run.pred.source.name for label, one in ranked.items()},
         replies={label: Replies.of(one.run) for label, one in ranked.items()},
     )
 
 
-def _documents_to_show(systems: Sequence[_Explored]) -> list[str]:
+def _documents_to_show(systems: Sequence[_Explored], shown: Iterable[RunItems]) -> list[str]:
     """The documents with a span or a failed reply, in the order of the inputs."""
     wanted: set[str] = set()
-    for system in systems:
-        wanted.update(system.shown.of_document, system.shown.failed)
+    for items in shown:
+        wanted.update(items.of_document, items.failed)
     docids = dict.fromkeys(chain.from_iterable(system.run.docids for system in systems))
     return [docid for docid in docids if docid in wanted]

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from nereval.diagnosis.breakdown import Breakdown
 from nereval.measures.scores import MeasureReport, Replies
+from nereval.model.counts import RecallScore, Score
 from nereval.stats.leaderboard import Comparison
+from nereval.stats.slice_results import Slice
 from nereval.tasks.report.passages import Passage
 
 
@@ -28,5 +30,9 @@ class Exploration:
     """For each run and each other, the numbers of finds and of false positives that only it has."""
     extras: dict[str, dict[str, int]]
     """Each run's numbers of optional gold spans, excused predictions and leaks."""
+    slices: list[Slice]
+    """Those of the comparison's slices that there is room for. An item names them by their place here."""
+    slice_scores: dict[str, list[Score | RecallScore]]
+    """Each run's score in each of them. With seeds, it is that of the median one."""
     by_whole_spans: bool
     """The measure credits parts of spans, and the items are exact spans all the same."""

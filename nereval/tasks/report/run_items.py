@@ -11,6 +11,7 @@ from nereval.model.span_table import SpanTable
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.offsets import Extent, OffsetMap
 from nereval.prepare.replies import failed_replies
+from nereval.tasks.report.slices import RunSlices
 
 _LONGEST_REPLY = 3000
 """How many characters of a failed reply are shown."""
@@ -39,7 +40,12 @@ class RunItems:
     """
 
     def __init__(
-        self, aligned: AlignedCorpora, items: Items, alignment: Alignment, strings: Collection[str]
+        self,
+        aligned: AlignedCorpora,
+        items: Items,
+        alignment: Alignment,
+        strings: Collection[str],
+        slices: RunSlices,
     ) -> None:
         """`items` are in order. `strings` are those that the page lists as often wrong."""
         optional = aligned.gold.spans.where(aligned.gold.spans.optional)
@@ -51,7 +57,10 @@ class RunItems:
             document.docid: [reason, reply.written[:_LONGEST_REPLY]]
             for document, reply, reason in failed_replies(aligned.pred.source, aligned.documents)
         }
+        self.stages = self.items.stages()
+        self.slices = slices
         self._alignment = alignment
+        self._paired = set(alignment.gold_rows) if slices.scores else set()
         self._strings = strings
         self._details = self.items.details()
         self._in_chars = aligned.in_chars(self.items.spans)
@@ -64,6 +73,11 @@ class RunItems:
         if self._alignment.uncovered:
             leaks = sum(bool(self._leak(item)) for item in range(len(kinds)))
         return {"optional": kinds.count("optional"), "excused": kinds.count("excused"), "leaks": leaks}
+
+    def slices_of(self, item: int) -> tuple[list[int], list[int]]:
+        """The slices in which an item's gold counts, and those in which its prediction does."""
+        gold_row, pred_row = self.items.gold_rows[item], self.items.pred_rows[item]
+        return self.slices.of_item(gold_row, pred_row, is_pair=gold_row in self._paired)
 
     def _leak(self, item: int) -> Sequence[Extent]:
         """What the run leaves readable of an item's gold, under a measure of coverage."""
@@ -98,6 +112,10 @@ class RunItems:
                 more["string"] = string
         if leak := self._leak(item):
             more["leak"] = _in_passage(leak, offset, move)
+        if stage := self.stages[item]:
+            more["stage"] = stage
+        if self.slices.scores:
+            more["slices"] = self.slices_of(item)
         more.update(changes)
         gold = self._span(self.items.gold_rows[item], offset, move)
         pred = self._span(self.items.pred_rows[item], offset, move)

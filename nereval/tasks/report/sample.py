@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count
 
 import orjson
 
@@ -17,7 +18,7 @@ MOST_PASSAGES = 20_000
 _NEARLY_FULL = 0.98
 """With this share of the budget spent, no further document is tried."""
 _PER_CELL = 5
-"""How many documents are sure to be shown for each class and confusion cell, and for failed replies."""
+"""How many documents are sure to be shown for each class, cell, stage and slice, and for failed replies."""
 
 
 def sample(
@@ -49,9 +50,9 @@ def sample(
 
 
 def _examples(run: RunItems, docids: list[str]) -> list[str]:
-    """The first documents with a failed reply, and the first with each class and confusion cell."""
+    """The first documents with a failed reply, and the first with each class, cell, stage and slice."""
     examples = list(run.failed)[:_PER_CELL]
-    groups = list(zip(run.items.kinds, run.cells, strict=True))
+    groups = list(zip(run.items.kinds, run.cells, run.stages, strict=True))
     wanted = set(groups)
     seen: Counter[object] = Counter()
     for docid in docids:
@@ -61,6 +62,8 @@ def _examples(run: RunItems, docids: list[str]) -> list[str]:
             examples.append(docid)
             seen.update(found)
             wanted -= {group for group in found if seen[group] == _PER_CELL}
+    if run.slices.scores:
+        examples += run.slices.examples(dict(zip(docids, count())), _PER_CELL)
     return examples
 
 

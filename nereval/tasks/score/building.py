@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 
 from nereval.measures.scores import Calibration, MeasureReport, PerDocument, Recall, Replies, Sweep
 from nereval.measures.table import measure_of
-from nereval.model.counts import Counts, Score, total
+from nereval.model.counts import Counts, RecallScore, Score, total
 from nereval.model.notice import Notice
 from nereval.model.result import Heading
 from nereval.tasks.score.request import Request
@@ -16,7 +16,7 @@ from nereval.tasks.score.result import Candidates, Linking, Report, Resampling
 class Details(TypedDict, total=False):
     """The parts of a `MeasureReport` that are there only when asked for."""
 
-    by: dict[str, dict[str, Score]]
+    by: dict[str, dict[str, Score | RecallScore]]
     per_document: PerDocument
     sweep: Sweep | None
     seen: Recall

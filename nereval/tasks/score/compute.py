@@ -27,6 +27,9 @@ from nereval.options.gates import MaxDrop, drop_limits, least_f1
 from nereval.options.schema import Options
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.target import Context
+from nereval.slices.bins import BinsGiven
+from nereval.slices.request import SliceRequest
+from nereval.slices.slicer import Slicer
 from nereval.tasks.score.building import MeasureCounts, build_report, micro_counts
 from nereval.tasks.score.confidence import require_scores, unbinned
 from nereval.tasks.score.details import details_of
@@ -34,7 +37,6 @@ from nereval.tasks.score.gates import Condition
 from nereval.tasks.score.linking import LinkCounter, candidate_recall, unused_depths
 from nereval.tasks.score.request import Request
 from nereval.tasks.score.result import Report
-from nereval.tasks.score.slices import Training
 
 
 @entry_point
@@ -53,6 +55,8 @@ def score(
     resample_by: str | None = None,
     at: int | Iterable[int] | None = None,
     train: Any = None,
+    entities: Any = None,
+    bins: BinsGiven = None,
     beta: float | None = None,
     per_document: bool = False,
     require: str | Iterable[str] | None = None,
@@ -67,6 +71,9 @@ def score(
 
     The other keywords are the command line's flags. With `pred` left out, `gold` is a tag file that
     has both columns. Bad input raises `InputError`.
+
+    `by` names the fields to slice by. `entities` has the columns of `entity:COLUMN`: a path, a data frame,
+    a list of dicts, or a dict of dicts by id. `bins`, such as `{"length": [5, 10]}`, groups numeric slices.
 
     >>> report = score([(0, 0, 17, "PER"), (0, 26, 29, "LOC")], [(0, 0, 10, "PER"), (0, 26, 29, "LOC")])
     >>> report.micro.f1, report.per_type["LOC"].recall
@@ -84,7 +91,7 @@ def score(
     """
     request = Request(
         measures=list(named(measures)),
-        by=many(by),
+        slices=SliceRequest.of(by, train, entities, bins),
         sweep=sweep,
         calibration=calibration,
         interval=interval,
@@ -92,13 +99,12 @@ def score(
         seed=seed,
         resample_by=resample_by,
         at=many(at),
-        train=train,
         beta=beta,
         per_document=per_document,
         require=[Condition.parse(written, beta) for written in many(require)],
         zero_division=zero_division,
     )
-    context = open_context(options, gold, pred, train)
+    context = open_context(options, gold, pred, train, entities)
     request.require_compatible(context.settings)
     least = None if fail_under is None else least_f1(fail_under)
     limits = {} if max_drop is None else drop_limits(max_drop)
@@ -133,9 +139,9 @@ def _score(gold: Any, pred: Any, request: Request, context: Context, engine: Eng
 
 
 def _score_in_python(gold: Any, pred: Any, request: Request, context: Context) -> Report:
-    reference, run = read_pair(gold, pred, context)
+    reference, run = read_pair(gold, pred, context, request.slices.span_keys)
     names, notices = _measures_for(run, request)
-    training = None if request.train is None else Training.read(request.train, context)
+    slicer = Slicer(request.slices, context, [run])
     intervals = None
     if request.interval:
         # Imported here, since it needs NumPy.
@@ -147,7 +153,7 @@ def _score_in_python(gold: Any, pred: Any, request: Request, context: Context) -
     links = LinkCounter(run, context.settings)
     for name in names:
         alignment = align(run, name, context.settings)
-        details = details_of(run, name, alignment, request, training)
+        details = details_of(run, name, alignment, request, slicer, is_primary=name == names[0])
         if intervals:
             details["interval"] = intervals.under(name, alignment)
         counts[name] = MeasureCounts(alignment.counts, alignment.by_type(), details)
@@ -158,15 +164,14 @@ def _score_in_python(gold: Any, pred: Any, request: Request, context: Context) -
         del alignment  # so that two are never in memory at once
 
     link_counts = links.counts() if any_needs_ids(names) else None
-    if training:
-        notices += training.notices
+    notices = slicer.with_own(notices)
     notices += unused_min_iou(names, context.settings) + unused_depths(run, request.at)
     if request.calibration:
         # This notice also says what a threshold's does, and with both each span would count twice.
         notices = [found for found in notices if found.code != "missing-score"] + unbinned(run, names)
     notices += request.unused_resampling()
     notices += diagnose(run, micro_counts(counts), context.settings)
-    signed = request.for_signature(names, training.digest if training else None)
+    signed = request.for_signature(names, **slicer.for_signature())
     if intervals:
         signed |= intervals.resampling.model_dump(exclude={"units"})
     return build_report(

@@ -6,6 +6,7 @@ from nereval.model.arguments import Argument
 from nereval.model.notice import Notice, unused_option
 from nereval.model.problems import InputError, brief
 from nereval.options.settings import Settings
+from nereval.slices.request import SliceRequest
 from nereval.tasks.score.gates import Condition
 
 _DEFAULT_RESAMPLING = {"trials": 10_000, "seed": 0, "resample_by": None}
@@ -13,11 +14,11 @@ _DEFAULT_RESAMPLING = {"trials": 10_000, "seed": 0, "resample_by": None}
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """Each field has the name of its keyword."""
+    """Each field has the name of its keyword, and so has each of those of `slices`."""
 
     measures: list[str]
     """Empty for the defaults that suit gold."""
-    by: list[str] = field(default_factory=list)
+    slices: SliceRequest = field(default_factory=SliceRequest)
     sweep: bool = False
     calibration: bool = False
     interval: bool = False
@@ -25,7 +26,6 @@ class Request:
     seed: int = 0
     resample_by: str | None = None
     at: list[int] = field(default_factory=list)
-    train: object = None
     beta: float | None = None
     per_document: bool = False
     require: list[Condition] = field(default_factory=list)
@@ -56,10 +56,11 @@ class Request:
 
     def given(self) -> list[str]:
         """The keywords that ask for something."""
-        # A training set may be a data frame, which is neither true nor false.
-        values = vars(self) | {"train": self.train is not None}
-        values |= {keyword: keyword in self._resampling_given() for keyword in _DEFAULT_RESAMPLING}
-        return [keyword for keyword, value in values.items() if value]
+        values = vars(self) | {
+            keyword: keyword in self._resampling_given() for keyword in _DEFAULT_RESAMPLING
+        }
+        own = [keyword for keyword, value in values.items() if value and keyword != "slices"]
+        return [*self.slices.given(), *own]
 
     def _resampling_given(self) -> list[str]:
         return [keyword for keyword, usual in _DEFAULT_RESAMPLING.items() if getattr(self, keyword) != usual]
@@ -71,11 +72,11 @@ class Request:
         why = f"It applies to {Argument('interval', True)}."
         return [unused_option(Argument(own, getattr(self, own)), why) for own in self._resampling_given()]
 
-    def for_signature(self, measures: list[str], train_digest: str | None = None) -> dict[str, object]:
+    def for_signature(self, measures: list[str], **of_slices: object) -> dict[str, object]:
         """The settings that can change a number, given the measures that were chosen."""
         return {
             "measures": measures,
-            "train": train_digest,
+            **of_slices,
             "beta": self.beta,
             "zero_division": self.zero_division or None,
         }

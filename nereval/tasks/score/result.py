@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from nereval.measures.scores import MeasureReport, PerDocument, Point, Recall, Replies
-from nereval.model.counts import Counts, Rates, Score, ratio
+from nereval.model.counts import Counts, Rates, RecallScore, Score, ratio
 from nereval.model.display import (
     RATE_COLUMNS,
     SCORE_COLUMNS,
@@ -18,6 +18,8 @@ from nereval.model.display import (
 )
 from nereval.model.flat import Number, numbers_in
 from nereval.model.result import Model, Result
+from nereval.slices.request import TRAIN_STRING
+from nereval.slices.shown import largest, notes_if_cut
 from nereval.tasks.score.change import Baseline
 from nereval.tasks.score.confidence_tables import calibration_tables, sweep_table
 from nereval.tasks.score.gates import Gate
@@ -134,7 +136,11 @@ class Report(Result):
                 yield from numbers_in(change, "baseline", kind, "difference")
 
     def _score_table(
-        self, title: str, heading: str, rows: Iterable[tuple[str, Score | Rates]], totals: int = 0
+        self,
+        title: str,
+        heading: str,
+        rows: Iterable[tuple[str, Score | RecallScore | Rates]],
+        totals: int = 0,
     ) -> Table:
         columns = [heading, *SCORE_COLUMNS]
         after_f1 = 1 + len(RATE_COLUMNS)
@@ -181,13 +187,23 @@ class Report(Result):
 
     def _detail_tables(self, name: str, result: MeasureReport) -> Iterator[Table]:
         for field, slices in result.by.items():
-            yield self._score_table(f"{name} by {field}", field, slices.items())
-        if result.seen and result.unseen:
+            yield self._slice_table(f"{name} by {field}", field, slices)
+        if result.seen and result.unseen and TRAIN_STRING not in result.by:
             yield _training_table(name, result.seen, result.unseen)
         if result.sweep:
             yield sweep_table(name, result.sweep, self.beta)
         if result.calibration:
             yield from calibration_tables(name, result.calibration)
+
+    def _slice_table(self, title: str, field: str, slices: Mapping[str, Score | RecallScore]) -> Table:
+        supports = {value: score.support for value, score in slices.items()}
+        shown = [(value, slices[value]) for value in largest(supports)]
+        if any(isinstance(score, RecallScore) for score in slices.values()):
+            table = _recall_table(title, field, shown)
+        else:
+            table = self._score_table(title, field, shown)
+        table.notes += notes_if_cut(field, supports)
+        return table
 
     def records(self) -> Table:
         records = [record for name, result in self.measures.items() for record in _records(name, result)]
@@ -212,12 +228,15 @@ class _Record(NamedTuple):
     values: Mapping[str, Cell]
 
 
-def _values(score: Score | Rates | Point | PerDocument) -> dict[str, Cell]:
+def _values(score: Score | RecallScore | Rates | Point | PerDocument) -> dict[str, Cell]:
     return {key: getattr(score, key, None) for key in (*SCORE_KEYS, "fbeta")}
 
 
 def _records(name: str, result: MeasureReport) -> Iterator[_Record]:
-    groups: dict[str, Mapping[str, Score | Rates]] = {"type": result.per_type, "average": result.averages()}
+    groups: dict[str, Mapping[str, Score | RecallScore | Rates]] = {
+        "type": result.per_type,
+        "average": result.averages(),
+    }
     groups |= {f"by {field}": slices for field, slices in result.by.items()}
     for group, scores in groups.items():
         for row, score in scores.items():
@@ -299,6 +318,13 @@ def _candidates_table(candidates: Candidates) -> Table:
     columns = ("Linked gold spans", "Support", *(f"Recall at {k}" for k in candidates.recall_at), "MRR")
     notes = ["A span is found if a prediction has its offsets."] if candidates.found else []
     return Table("Candidates", columns, rows, notes=notes)
+
+
+def _recall_table(title: str, field: str, slices: Iterable[tuple[str, Score | RecallScore]]) -> Table:
+    rows: list[list[Cell]] = [
+        [value, percent(own.recall if own.support else None), own.tp, own.support] for value, own in slices
+    ]
+    return Table(title, (field, "Recall", "Found", "Support"), rows)
 
 
 def _training_table(name: str, seen: Recall, unseen: Recall) -> Table:

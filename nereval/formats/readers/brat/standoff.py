@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from nereval.files.encoding import marked_encoding
 from nereval.files.source import Source
+from nereval.formats.shared.asked_keys import column_for
 from nereval.formats.shared.format import Batch, open_source
 from nereval.model.arguments import Argument
 from nereval.model.columns import columns_of
@@ -23,6 +24,7 @@ ENTITY = re.compile(
     re.DOTALL,
 ).fullmatch
 _LINK = re.compile(r"N\S*\t\S+ (?P<target>\S+) (?P<id>[^\t]+)(?:\t.*)?", re.DOTALL).fullmatch
+_ATTRIBUTE = re.compile(r"[AM]\S*\t(?P<name>\S+) (?P<target>T\S*)(?: (?P<value>[^\t]+))?\s*").fullmatch
 _OTHER = re.compile(r"[REAM#*]\S*\t").match
 _EVENT = re.compile(r"E\S*\t[^:\s]+:(?P<trigger>T\S*)").match
 
@@ -34,6 +36,9 @@ class _Standoff:
         self.spans: dict[str, dict[str, Any]] = {}
         self.links: defaultdict[str, dict[str, int]] = defaultdict(dict)
         """The ids of each label, with their lines."""
+        self._asked = set(map(column_for, reading.span_keys))
+        self._attributes: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        """Of each label, those that were asked for."""
         self.triggers: set[str] = set()
         self.other_lines: list[int] = []
         self.errors: list[InputError] = []
@@ -45,6 +50,7 @@ class _Standoff:
                     self.errors.append(error)
         for label, span in self.spans.items():
             span["entity_id"] = "|".join(sorted(self.links.get(label, ())))
+            span.update(self._attributes.get(label, ()))
 
     def _add(self, docid: str, number: int, line: str) -> None:
         if entity := ENTITY(line):
@@ -59,6 +65,8 @@ class _Standoff:
             }
         elif link := _LINK(line):
             self.links[link["target"]].setdefault(_id_as_read(link["id"].strip()), number)
+        elif self._asked and (found := _ATTRIBUTE(line)) and column_for(found["name"]) in self._asked:
+            self._attributes[found["target"]][column_for(found["name"])] = found["value"] or "true"
         elif _OTHER(line):
             self.other_lines.append(number)
             if event := _EVENT(line):

@@ -7,7 +7,15 @@ from nereval.files import json_stream
 from nereval.files.source import Source
 from nereval.formats.detection.field_names import FieldNames
 from nereval.formats.readers.label_studio import full_export, minimal_export
-from nereval.formats.readers.label_studio.work import LABEL_KEYS, WORK_KEYS, JsonObject, Work, expect
+from nereval.formats.readers.label_studio.work import (
+    LABEL_KEYS,
+    OTHER_CONTROLS,
+    WORK_KEYS,
+    JsonObject,
+    Work,
+    expect,
+)
+from nereval.formats.shared.asked_keys import asked_values
 from nereval.formats.shared.format import Batch, Format, Writer, by_lines
 from nereval.formats.shared.unknown import unknown_field
 from nereval.model.annotations import Annotations
@@ -93,7 +101,7 @@ def _documents(passes: Sequence[Work], names: FieldNames, reading: Reading) -> B
         try:
             batch.fields_found |= names.found_in(_as_columns(work.data))
             documents.append(_document(work, text_key, names))
-            spans += [span | place for span in _spans(work)]
+            spans += [span | place for span in _spans(work, reading.span_keys)]
         except InputError as error:
             batch.errors.append(error.at(None, work.line))
     batch.documents = columns_of(documents)
@@ -168,12 +176,14 @@ def _document(work: Work, text_key: str, names: FieldNames) -> JsonObject:
     }
 
 
-def _spans(work: Work) -> Iterator[JsonObject]:
+def _spans(work: Work, span_keys: Sequence[str]) -> Iterator[JsonObject]:
     """A span for each label of each region."""
     for region in work.regions:
         span = {name: region.get(name) for name in ("start", "end", "text", "score", "entity_id")}
         if isinstance(span["text"], str):
             span["text"] = span["text"].replace("\\n", "\n")  # The editor escapes line breaks in its quote.
+        if span_keys:
+            span |= asked_values(region | region.get(OTHER_CONTROLS, {}), span_keys)
         labels = next((region[key] for key in LABEL_KEYS if key in region), None)
         for label in expect(labels, list, "a list of labels") or [None]:
             # A taxonomy's label is a path.

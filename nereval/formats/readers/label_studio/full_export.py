@@ -7,6 +7,7 @@ from nereval.formats.detection.field_names import FieldNames
 from nereval.formats.readers.label_studio.work import (
     AUTHORS_KEY,
     ID_CONTROL,
+    OTHER_CONTROLS,
     WORK_KEYS,
     JsonObject,
     Work,
@@ -18,6 +19,7 @@ from nereval.formats.readers.label_studio.work import (
 from nereval.formats.shared.contents import holds_links
 from nereval.formats.shared.dotted_paths import follow
 from nereval.formats.shared.format import Batch
+from nereval.formats.shared.vocabulary import normal
 from nereval.model.problems import InputError
 from nereval.model.unread import Unread
 from nereval.model.values import many
@@ -146,6 +148,9 @@ def _regions(entry: JsonObject, line: int, reading: Reading, batch: Batch) -> li
             batch.fields["entity_id"] = id_control
             for region in described:
                 region["entity_id"] = "|".join(sorted(map(str, many(entity_ids))))
+        elif described and normal(_control(result)) in map(normal, reading.span_keys):
+            for region in described:
+                region.setdefault(OTHER_CONTROLS, {})[_control(result)] = _entered(result)
         elif not is_labelled:
             message = "Results that are not labelled spans, such as relations, were left out."
             batch.skipped.append((message, line))

@@ -14,6 +14,8 @@ LABEL_KEYS = ("labels", "hypertextlabels", "taxonomy")
 """Where a region lists its labels."""
 ID_CONTROL = "entity_id"
 """The control in which entity ids are typed, unless `--field` names another."""
+OTHER_CONTROLS = "nereval:controls"
+"""In a region, what was entered for it in the controls that scores are sliced by."""
 AUTHORS_KEY = "annotators"
 """In a task's `meta`, who made each annotation. `completed_by` would have to be a user of the server."""
 

@@ -1,0 +1,1 @@
+"""Slices: which group each span belongs to, for `score`, `compare` and the page."""
