@@ -85,6 +85,7 @@ nav:
   - Reference:
       - Interfaces:
           - cli.md
+          - json-results.md
           - reference.md
           - api.md
       - Scoring:
