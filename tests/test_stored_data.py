@@ -99,7 +99,11 @@ def test_a_stored_result_opens(stored, name, arguments):
 @pytest.mark.parametrize(("stored", "name", "arguments"), COMMANDS)
 def test_a_command_still_gives_its_stored_result(cli, monkeypatch, stored, name, arguments):
     monkeypatch.chdir(stored)
-    assert_holds(stored_result(stored, name), cli(*arguments.split(), "--json").json)
+    expected = stored_result(stored, name)
+    if name == "replies":
+        # 1.1 listed a span's fields as keys of the file, which has only a reply.
+        expected["inputs"][1]["fields"] = {"docid": "id", "response": "reply"}
+    assert_holds(expected, cli(*arguments.split(), "--json").json)
 
 
 @pytest.mark.parametrize("name", PICKLED)

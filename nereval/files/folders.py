@@ -89,6 +89,14 @@ def _where_files_are(folder: Folder, name: str) -> str:
     return f"Name a subfolder, or a pattern such as {brief(pattern, 200)}."
 
 
+def file_named(name: str) -> Any:
+    """The file or the archive's member that a message names, or None for a pipe or data in memory."""
+    if os.path.isfile(name):
+        return name
+    members, inner = _archive_around(name)
+    return members.get(inner) if members else None
+
+
 def can_be_read_again(file: Any) -> bool:
     """Whether a file is no pipe. A member of an archive is none."""
     return not isinstance(file, str | Path) or os.path.isfile(file)

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from dataclasses import replace
 
+from nereval.files import folders
 from nereval.files.source import Parsed, Source
 from nereval.formats import starts
 from nereval.formats.collecting.collector import Collector
@@ -73,11 +74,12 @@ def bundled_layouts_reading(sample: Starts, reading: Reading) -> list[str]:
 
 def _sample_of(file: str, reading: Reading) -> Starts | None:
     """A file's first records. A pipe cannot be read again, and no bundled layout reads a table."""
-    if not os.path.isfile(file):
+    path = folders.file_named(file)
+    if path is None:
         return None
-    with suppress(InputError), Source(file, hashed=False, named_encoding=reading.encoding) as source:
+    with suppress(InputError), Source(path, hashed=False, named_encoding=reading.encoding) as source:
         container = starts.container_of(source, reading)
-        is_small_xml = container == "xml" and os.path.getsize(file) <= _LARGEST_XML
+        is_small_xml = container == "xml" and os.path.isfile(file) and os.path.getsize(file) <= _LARGEST_XML
         if container in ("jsonl", "parquet") or is_small_xml:
             first = next(starts.starts_in(source, container, reading, None, Batch()), None)
             if first and first.parsed.records and not first.parsed.errors:

@@ -152,3 +152,10 @@ def test_advice_comes_once_after_every_bad_line():
     assert caught.value.others
     assert str(caught.value).endswith("layout dataturks.")
     assert str(caught.value).count("A bundled layout") == 1
+
+
+def test_a_bundled_layout_is_named_for_a_file_in_an_archive(tmp_path):
+    with tarfile.open(tmp_path / "output.tar.gz", "w:gz") as archive:
+        archive.add(next((FIXTURES / "layouts").glob("dbpedia-spotlight*")), "output")
+    with pytest.raises(InputError, match="dbpedia-spotlight"):
+        nereval.read(tmp_path / "output.tar.gz")
