@@ -97,7 +97,7 @@ def page() -> str:
         "[Measures](measures.md) says how each one matches.",
         _measures(),
         "## Formats",
-        "[Formats](formats.md) has a sample of each.",
+        "[Formats](formats.md) leads to a sample of each.",
         _formats(),
         "## Fields",
         "These are the names that `--field` takes.",
