@@ -61,6 +61,7 @@ nav:
           - tagger.md
           - token-classifiers.md
           - language-models.md
+          - linking.md
           - tweetnerd.md
           - redaction.md
           - python.md
