@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from nereval.files.xml_objects import TEXT, XmlObject
 from nereval.formats.shared.dotted_paths import follow, follow_column
 from nereval.formats.shared.vocabulary import normal
 from nereval.model.columns import Columns
@@ -49,8 +48,4 @@ def asked_in_each(spans: Sequence[Any], keys: Iterable[str]) -> Columns:
 
 def _value_at(span: Any, key: str) -> Any:
     value = follow(span, [key])
-    if value is None and "." in key:
-        value = follow(span, key.split("."))
-    if isinstance(value, list):
-        return [item[TEXT] if isinstance(item, XmlObject) else item for item in value]
-    return value
+    return follow(span, key.split(".")) if value is None and "." in key else value

@@ -5,6 +5,7 @@ from itertools import compress
 from operator import and_, not_
 from typing import Any
 
+from nereval.files.xml_objects import TEXT, XmlObject
 from nereval.formats.collecting.validation import valid_spans
 from nereval.formats.shared.asked_keys import asked_in_each
 from nereval.formats.shared.contents import SCALARS, without_empty_strings
@@ -100,7 +101,8 @@ class SpanReader:
         if any(spans.get(BASE, ())) and not any(spans.get("end") or spans.get("fragments") or ()):
             self._has_strings_with_a_base = True
         if self._reading.span_keys:
-            spans |= asked_in_each(list(map(opened, level.values)), self._reading.span_keys)
+            asked = asked_in_each(list(map(opened, level.values)), self._reading.span_keys)
+            spans |= {name: list(map(_texts_of_elements, values)) for name, values in asked.items()}
         return spans
 
     def _column(self, level: Level, name: str, field: Field) -> Sequence[Any]:
@@ -147,3 +149,10 @@ class SpanReader:
                 )
                 found += notice("missing-field", None, message)
         return found
+
+
+def _texts_of_elements(value: Any) -> Any:
+    """In XML, a key may be the name of a span's children."""
+    if not isinstance(value, list):
+        return value
+    return [item[TEXT] if isinstance(item, XmlObject) else item for item in value]
