@@ -13,13 +13,16 @@ from nereval.model.version import __version__
 if TYPE_CHECKING:
     from nereval import labels
     from nereval.compat.huggingface import compute_metrics, word_tags
+    from nereval.compat.seqeval.metrics import classification_report
     from nereval.layouts.model import Layout
     from nereval.model.corpus import Corpus
     from nereval.model.counts import Counts, Score
+    from nereval.model.data import Data
     from nereval.model.document import Document
     from nereval.model.notice import Notice
     from nereval.model.problems import InputError
     from nereval.model.span import Span
+    from nereval.options.described import Options
     from nereval.render.page import report
     from nereval.render.plots import plot
     from nereval.render.stored import load_result
@@ -62,6 +65,9 @@ _HOMES = {
     "layouts.model": "Layout",
     "model.corpus": "Corpus",
     "model.counts": "Counts Score",
+    "model.data": "Data",
+    "options.described": "Options",
+    "compat.seqeval.metrics": "classification_report",
     "model.document": "Document",
     "model.notice": "Notice",
     "model.problems": "InputError",
@@ -95,13 +101,15 @@ _HOMES = {
 }
 
 __all__ = [
-    "Accumulator", "Agreement", "Benchmark", "Check", "Comparison", "Corpus", "Counts", "Diff", "Document",
-    "Errors", "InputError", "Inspection", "Layout", "Merged", "Notice", "Report", "Review", "Score", "Span",
-    "TokenReport", "__version__", "agree", "benchmark", "check", "compare", "compute_metrics", "convert",
-    "diff", "errors", "f1_ner", "f1_nerd", "inspect", "labels", "load_result", "merge", "plot",
-    "precision_ner", "precision_nerd", "read", "recall_ner", "recall_nerd", "report", "score", "score_tokens",
-    "word_tags",
+    "Accumulator", "Agreement", "Benchmark", "Check", "Comparison", "Corpus", "Counts", "Data", "Diff",
+    "Document", "Errors", "InputError", "Inspection", "Layout", "Merged", "Notice", "Options", "Report",
+    "Review", "Score", "Span", "TokenReport", "__version__", "agree", "benchmark", "check",
+    "classification_report", "compare", "compute_metrics", "convert", "diff", "errors", "f1_ner", "f1_nerd",
+    "inspect", "labels", "load_result", "merge", "plot", "precision_ner", "precision_nerd", "read",
+    "recall_ner", "recall_nerd", "report", "score", "score_tokens", "word_tags",
 ]  # fmt: skip
+
+_SEQEVALS = ("f1_score", "precision_score", "recall_score", "accuracy_score")
 
 if not TYPE_CHECKING:
 
@@ -111,7 +119,12 @@ if not TYPE_CHECKING:
         for module, names in _HOMES.items():
             if name in names.split():
                 return globals().setdefault(name, getattr(import_module(f"nereval.{module}"), name))
-        raise AttributeError(f"module 'nereval' has no attribute {name!r}")
+        message = f"module 'nereval' has no attribute {name!r}"
+        if name in _SEQEVALS:
+            message += (
+                f". Call nereval.score(gold, pred), or import {name} from nereval.compat.seqeval.metrics"
+            )
+        raise AttributeError(message)
 
 
 def __dir__() -> list[str]:

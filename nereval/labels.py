@@ -18,6 +18,7 @@ from typing import Any
 
 from nereval.model.counts import Counts, Rates, Score, average, ratio, total
 from nereval.model.display import SCORE_COLUMNS, Table, percent, score_cells
+from nereval.model.habits import explains_average
 from nereval.model.problems import InputError
 
 __all__ = [
@@ -34,6 +35,10 @@ __all__ = [
 
 Labels = Iterable[Any]
 Weights = Iterable[float] | None
+
+_scores_one_label = explains_average(
+    "This scores one label. nereval.labels.report(y_true, y_pred) has micro, macro and weighted."
+)
 
 
 def _listed(values: Labels, name: str) -> list[Any]:
@@ -90,8 +95,22 @@ def masked_accuracy(
 ) -> float:
     """The share of right labels among the items where `mask` is true.
 
-    >>> masked_accuracy([1, 2, 3], [1, 0, 0], [True, True, False])
-    0.5
+    Args:
+        y_true: The right labels.
+        y_pred: The predicted labels, as many as `y_true`.
+        mask: For each item, whether it counts.
+        sample_weight: A weight for each item. Default: 1.
+        zero_division: The value of a ratio that has nothing to divide by.
+
+    Returns:
+        The accuracy, from 0 to 1.
+
+    Raises:
+        InputError: The sequences differ in length or are not flat, or a weight is negative.
+
+    Examples:
+        >>> masked_accuracy([1, 2, 3], [1, 0, 0], [True, True, False])
+        0.5
     """
     true, pred, weights = _aligned(y_true, y_pred, sample_weight)
     kept = _listed(mask, "mask")
@@ -106,35 +125,83 @@ def accuracy(
 ) -> float:
     """The share of right labels.
 
-    >>> accuracy([1, 2, 3, 4], [1, 2, 3, 0])
-    0.75
+    Args:
+        y_true: The right labels.
+        y_pred: The predicted labels, as many as `y_true`.
+        sample_weight: A weight for each item. Default: 1.
+        zero_division: The value of a ratio that has nothing to divide by.
+
+    Returns:
+        The accuracy, from 0 to 1.
+
+    Raises:
+        InputError: The sequences differ in length or are not flat, or a weight is negative.
+
+    Examples:
+        >>> accuracy([1, 2, 3, 4], [1, 2, 3, 0])
+        0.75
     """
     true = _listed(y_true, "y_true")
     everything = repeat(True, len(true))
     return masked_accuracy(true, y_pred, everything, sample_weight=sample_weight, zero_division=zero_division)
 
 
+@_scores_one_label
 def recall(
     y_true: Labels, y_pred: Labels, label: Any, *, sample_weight: Weights = None, zero_division: float = 0.0
 ) -> float:
     """Accuracy over the items that are `label`; `zero_division` where there are none.
 
-    >>> recall([1, 1], [1, 0], 1, sample_weight=[3, 1])
-    0.75
+    Args:
+        y_true: The right labels.
+        y_pred: The predicted labels, as many as `y_true`.
+        label: The class to score.
+        sample_weight: A weight for each item. Default: 1.
+        zero_division: The value of a ratio that has nothing to divide by.
+
+    Returns:
+        The recall, from 0 to 1.
+
+    Raises:
+        InputError: The sequences differ in length or are not flat, or a weight is negative.
+
+    Examples:
+        >>> recall([1, 1], [1, 0], 1, sample_weight=[3, 1])
+        0.75
     """
     true = _listed(y_true, "y_true")
     mask = map(eq, true, repeat(label))
     return masked_accuracy(true, y_pred, mask, sample_weight=sample_weight, zero_division=zero_division)
 
 
+@_scores_one_label
 def precision(
     y_true: Labels, y_pred: Labels, label: Any, *, sample_weight: Weights = None, zero_division: float = 0.0
 ) -> float:
-    """Accuracy over the items predicted as `label`: recall with the sides swapped."""
+    """Accuracy over the items predicted as `label`: recall with the sides swapped.
+
+    Args:
+        y_true: The right labels.
+        y_pred: The predicted labels, as many as `y_true`.
+        label: The class to score.
+        sample_weight: A weight for each item. Default: 1.
+        zero_division: The value of a ratio that has nothing to divide by.
+
+    Returns:
+        The precision, from 0 to 1.
+
+    Raises:
+        InputError: The sequences differ in length or are not flat, or a weight is negative.
+
+    Examples:
+        >>> precision([1, 0], [1, 1], 1)
+        0.5
+    """
     true, pred, weights = _aligned(y_true, y_pred, sample_weight)
     return recall(pred, true, label, sample_weight=weights, zero_division=zero_division)
 
 
+@_scores_one_label
 def fbeta(
     y_true: Labels,
     y_pred: Labels,
@@ -144,20 +211,54 @@ def fbeta(
     sample_weight: Weights = None,
     zero_division: float = 0.0,
 ) -> float:
-    """The F-score of `label` that weighs recall `beta` times as much as precision."""
+    """The F-score of `label` that weighs recall `beta` times as much as precision.
+
+    Args:
+        y_true: The right labels.
+        y_pred: The predicted labels, as many as `y_true`.
+        label: The class to score.
+        beta: How many times as much as precision recall weighs.
+        sample_weight: A weight for each item. Default: 1.
+        zero_division: The value of a ratio that has nothing to divide by.
+
+    Returns:
+        The F-score, from 0 to 1.
+
+    Raises:
+        InputError: The sequences differ in length or are not flat, or a weight is negative.
+
+    Examples:
+        >>> round(fbeta([1, 0], [1, 1], 1, beta=2), 3)
+        0.833
+    """
     if not 0 <= beta < math.inf:
         raise InputError(f"beta is {beta}.", "Use a finite beta from 0 up.")
     counts = _counts(*_aligned(y_true, y_pred, sample_weight))
     return counts.get(label, Counts()).fbeta(beta, zero_division)
 
 
+@_scores_one_label
 def f1(
     y_true: Labels, y_pred: Labels, label: Any, *, sample_weight: Weights = None, zero_division: float = 0.0
 ) -> float:
     """The harmonic mean of the precision and recall of `label`.
 
-    >>> f1("a a b".split(), "a b b".split(), "a")
-    0.6666666666666666
+    Args:
+        y_true: The right labels.
+        y_pred: The predicted labels, as many as `y_true`.
+        label: The class to score.
+        sample_weight: A weight for each item. Default: 1.
+        zero_division: The value of a ratio that has nothing to divide by.
+
+    Returns:
+        The F1, from 0 to 1.
+
+    Raises:
+        InputError: The sequences differ in length or are not flat, or a weight is negative.
+
+    Examples:
+        >>> f1("a a b".split(), "a b b".split(), "a")
+        0.6666666666666666
     """
     return fbeta(y_true, y_pred, label, sample_weight=sample_weight, zero_division=zero_division)
 
@@ -175,11 +276,23 @@ def _counts(true: list[Any], pred: list[Any], weights: list[float] | None) -> di
 def confusion_matrix(
     y_true: Labels, y_pred: Labels, *, sample_weight: Weights = None
 ) -> dict[Any, Counter[Any]]:
-    """`matrix[true][predicted]`. Only cells that occur are stored; the others read as 0.
+    """Count how often each label was predicted as each other.
 
-    >>> matrix = confusion_matrix(["cat", "dog", "dog"], ["cat", "cat", "cat"])
-    >>> matrix["dog"]["cat"], matrix["cat"]["dog"]
-    (2, 0)
+    Args:
+        y_true: The right labels.
+        y_pred: The predicted labels, as many as `y_true`.
+        sample_weight: A weight for each item. Default: 1.
+
+    Returns:
+        The counts as `matrix[true][predicted]`. Only cells that occur are stored, and the others read as 0.
+
+    Raises:
+        InputError: The sequences differ in length or are not flat, or a weight is negative.
+
+    Examples:
+        >>> matrix = confusion_matrix(["cat", "dog", "dog"], ["cat", "cat", "cat"])
+        >>> matrix["dog"]["cat"], matrix["cat"]["dog"]
+        (2, 0)
     """
     true, pred, weights = _aligned(y_true, y_pred, sample_weight)
     cells = _tally(zip(true, pred, strict=True), weights)
@@ -191,7 +304,15 @@ def confusion_matrix(
 
 @dataclass(frozen=True, slots=True, repr=False)
 class LabelReport:
-    """Accuracy, and the scores of each class with their averages."""
+    """Accuracy, and the scores of each class with their averages.
+
+    Attributes:
+        accuracy: The share of right labels.
+        micro: The score over all items.
+        macro: The plain mean of the types' rates.
+        weighted: The mean of the types' rates, weighted by their support.
+        per_type: The score of each type.
+    """
 
     accuracy: float
     micro: Score
@@ -222,10 +343,24 @@ def report(
     sample_weight: Weights = None,
     zero_division: float = 0.0,
 ) -> LabelReport:
-    """Score every class in one pass, with no matrix. Labels in `ignore` count in accuracy only.
+    """Score every class at once.
 
-    >>> report(["O", "PER", "PER"], ["O", "PER", "O"], ignore=["O"]).micro.recall
-    0.5
+    Args:
+        y_true: The right labels.
+        y_pred: The predicted labels, as many as `y_true`.
+        ignore: Labels that count in the accuracy only, such as `O`.
+        sample_weight: A weight for each item. Default: 1.
+        zero_division: The value of a ratio that has nothing to divide by.
+
+    Returns:
+        A `LabelReport`, with the accuracy, each class's score and the averages.
+
+    Raises:
+        InputError: The sequences differ in length or are not flat, or a weight is negative.
+
+    Examples:
+        >>> report(["O", "PER", "PER"], ["O", "PER", "O"], ignore=["O"]).micro.recall
+        0.5
     """
     counts = _counts(*_aligned(y_true, y_pred, sample_weight))
     everything = total(counts.values())

@@ -1,5 +1,7 @@
 """`compute_metrics` for the Hugging Face `Trainer`, and `word_tags` for a token classifier's output."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
@@ -11,6 +13,7 @@ from nereval.config import SCORING, configured
 from nereval.formats.shared.tag_lists import read_tags
 from nereval.model.flat import with_accepted_keys
 from nereval.model.problems import InputError
+from nereval.options.described import lists_options
 from nereval.options.schema import MetricsOptions
 from nereval.options.settings import Settings
 from nereval.tags import MASKED, OUTSIDE
@@ -124,6 +127,7 @@ def _tags(names: list[str] | Mapping[Any, str]) -> list[str]:
     return list(names.values()) if isinstance(names, Mapping) else names
 
 
+@lists_options(MetricsOptions)
 @configured(SCORING)
 def compute_metrics(
     label_names: Iterable[str] | Mapping[Any, str],
@@ -152,14 +156,18 @@ def compute_metrics(
         documents: Each row's document, where long ones were cut into windows. A string is the option of
             `nereval.score`.
         padding_side: Where rows are longer than their `word_ids`. By default the labels show it.
-        options: Those of `nereval.score`.
+        **options: How the inputs are read and prepared. `Options` has them all.
 
     Returns:
         The function, which gives `precision`, `recall`, `f1` and `macro_f1`.
 
-    >>> metrics = compute_metrics(["O", "B-PER", "I-PER"])
-    >>> metrics(([[0, 1, 2, 1]], [[-100, 1, 2, 0]]))
-    {'precision': 0.5, 'recall': 1.0, 'f1': 0.6666666666666666, 'macro_f1': 0.6666666666666666}
+    Raises:
+        InputError: The names are no tags, or an option has a value that it does not take.
+
+    Examples:
+        >>> metrics = compute_metrics(["O", "B-PER", "I-PER"])
+        >>> metrics(([[0, 1, 2, 1]], [[-100, 1, 2, 0]]))
+        {'precision': 0.5, 'recall': 1.0, 'f1': 0.6666666666666666, 'macro_f1': 0.6666666666666666}
     """
     names = _checked_names(label_names)
     typed = any("-" in tag or len(tag) > 1 for tag in _tags(names))
@@ -193,15 +201,19 @@ def word_tags(
         predictions: Logits or ids, with a row for each window.
         word_ids: For each window, the word of each piece, and None for a special token.
         names: The tag of each id, as a list or as `config.id2label`.
-        documents: Each window's document, as `overflow_to_sample_mapping` gives it. By default each window
-            is a document.
+        documents: Each window's document, as `overflow_to_sample_mapping` gives it. By default each window is
+            a document.
         padding_side: Where the rows of `predictions` are longer than their `word_ids`.
 
     Returns:
         A list of tags for each document, in the order in which the documents first appear.
 
-    >>> word_tags([[0, 1, 2, 0, 0]], [[None, 0, 0, 1, None]], ["O", "B-PER", "I-PER"])
-    [['B-PER', 'O']]
+    Raises:
+        InputError: The predictions, the word ids and the documents do not fit each other.
+
+    Examples:
+        >>> word_tags([[0, 1, 2, 0, 0]], [[None, 0, 0, 1, None]], ["O", "B-PER", "I-PER"])
+        [['B-PER', 'O']]
     """
     require_side(padding_side)
     checked = _checked_names(names)

@@ -33,7 +33,13 @@ _MOST_DENSE_LABELS = 100
 
 
 class ErrorClass(Model):
-    """How many items a class has, and the F1 with that class alone put right."""
+    """How many items a class has, and the F1 with that class alone put right.
+
+    Attributes:
+        count: How many items the class has.
+        f1_if_fixed: The F1 if these items alone were put right.
+        details: The count of each kind within the class, such as `too short`.
+    """
 
     count: int
     f1_if_fixed: float
@@ -41,7 +47,13 @@ class ErrorClass(Model):
 
 
 class WrongString(Model):
-    """A string that is often wrong."""
+    """A string that is often wrong.
+
+    Attributes:
+        text: The string.
+        count: How often it is wrong.
+        classes: That count by error class.
+    """
 
     text: str
     count: int
@@ -49,18 +61,25 @@ class WrongString(Model):
 
 
 class Breakdown(Model):
-    """A run's errors in sum."""
+    """A run's errors in sum.
+
+    Attributes:
+        measure: The measure's name.
+        micro: The score over all items.
+        classes: Each error class, by name.
+        confusion: `confusion[gold][predicted]`, with the row `(spurious)` and the column `(missed)`.
+        strings: The strings that are most often wrong.
+        unscored: Items with only spans that the measure is not over, such as NIL ones under `link`.
+        stages: How many linked gold spans are at each stage, under a measure that compares the ids of spans.
+    """
 
     measure: str
     micro: Score
     classes: dict[str, ErrorClass]
     confusion: dict[str, dict[str, int]]
-    """`confusion[gold][predicted]`, with the row `(spurious)` and the column `(missed)`."""
     strings: list[WrongString]
     unscored: int
-    """Items with only spans that the measure is not over, such as NIL ones under `link`."""
     stages: dict[str, int] | None = None
-    """How many linked gold spans are at each stage, under a measure that compares the ids of spans."""
 
     def summary(self) -> list[Table]:
         """The classes by cost, the stages, the confusion matrix and the strings most often wrong."""

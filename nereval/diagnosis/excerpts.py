@@ -14,7 +14,17 @@ MARGIN = 28
 
 @dataclass(frozen=True, slots=True)
 class Shown:
-    """A span in a result. A string that is not in the text has no offsets."""
+    """A span in a result. A string that is not in the text has no offsets.
+
+    Attributes:
+        start: The offset at which the span starts.
+        end: The offset just after the span's last position.
+        type: The span's type.
+        entity_id: The id of the span's entity.
+        fragments: The start and end of each piece of a discontinuous span.
+        text: The span's string.
+        in_context: Where its pieces are in the `context` beside it, in code points.
+    """
 
     start: int | None
     end: int | None
@@ -23,7 +33,6 @@ class Shown:
     fragments: Fragments | None
     text: str | None
     in_context: Fragments | None
-    """Where its pieces are in the `context` beside it, in code points."""
 
     def __str__(self) -> str:
         extent = "not in the text" if self.start is None else f"{self.start}-{self.end}"

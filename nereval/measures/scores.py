@@ -25,7 +25,18 @@ def scores_of(
 
 
 class Point(Model):
-    """The score when only predictions with at least `threshold` are kept."""
+    """The score when only predictions with at least `threshold` are kept.
+
+    Attributes:
+        threshold: The least score that is kept.
+        tp: How many predictions are right.
+        fp: How many predictions are wrong.
+        fn: How many gold items were missed.
+        precision: The share of predictions that are right.
+        recall: The share of gold that was found.
+        f1: The harmonic mean of precision and recall.
+        fbeta: The F-score under `beta`, if that was given.
+    """
 
     threshold: float
     tp: int
@@ -38,22 +49,33 @@ class Point(Model):
 
 
 class Sweep(Model):
-    """The precision-recall curve, from the highest threshold down."""
+    """The precision-recall curve, from the highest threshold down.
+
+    Attributes:
+        best: The point with the best F-score.
+        points: A point for each threshold.
+    """
 
     best: Point
     points: list[Point]
 
 
 class ConfidenceBin(Model):
-    """The predictions with a score over `low`, and up to `high`. The first bin also has those at 0."""
+    """The predictions with a score over `low`, and up to `high`. The first bin also has those at 0.
+
+    Attributes:
+        low: The bin's lower edge.
+        high: Its upper edge.
+        count: How many predictions it has.
+        confidence: Their mean score, which an empty bin does not have.
+        precision: The share of them that are right.
+    """
 
     low: float
     high: float
     count: int
     confidence: float | None
-    """Their mean score, which an empty bin does not have."""
     precision: float | None
-    """The share of them that are right."""
 
     @property
     def gap(self) -> float | None:
@@ -64,20 +86,30 @@ class ConfidenceBin(Model):
 
 
 class Calibration(Model):
-    """How well the run's scores tell how likely its predictions are to be right."""
+    """How well the run's scores tell how likely its predictions are to be right.
+
+    Attributes:
+        ece: The expected calibration error: the mean size of the bins' gaps, weighted by their counts.
+        brier: The mean squared difference between a prediction's score and 1 if it is right, or 0 if it is
+            wrong.
+        average_precision: The sum of each threshold's precision times its gain in recall, over all of gold.
+        bins: Ten of equal width, the empty ones included.
+    """
 
     ece: float
-    """The expected calibration error: the mean size of the bins' gaps, weighted by their counts."""
     brier: float
-    """The mean squared difference between a prediction's score and 1 if it is right, or 0 if it is wrong."""
     average_precision: float
-    """The sum of each threshold's precision times its gain in recall, over all of gold."""
     bins: list[ConfidenceBin]
-    """Ten of equal width, the empty ones included."""
 
 
 class Recall(Model):
-    """How many of some gold items were found."""
+    """How many of some gold items were found.
+
+    Attributes:
+        found: How many were found.
+        support: How many gold items there are.
+        recall: The share of gold that was found.
+    """
 
     found: int | float
     support: int
@@ -85,7 +117,16 @@ class Recall(Model):
 
 
 class PerDocument(Model):
-    """Plain means over the documents that have an item on either side, with 0/0 as 0."""
+    """Plain means over the documents that have an item on either side, with 0/0 as 0.
+
+    Attributes:
+        documents: How many documents the means are over.
+        perfect: How many have no error.
+        with_miss: How many have a missed gold item.
+        precision: The documents' mean precision.
+        recall: Their mean recall.
+        f1: Their mean F1.
+    """
 
     documents: int
     perfect: int
@@ -106,12 +147,18 @@ class PerDocument(Model):
 
 
 class Replies(Model):
-    """How a run of a model's replies fared before any was scored."""
+    """How a run of a model's replies fared before any was scored.
+
+    Attributes:
+        total: How many replies there are.
+        failed: How many of them could not be read.
+        strings: How many strings and spans the other replies gave, after any filter.
+        unlocated: How many of the strings are not in the text.
+    """
 
     total: int
     failed: int
     strings: int
-    """How many strings and spans the other replies gave, after any filter."""
     unlocated: int
 
     @classmethod
@@ -131,7 +178,21 @@ class Replies(Model):
 
 
 class MeasureReport(Model):
-    """The scores under one measure. Without types there are no rows, and the averages equal `micro`."""
+    """The scores under one measure. Without types there are no rows, and the averages equal `micro`.
+
+    Attributes:
+        micro: The score over all items.
+        macro: The plain mean of the types' rates.
+        weighted: The mean of the types' rates, weighted by their support.
+        per_type: The score of each type.
+        by: For each field that was sliced by, the score of each value.
+        per_document: The means over documents, if they were asked for.
+        sweep: The score at each threshold, if that was asked for.
+        seen: With `train`, recall over the gold spans whose string it has.
+        unseen: With `train`, recall over the others.
+        calibration: With `calibration`, if a prediction that the measure is over has a score.
+        interval: With `interval`, the 95% bootstrap interval of micro F1.
+    """
 
     micro: BetaScore | Score
     macro: BetaRates | Rates
@@ -143,9 +204,7 @@ class MeasureReport(Model):
     seen: Recall | None = None
     unseen: Recall | None = None
     calibration: Calibration | None = None
-    """With `calibration`, if a prediction that the measure is over has a score."""
     interval: tuple[float, float] | None = None
-    """With `interval`, the 95% bootstrap interval of micro F1."""
 
     @classmethod
     def of(

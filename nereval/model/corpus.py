@@ -68,6 +68,16 @@ class Corpus:
     """Spans, and the documents where the input lists them. Iterating gives the spans.
 
     The fields of `provenance` and `tagging`, such as `format` and `scheme`, are arguments and attributes too.
+
+    Attributes:
+        spans: All spans, of every document.
+        documents: The documents, if the input lists them.
+        name: The input's name in messages.
+        unit: What the offsets count, if the input says.
+        notices: What was repaired, skipped or assumed while it was read.
+        provenance: Where it came from, and under which conventions it was read.
+        tagging: How its tags stand for its spans.
+        spans_only: The documents only carry strings to locate: the input does not list the documents it had.
     """
 
     spans: Sequence[Span]
@@ -78,7 +88,6 @@ class Corpus:
     provenance: Provenance
     tagging: Tagging
     spans_only: bool
-    """The documents only carry strings to locate: the input does not list the documents it had."""
 
     scheme = _FieldOf[str | None]("tagging")
     repair = _FieldOf[Repair]("tagging")

@@ -24,6 +24,11 @@ def f1_of_arrays(correct: Any, recalled: Any, predicted: Any, gold: Any) -> Any:
 class Counts:
     """How many items were right, out of how many on each side.
 
+    Attributes:
+        correct: How many predictions are right.
+        predicted: How many predictions there are.
+        gold: How many gold items there are.
+
     >>> (Counts(1, 2, 2) + Counts(2, 2, 4)).precision
     0.75
     """
@@ -115,7 +120,17 @@ def total(counts: Iterable[Counts]) -> Counts:
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """Counts with their rates, in fractions of 1."""
+    """Counts with their rates, in fractions of 1.
+
+    Attributes:
+        tp: How many predictions are right.
+        fp: How many predictions are wrong.
+        fn: How many gold items were missed.
+        support: How many gold items there are.
+        precision: The share of predictions that are right.
+        recall: The share of gold that was found.
+        f1: The harmonic mean of precision and recall.
+    """
 
     tp: int | float
     fp: int | float
@@ -144,14 +159,28 @@ class Score:
 
 @dataclass(frozen=True, slots=True)
 class BetaScore(Score):
-    """A score with an F-beta."""
+    """A score with an F-beta.
+
+    Attributes:
+        fbeta: The F-score under `beta`, if that was given.
+    """
 
     fbeta: float = 0.0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RecallScore:
-    """The score of a slice that only gold's spans are in. What would need false positives is None."""
+    """The score of a slice that only gold's spans are in. What would need false positives is None.
+
+    Attributes:
+        tp: How many predictions are right.
+        fp: How many predictions are wrong.
+        fn: How many gold items were missed.
+        support: How many gold items there are.
+        precision: The share of predictions that are right.
+        recall: The share of gold that was found.
+        f1: The harmonic mean of precision and recall.
+    """
 
     tp: int | float
     fp: None = None
@@ -175,7 +204,13 @@ class RecallScore:
 
 @dataclass(frozen=True, slots=True)
 class Rates:
-    """An average of several scores' rates."""
+    """An average of several scores' rates.
+
+    Attributes:
+        precision: The mean precision.
+        recall: The mean recall.
+        f1: The mean F1.
+    """
 
     precision: float
     recall: float
@@ -189,7 +224,11 @@ class Rates:
 
 @dataclass(frozen=True, slots=True)
 class BetaRates(Rates):
-    """An average with an F-beta."""
+    """An average with an F-beta.
+
+    Attributes:
+        fbeta: The mean F-score under `beta`.
+    """
 
     fbeta: float = 0.0
 

@@ -9,7 +9,15 @@ from nereval.model.reply import Reply
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A string that a system named without saying where it is."""
+    """A string that a system named without saying where it is.
+
+    Attributes:
+        text: The span's string.
+        type: The span's type.
+        entity_id: The id of the span's entity.
+        score: The prediction's confidence.
+        candidates: The entity ids that were considered, the best first.
+    """
 
     text: str
     type: str | None = None
@@ -38,7 +46,24 @@ class Label:
 
 @dataclass(slots=True)
 class Document:
-    """One annotator's copy of one document. Its spans are kept apart from it."""
+    """One annotator's copy of one document. Its spans are kept apart from it.
+
+    Attributes:
+        docid: The document's id.
+        text: Its text, if the input has it.
+        tokens: Its tokens, if the input has them.
+        meta: Its other simple values, which can be sliced by.
+        annotator: Who annotated it.
+        tags: The tags as written, with None where a position is masked.
+        unlocated: Filled in a `Corpus` only. Inside the package, strings are spans without offsets.
+        skipped: The annotator rejected, ignored or cancelled the document, or never did it.
+        line: The line on which it was read.
+        token_lines: The line of each token.
+        reply: The model's reply that the document's spans were read from.
+        region: In gold, the part that was annotated, if that is not all.
+        links: Beside the tags, each token's ids, best first.
+        labels: ELEVANT's gold, in which a label's children are another way to annotate it.
+    """
 
     docid: str
     text: str | None = None
@@ -46,21 +71,14 @@ class Document:
     meta: dict[str, Any] = field(default_factory=dict)
     annotator: str | None = None
     tags: Sequence[str | None] | None = None
-    """The tags as written, with None where a position is masked."""
     unlocated: Sequence[Mention] = ()
-    """Filled in a `Corpus` only. Inside the package, strings are spans without offsets."""
     skipped: bool = False
-    """The annotator rejected, ignored or cancelled the document, or never did it."""
     line: int | None = None
     token_lines: Sequence[int] | None = None
     reply: Reply | None = None
-    """The model's reply that the document's spans were read from."""
     region: tuple[int, int] | None = None
-    """In gold, the part that was annotated, if that is not all."""
     links: Sequence[tuple[str, ...]] | None = None
-    """Beside the tags, each token's ids, best first."""
     labels: Sequence[Label] = ()
-    """ELEVANT's gold, in which a label's children are another way to annotate it."""
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         """A field that a pickle from an earlier release lacks takes its default."""

@@ -77,7 +77,15 @@ class _Origin:
 
 @dataclass(slots=True)
 class Notice(_Origin):
-    """One kind of finding in one file: how often it occurs, its first places, and what to do."""
+    """One kind of finding in one file: how often it occurs, its first places, and what to do.
+
+    Attributes:
+        code: Its kind, such as `duplicate-span`. `nereval explain notices` lists them.
+        message: What was found, and what to do.
+        count: How often it was found.
+        file: The input that it is about, if it is about one.
+        places: The first places where it was found.
+    """
 
     code: str
     message: str

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any, ClassVar, TypedDict
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import ConfigDict, field_validator
 
 from nereval.model.annotations import Annotations
+from nereval.model.described import Described
 from nereval.model.display import Table, wrapped
 from nereval.model.flat import Number, flat, numbers_in
 from nereval.model.notice import MAX_PLACES, Notice, reported, said_once
@@ -16,7 +17,7 @@ from nereval.model.problems import require
 SCHEMA = 1
 
 
-class Model(BaseModel):
+class Model(Described):
     """A frozen part of a result. Its validator is built on first use, which keeps start-up short."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, populate_by_name=True)
@@ -31,23 +32,31 @@ class Model(BaseModel):
 
 
 class Input(Model):
-    """How one input was read."""
+    """How one input was read.
+
+    Attributes:
+        role: `gold`, `pred`, `texts`, `old`, `new`, or `input` where there is no gold.
+        file: The input's name.
+        format: The name of its format.
+        documents: How many documents it has.
+        spans: How many spans it has.
+        unit: What its offsets count, if that is known.
+        fields: Our names to the input's.
+        unread: The keys and columns that could hold annotations and were not read.
+        layout: The name of the layout that was stated for it.
+        mapped_ids: How many of its spans got another id from `--map-ids`, if that was given.
+    """
 
     role: str
-    """`gold`, `pred`, `texts`, `old`, `new`, or `input` where there is no gold."""
     file: str
     format: str | None
     documents: int
     spans: int
     unit: str | None
     fields: dict[str, str]
-    """Our names to the input's."""
     unread: list[str]
-    """The keys and columns that could hold annotations and were not read."""
     layout: str | None = None
-    """The name of the layout that was stated for it."""
     mapped_ids: int | None = None
-    """How many of its spans got another id from `--map-ids`, if that was given."""
 
     @classmethod
     def of(
@@ -98,7 +107,13 @@ class Heading(TypedDict):
 
 
 class Result(Model):
-    """The answer of one command."""
+    """The answer of one command.
+
+    Attributes:
+        signature: The version, the settings and a hash of gold: what it takes to get these numbers again.
+        notices: What was repaired, skipped or assumed, or looks wrong.
+        inputs: How each input was read.
+    """
 
     kind: ClassVar[str]
     """The command's name, by which `load_result` knows a stored result."""
@@ -106,7 +121,6 @@ class Result(Model):
     """Its Markdown is meant to be posted, where a name after an @ would notify someone."""
 
     signature: str
-    """The version, the settings and a hash of gold: what it takes to get these numbers again."""
     notices: list[Notice]
     inputs: list[Input] = []
     most_places: ClassVar[int] = MAX_PLACES
@@ -121,7 +135,11 @@ class Result(Model):
         return {"schema": SCHEMA, "kind": self.kind, **self.model_dump(mode="json", by_alias=True)}
 
     def to_flat(self, prefix: str = "") -> dict[str, float]:
-        """The numbers under keys such as `ner/f1`, for MLflow, Weights & Biases and TensorBoard."""
+        """The numbers under keys such as `ner/f1`, for MLflow, Weights & Biases and TensorBoard.
+
+        Args:
+            prefix: What every key starts with, such as `test/`.
+        """
         return flat(self._numbers(), prefix)
 
     def _numbers(self) -> Iterator[Number]:

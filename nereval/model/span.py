@@ -21,6 +21,21 @@ class Span:
 
     Equality and hash use the five positional fields and `fragments`, so sets of spans intersect.
 
+    Attributes:
+        docid: The document's id.
+        start: The offset at which the span starts.
+        end: The offset just after the span's last position.
+        type: The span's type.
+        entity_id: The id of the span's entity.
+        fragments: The start and end of each piece of a discontinuous span.
+        score: The prediction's confidence.
+        votes: How many annotators marked it.
+        text: The span's string.
+        candidates: The entity ids that were considered, the best first.
+        annotator: Who annotated it.
+        line: Where the span was read, for messages.
+        optional: In gold: the span need not be found, and to find it is neither right nor wrong.
+
     >>> {Span("d", 0, 3, "PER", score=0.5)} & {Span("d", 0, 3, "PER")} == {Span("d", 0, 3, "PER")}
     True
     """
@@ -43,9 +58,7 @@ class Span:
         str | None, BeforeValidator(lambda value: values.to_optional_id(value, "annotator"))
     ] = _uncompared()
     line: int | None = _uncompared()
-    """Where the span was read, for messages."""
     optional: Annotated[bool | None, BeforeValidator(values.to_optional)] = _uncompared()
-    """In gold: the span need not be found, and to find it is neither right nor wrong."""
 
     if TYPE_CHECKING:
 

@@ -14,6 +14,7 @@ from pydantic import Field
 from nereval.files.source import Progress
 from nereval.layouts.bundled import is_bundled
 from nereval.model.annotations import Repair, Unit
+from nereval.model.data import Data
 from nereval.model.values import is_path
 from nereval.options import parsing
 from nereval.tags import to_scheme
@@ -50,6 +51,8 @@ class Option:
     help: str = ""
     """The command line puts the names in for `{formats}` and `{schemes}`."""
     _: KW_ONLY
+    python_help: str = ""
+    """In place of `help`, for an option that has no flag."""
     default: object = None
     repeatable: bool = False
     parse: Callable[[object], object] | None = None
@@ -162,7 +165,9 @@ class ReadingOptions(_Config, total=False):
             checked_as=Annotated[int, Field(gt=-(2**31), lt=2**31)],
         ),
     ]
-    progress: Annotated[Progress | None, Option()]
+    progress: Annotated[
+        Progress | None, Option(python_help="A function that is told how far each file has been read.")
+    ]
 
 
 class _DocumentOptions(TypedDict, total=False):
@@ -182,7 +187,9 @@ class _DocumentOptions(TypedDict, total=False):
 
 
 class _PreparingOptions(TypedDict, total=False):
-    texts: Annotated[Any, Option(_READING, "FILE", "The documents' texts and metadata.")]
+    texts: Annotated[
+        Data | None, Option(_READING, "FILE", "The documents' texts and metadata.", checked_as=Any)
+    ]
     trim: Annotated[
         bool | None,
         Option(
@@ -308,7 +315,9 @@ class _VoteOptions(TypedDict, total=False):
 class _MatchingOptions(TypedDict, total=False):
     normalize: Annotated[
         bool | None,
-        Option(_STRINGS, help="Under -m strings, ignore case, punctuation and articles.", default=False),
+        Option(
+            _STRINGS, help="Under the measure strings, ignore case, punctuation and articles.", default=False
+        ),
     ]
     type_weights: Annotated[
         str | os.PathLike[str] | Mapping[tuple[str, str], float] | None,
@@ -339,7 +348,7 @@ class MetricsOptions(ReadingOptions, _PreparingOptions, _VoteOptions, _MatchingO
 class Options(
     ReadingOptions, _DocumentOptions, _PreparingOptions, _VoteOptions, _MatchingOptions, total=False
 ):
-    """The options that every other command takes, in the signature's order."""
+    """The keywords that say how inputs are read and prepared. Most functions take them as `**options`."""
 
 
 _DECLARATIONS = {

@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 from nereval.files.source import Progress
 from nereval.model.annotations import Repair, Unit
 from nereval.model.arguments import Argument, where_options_are_listed
+from nereval.model.habits import HABITS
 from nereval.model.problems import InputError, UnknownOptionError, suggest
 from nereval.options.schema import KEYWORD_TYPES, OPTIONS, End, TextNeed
 from nereval.tags import MASKED
@@ -277,7 +278,8 @@ class Settings:
 def require_known(keywords: Iterable[str], known: Collection[str]) -> None:
     """Refuse a misspelt keyword, and name the nearest."""
     if unknown := sorted(set(keywords).difference(known)):
-        raise UnknownOptionError(f"there is no option {unknown[0]!r}.", suggest(unknown[0], known))
+        remedy = HABITS.get(unknown[0]) or suggest(unknown[0], known)
+        raise UnknownOptionError(f"there is no option {unknown[0]!r}.", remedy)
 
 
 def _is_default(name: str, value: Any) -> bool:

@@ -1,5 +1,7 @@
 """The report: one HTML file that needs no network and no server."""
 
+from __future__ import annotations
+
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,7 +19,9 @@ from nereval.files.output import refuse_overwrite, write_files
 from nereval.formats.reviews import refuse_decided
 from nereval.inputs.seeds import Systems
 from nereval.measures.stages import STAGE_MEANINGS
+from nereval.model.data import Data
 from nereval.model.display import interval, p_figure, percent, score_cells, shown
+from nereval.options.described import lists_options
 from nereval.options.schema import Options, files_named
 from nereval.slices.bins import BinsGiven
 from nereval.stats.leaderboard import TOO_CLOSE
@@ -96,10 +100,11 @@ def render(found: Exploration) -> str:
     )
 
 
+@lists_options(Options)
 @configured(SCORING)
 def report(
-    gold: Any,
-    runs: Mapping[str, Any] | Iterable[Any],
+    gold: Data,
+    runs: Mapping[str, Data] | Iterable[Data],
     path: str | os.PathLike[str] | None = None,
     *,
     measures: str | Iterable[str] | None = None,
@@ -110,12 +115,44 @@ def report(
     alpha: float = 0.05,
     resample_by: str | None = None,
     by: str | Iterable[str] | None = None,
-    train: Any = None,
-    entities: Any = None,
+    train: Data | None = None,
+    entities: Data | None = None,
     bins: BinsGiven = None,
     **options: Unpack[Options],
 ) -> str:
-    """The HTML report, also written to `path` if there is one. The options are those of `compare`."""
+    """Make one HTML page on which to explore runs and their errors.
+
+    Args:
+        gold: The right annotations: a path, or data in memory.
+        runs: The systems' outputs, as a list of paths or as a dict from names to data.
+        path: A file to write the page to.
+        measures: A measure's name, or a list of them, of which the first is the primary one. Default: by what
+            gold has.
+        seeds: Each run is a folder, a pattern or a list of one system's training seeds.
+        average: Rank by `"micro"` or by `"macro"` F1.
+        trials: How many times the documents are resampled for intervals and tests.
+        seed: The seed of the resampling.
+        alpha: The adjusted p under which a difference counts as clear.
+        resample_by: A metadata field, so that groups of documents are resampled together.
+        by: The fields to slice by, such as `docid`, `length`, a metadata field, `entity:COLUMN`, `span:KEY`
+            or `train:string`.
+        train: The training data, for `train:string`, `train:entity` and `train:link`.
+        entities: The columns of the slices `entity:COLUMN`: a path, a data frame, a list of dicts, or a dict
+            of dicts by id.
+        bins: The edges that group a numeric slice, as in `{"length": [2, 5]}`.
+        **options: How the inputs are read and prepared. `Options` has them all.
+
+    Returns:
+        The page's HTML.
+
+    Raises:
+        InputError: An input cannot be read, or the file cannot be written.
+
+    Examples:
+        >>> page = report([("d", 0, 3, "PER")], {"run": [("d", 0, 3, "PER")]}, trials=100)
+        >>> "<html" in page
+        True
+    """
     runs = list(runs) if isinstance(runs, Iterator) else runs
     inputs = [gold, train, entities, *Systems.of(runs, seeds).all_runs(), *files_named(options).values()]
     refuse_overwrite([path], inputs)

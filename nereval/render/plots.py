@@ -146,7 +146,7 @@ def _reliability(figure: Any, measure: str, calibration: Calibration) -> None:
     axes, sizes = figure.subplots(2, sharex=True, height_ratios=[4, 1])
     bins = [own for own in calibration.bins if own.count]
     points = 100 * np.array([(own.confidence, own.precision) for own in bins])
-    axes.plot([0, 100], [0, 100], "--", color=GREY, label="Perfectly calibrated")
+    axes.plot([0, 100], [0, 100], "dashed", color=GREY, label="Perfectly calibrated")
     axes.plot(*points.T, "o-", color=DARK, label="This run", clip_on=False)
     title = f"{measure}: reliability (ECE {100 * calibration.ece:.2f}, Brier {100 * calibration.brier:.2f})"
     axes.set(xlim=(0, 100), ylim=(0, 100), ylabel="Precision (%)")
@@ -413,7 +413,24 @@ def image(figure: Any, path: str | os.PathLike[str]) -> bytes:
 
 
 def plot(result: Result, path: str | os.PathLike[str] | None = None) -> Any:
-    """A result's matplotlib `Figure`, also saved as PNG, SVG or PDF if there is a path."""
+    """Draw a result. This needs matplotlib.
+
+    Args:
+        result: What `score`, `score_tokens`, `compare`, `benchmark`, `errors` or `agree` returned.
+        path: A PNG, SVG or PDF file to save the figure to.
+
+    Returns:
+        The matplotlib `Figure`.
+
+    Raises:
+        InputError: The result has no plot, matplotlib is not installed, or the file cannot be written.
+
+    Examples:
+        >>> import nereval
+        >>> figure = plot(nereval.score([["B-PER", "O"]], [["B-PER", "O"]]))
+        >>> len(figure.axes)
+        1
+    """
     if type(result) not in _DRAW:
         raise InputError(
             f"a {type(result).__name__} has no plot.",

@@ -1,6 +1,7 @@
 """A JSON result, read back as the object that wrote it."""
 
 import os
+from typing import TypeVar, overload
 
 from nereval.files.source import Source
 from nereval.inputs.stored import LATER_OR_EDITED, kind_of, result_json, validated
@@ -18,7 +19,9 @@ from nereval.tasks.merge.result import Merged
 from nereval.tasks.score.result import Report
 from nereval.tasks.tokens.result import TokenReport
 
-_RESULTS = (
+R = TypeVar("R", bound=Result)
+
+RESULTS = (
     Report,
     TokenReport,
     Comparison,
@@ -31,15 +34,38 @@ _RESULTS = (
     Inspection,
     Diff,
 )
-_BY_KIND = {result.kind: result for result in _RESULTS}
+_BY_KIND = {result.kind: result for result in RESULTS}
 
 
-def load_result(path: str | os.PathLike[str]) -> Result:
-    """The result in a file that `--json` or `to_dict` gave, of this release or an earlier one."""
+@overload
+def load_result(path: str | os.PathLike[str], kind: None = None) -> Result: ...
+@overload
+def load_result(path: str | os.PathLike[str], kind: type[R]) -> R: ...
+def load_result(path: str | os.PathLike[str], kind: type[Result] | None = None) -> Result:
+    """Open a result that was stored as JSON, by this release or an earlier one.
+
+    Args:
+        path: The file that `--json` or `to_dict` gave.
+        kind: The class that you expect, such as `nereval.Report`. A type checker then knows the result's
+            fields.
+
+    Returns:
+        An object of the class that wrote the file.
+
+    Raises:
+        InputError: The file is no result, or is one of another kind.
+
+    Examples:
+        >>> load_result("fixtures/release-1.0/results/score.json", Report).micro.tp > 0
+        True
+    """
     with Source(path, None) as source:
         data = result_json(source)
-        kind = kind_of(data)
-        if not (isinstance(kind, str) and kind in _BY_KIND):
-            cause = f"this result's kind is {brief(kind)}, which is none of {', '.join(sorted(_BY_KIND))}."
+        found = kind_of(data)
+        if not (isinstance(found, str) and found in _BY_KIND):
+            cause = f"this result's kind is {brief(found)}, which is none of {', '.join(sorted(_BY_KIND))}."
             raise InputError(cause, LATER_OR_EDITED)
-        return validated(_BY_KIND[kind], data)
+        if kind not in (None, Result, _BY_KIND[found]):
+            cause = f"this is a result of {found}, and kind is {getattr(kind, '__name__', brief(kind))}."
+            raise InputError(cause, f"Pass the class {_BY_KIND[found].__name__}, or leave kind out.")
+        return validated(_BY_KIND[found], data)

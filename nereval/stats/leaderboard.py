@@ -29,12 +29,19 @@ TOO_CLOSE = "too close to call"
 
 
 class Seeds(Model):
-    """A system's F1 under each of its training seeds."""
+    """A system's F1 under each of its training seeds.
+
+    Attributes:
+        n: How many seeds there are.
+        mean: Their mean F1.
+        sd: The sample deviation, which one seed does not have.
+        f1: The F1 of each.
+        files: The file of each.
+    """
 
     n: int
     mean: float
     sd: float | None
-    """The sample deviation, which one seed does not have."""
     f1: list[float]
     files: list[str]
 
@@ -44,7 +51,20 @@ class Seeds(Model):
 
 
 class Run(Model):
-    """One run's place under the primary measure. With seeds, the counts are theirs added up."""
+    """One run's place under the primary measure. With seeds, the counts are theirs added up.
+
+    Attributes:
+        name: The run's name.
+        rank: Its place, from 1.
+        micro: The score over all items.
+        interval: The 95% bootstrap interval of its F1.
+        measures: Its micro score under each measure.
+        per_type: The score of each type.
+        replies: How the model's replies fared, for a run of replies.
+        macro: The plain mean of the types' rates.
+        seeds: The F1 under each training seed, if the runs were seeds.
+        alone: How many of gold's items no other run found. None in the result of an earlier release.
+    """
 
     name: str
     rank: int
@@ -56,7 +76,6 @@ class Run(Model):
     macro: Rates | None = None
     seeds: Seeds | None = None
     alone: int | None = None
-    """How many of gold's items no other run found. None in the result of an earlier release."""
 
     @property
     def f1(self) -> float:
@@ -67,7 +86,13 @@ class Run(Model):
 
 
 class TypeGap(Model):
-    """Two runs' F1 on one type."""
+    """Two runs' F1 on one type.
+
+    Attributes:
+        a: The F1 of the pair's run `a`.
+        b: The F1 of its run `b`.
+        difference: The F1 of `a` less that of `b`.
+    """
 
     a: float
     b: float
@@ -75,7 +100,19 @@ class TypeGap(Model):
 
 
 class Pair(Model):
-    """A paired test, with `a` the run with the higher F1."""
+    """A paired test, with `a` the run with the higher F1.
+
+    Attributes:
+        a: The name of the better one.
+        b: The name of the other.
+        difference: The F1 of `a` less that of `b`.
+        interval: The 95% bootstrap interval of the difference.
+        p: The paired test's p-value.
+        p_adjusted: The p-value after Holm's correction for the number of pairs.
+        only_a: How many gold items only `a` found.
+        only_b: How many only `b` found.
+        per_type: The two runs' F1 on each type.
+    """
 
     a: str
     b: str
@@ -89,14 +126,17 @@ class Pair(Model):
 
 
 class Found(Model):
-    """What the runs find together. With seeds, a system has found what most of its seeds found."""
+    """What the runs find together. With seeds, a system has found what most of its seeds found.
+
+    Attributes:
+        support: Gold's items.
+        by_any: Those that at least one run found, which is the most that choosing among the runs could find.
+        by_all: Those that every run found.
+    """
 
     support: int
-    """Gold's items."""
     by_any: int
-    """Those that at least one run found, which is the most that choosing among the runs could find."""
     by_all: int
-    """Those that every run found."""
 
 
 def _rate_cells(score: Score | Rates) -> list[Cell]:
@@ -114,7 +154,23 @@ def _f1_cell(score: Score) -> Cell:
 
 
 class Comparison(Result):
-    """Runs, best first, and the tests between them."""
+    """Runs, best first, and the tests between them.
+
+    Attributes:
+        measure: The primary measure, by which the runs are ranked.
+        unit: What was resampled: `document`, `article`, or a metadata field.
+        units: How many of those there are.
+        trials: How many resamples were drawn.
+        seed: The seed of the resampling.
+        alpha: The adjusted p under which a difference counts as clear.
+        baseline: The run against which the others were tested, if one was named.
+        runs: The runs, the best first.
+        pairs: The tests between them.
+        average: Whether they are ranked by micro or by macro F1.
+        found: What the runs find together. None in the result of an earlier release.
+        slices: The same comparison within each slice of each field of `by`.
+        omitted: How many tested pairs `summary_only` left out.
+    """
 
     kind = "compare"
 
@@ -129,11 +185,8 @@ class Comparison(Result):
     pairs: list[Pair]
     average: Literal["micro", "macro"] = "micro"
     found: Found | None = None
-    """What the runs find together. None in the result of an earlier release."""
     slices: list[Slice] = []
-    """The same comparison within each slice of each field of `by`."""
     omitted: int = Field(0, exclude=True)
-    """How many tested pairs `summary_only` left out."""
 
     @property
     def reference(self) -> str:

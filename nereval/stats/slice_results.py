@@ -10,15 +10,19 @@ from nereval.slices.shown import largest, notes_if_cut
 
 
 class SliceRun(Model):
-    """One run within a slice."""
+    """One run within a slice.
+
+    Attributes:
+        name: The run's name.
+        micro: With seeds, their counts added up.
+        interval: The 95% interval of `rate`.
+        mean: With seeds, the mean of their F1s, or of their recalls where there is only that.
+    """
 
     name: str
     micro: Score | RecallScore
-    """With seeds, their counts added up."""
     interval: tuple[float, float]
-    """The 95% interval of `rate`."""
     mean: float | None = None
-    """With seeds, the mean of their F1s, or of their recalls where there is only that."""
 
     @property
     def has_items(self) -> bool:
@@ -34,29 +38,42 @@ class SliceRun(Model):
 
 
 class SlicePair(Model):
-    """A paired test within a slice, with `a` the run that is ahead there."""
+    """A paired test within a slice, with `a` the run that is ahead there.
+
+    Attributes:
+        a: The name of the better one.
+        b: The name of the other.
+        difference: The F1 of `a` less that of `b`, or their recall where there is only that.
+        interval: The 95% interval of the difference.
+        p: The paired test's p-value.
+        p_adjusted: After Holm's correction over the pairs of all the field's slices.
+    """
 
     a: str
     b: str
     difference: float
     interval: tuple[float, float]
-    """The 95% interval of the difference."""
     p: float
     p_adjusted: float
-    """After Holm's correction over the pairs of all the field's slices."""
 
 
 class Slice(Model):
-    """The items that have one value of a field."""
+    """The items that have one value of a field.
+
+    Attributes:
+        field: The field that was sliced by.
+        value: The slice's value of that field.
+        support: How many of gold's items it has.
+        units: How many documents, or other units of resampling, have any of its items.
+        runs: In the order of the whole comparison.
+        pairs: The tests between the runs within this slice.
+    """
 
     field: str
     value: str
     support: int | float
-    """How many of gold's items it has."""
     units: int
-    """How many documents, or other units of resampling, have any of its items."""
     runs: list[SliceRun]
-    """In the order of the whole comparison."""
     pairs: list[SlicePair]
 
     @property

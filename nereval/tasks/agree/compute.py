@@ -1,17 +1,21 @@
 """How far annotators agree, and where they do not."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Unpack
+from typing import Unpack
 
 from nereval.config import NO_RUNS, configured
 from nereval.inputs.annotators import Annotators
 from nereval.measures.alignment import Measure
 from nereval.measures.table import Contents, choose, fields_of, one_name, require_needs
 from nereval.model.arguments import Argument
+from nereval.model.data import Data
 from nereval.model.notice import notice
 from nereval.model.problems import InputError
 from nereval.model.runtime import entry_point
+from nereval.options.described import lists_options
 from nereval.options.schema import Options
 from nereval.stats.resampling import Resampler
 from nereval.tasks.agree.disagreements import find_disagreements
@@ -21,10 +25,11 @@ from nereval.tasks.agree.result import MOST_IN_MATRIX, Agreement
 from nereval.tasks.agree.token_labels import TokenLabels
 
 
+@lists_options(Options)
 @entry_point
 @configured(NO_RUNS)
 def agree(
-    annotators: Mapping[str, Any] | Iterable[Any] | str,
+    annotators: Mapping[str, Data] | Iterable[Data] | str,
     *,
     measures: str | Iterable[str] | None = None,
     examples: int = 5,
@@ -33,13 +38,28 @@ def agree(
     seed: int = 0,
     **options: Unpack[Options],
 ) -> Agreement:
-    """Measure agreement between inputs, or between the people within one export.
+    """Measure agreement between annotators.
 
-    With `summary_only`, `disagreements` holds just the first `examples`, which is faster on a large corpus.
-    Of over 100 annotators, `pairs` then holds just those that share a document.
+    Args:
+        annotators: An input for each annotator, as a list of paths or a dict from names to data; or one
+            export that has several.
+        measures: The one measure, which must treat both sides alike. Default: by what the annotators gave.
+        examples: How many examples the printed result shows.
+        summary_only: Keep only the first `examples` of the disagreements, which is faster on a large corpus.
+            Of over 100 annotators, also keep only the pairs that share a document.
+        trials: How many times the documents are resampled for intervals and tests.
+        seed: The seed of the resampling.
+        **options: How the inputs are read and prepared. `Options` has them all.
 
-    >>> agree({"ann": [("d", 0, 3, "PER"), ("d", 5, 9, "LOC")], "bo": [("d", 0, 3, "PER")]}).mean_f1
-    0.6666666666666666
+    Returns:
+        An `Agreement`, with `mean_f1`, each pair's F1 and the `disagreements`.
+
+    Raises:
+        InputError: An input cannot be read, or there are fewer than two annotators.
+
+    Examples:
+        >>> agree({"ann": [("d", 0, 3, "PER"), ("d", 5, 9, "LOC")], "bo": [("d", 0, 3, "PER")]}).mean_f1
+        0.6666666666666666
     """
     names = one_name(measures, "agreement is measured")
     draw = Resampler(trials, seed)

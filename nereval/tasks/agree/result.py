@@ -20,7 +20,15 @@ _LEAST_GAP = 1e-4
 
 
 class AnnotatorPair(Model):
-    """Two annotators over the documents that both had. `f1` is None if neither marked anything."""
+    """Two annotators over the documents that both had. `f1` is None if neither marked anything.
+
+    Attributes:
+        a: One annotator.
+        b: The other.
+        f1: The F1 of either against the other.
+        documents: How many documents both had.
+        token_kappa: Cohen's kappa over their tokens, where the text is known.
+    """
 
     a: str
     b: str
@@ -31,7 +39,14 @@ class AnnotatorPair(Model):
 
 @dataclass(frozen=True, slots=True)
 class Disagreement:
-    """One place where annotators differ. The class is that of the runner-up against the commonest view."""
+    """One place where annotators differ. The class is that of the runner-up against the commonest view.
+
+    Attributes:
+        kind: Its error class, which is `class` in the JSON.
+        docid: The document's id.
+        said: Each annotator's spans there.
+        context: The words around it, where the text is known.
+    """
 
     kind: Annotated[str, Field(alias="class")]
     docid: str
@@ -44,7 +59,23 @@ def _coefficient(value: float | None) -> Figure:
 
 
 class Agreement(Result):
-    """Pairwise F1, chance-corrected agreement on tokens, and each disagreement."""
+    """Pairwise F1, chance-corrected agreement on tokens, and each disagreement.
+
+    Attributes:
+        measure: The measure's name.
+        mean_f1: The mean of the pairs' F1.
+        per_type: The agreement on each type, as F1.
+        per_annotator: Each annotator's mean F1 with the others.
+        pairs: The agreement of each pair.
+        token_alpha: Krippendorff's alpha over the tokens, where the text is known.
+        token_kappa: Cohen's kappa, where there are exactly two annotators.
+        documents: The number of disagreements in each document that has any, most first.
+        disagreements: The places where annotators differ.
+        interval: The 95% bootstrap interval of `mean_f1`, over the documents that several had.
+        pooled_f1: The F1 of all pairs' counts added up, in which a pair that shares more weighs more.
+        per_annotator_type: Each annotator's F1 with the others on each type.
+        examples: How many examples the printed result shows.
+    """
 
     kind = "agree"
 
@@ -55,14 +86,10 @@ class Agreement(Result):
     pairs: list[AnnotatorPair]
     token_alpha: float | None
     token_kappa: float | None
-    """Cohen's kappa, where there are exactly two annotators."""
     documents: dict[str, int]
-    """The number of disagreements in each document that has any, most first."""
     disagreements: list[Disagreement]
     interval: tuple[float, float] | None = None
-    """The 95% bootstrap interval of `mean_f1`, over the documents that several had."""
     pooled_f1: float | None = None
-    """The F1 of all pairs' counts added up, in which a pair that shares more weighs more."""
     per_annotator_type: dict[str, dict[str, float]] = {}
     examples: int = Field(5, exclude=True)
 

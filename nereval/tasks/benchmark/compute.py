@@ -1,5 +1,7 @@
 """Score every system on every split of every task."""
 
+from __future__ import annotations
+
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,6 +21,7 @@ from nereval.model.counts import Counts, total
 from nereval.model.notice import Notice, reported, summed, unused_option
 from nereval.model.result import Input
 from nereval.model.runtime import entry_point
+from nereval.options.described import lists_options
 from nereval.options.schema import Options
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora
@@ -36,6 +39,7 @@ _ROLES = ("gold", "pred", "texts")
 _ALPHA = 0.05
 
 
+@lists_options(Options)
 def benchmark(
     path: str | os.PathLike[str],
     *,
@@ -47,10 +51,30 @@ def benchmark(
     resample_by: str | None = None,
     **options: Unpack[Options],
 ) -> Benchmark:
-    """Run a benchmark file. Its paths are all checked first. `options` override those in the file.
+    """Score systems by tasks and splits, as a benchmark file lists them.
 
-    With `significance`, the systems of each column are tested in pairs. Each cell then has a `verdict`, and
-    the tables mark the systems whose adjusted p against the best is at least `alpha`.
+    Args:
+        path: The TOML file. Its paths are all checked before any is read.
+        seeds: Each run is a folder, a pattern or a list of one system's training seeds.
+        significance: Test the systems of each column in pairs. The tables then mark those that cannot be told
+            from the best.
+        alpha: The adjusted p under which a difference counts as clear.
+        trials: How many times the documents are resampled for intervals and tests.
+        seed: The seed of the resampling.
+        resample_by: A metadata field, so that groups of documents are resampled together.
+        **options: How the inputs are read and prepared, in place of what the file says. `Options` has them
+            all.
+
+    Returns:
+        A `Benchmark`, with a cell for each task, split, system and measure.
+
+    Raises:
+        InputError: The file has a mistake, or an input cannot be read.
+
+    Examples:
+        >>> result = benchmark("fixtures/release-1.0/benchmark.toml", trials=100)
+        >>> result.cells[0].micro.f1 > 0.5
+        True
     """
     config = options.pop("config", None)
     defaults = {} if config is None else settings_in(config, NO_MEASURES, options)

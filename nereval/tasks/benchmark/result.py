@@ -19,7 +19,21 @@ _CLOSE_MARK = "†"
 
 
 class Cell(Model):
-    """One number of the benchmark. It is None, never 0, where a system lacks the split."""
+    """One number of the benchmark. It is None, never 0, where a system lacks the split.
+
+    Attributes:
+        task: The task's name.
+        split: The split's name.
+        system: The system's name.
+        measure: The measure's name.
+        micro: The score over all items.
+        interval: The 95% bootstrap interval of its F1.
+        unit: What was resampled: `document`, `article`, or a metadata field.
+        units: How many of those there are.
+        seeds: The F1 under each training seed, if the runs were seeds.
+        verdict: With `significance`, how the system stands against the best of its column, if that can be
+            tested.
+    """
 
     task: str
     split: str
@@ -31,7 +45,6 @@ class Cell(Model):
     units: int | None = None
     seeds: Seeds | None = None
     verdict: Verdict | None = None
-    """With `significance`, how the system stands against the best of its column, if that can be tested."""
 
     @property
     def f1(self) -> float | None:
@@ -42,7 +55,14 @@ class Cell(Model):
 
 
 class Mean(Model):
-    """A system's plain mean F1 over the splits. It is None if the system lacks one."""
+    """A system's plain mean F1 over the splits. It is None if the system lacks one.
+
+    Attributes:
+        task: The task's name.
+        system: The system's name.
+        measure: The measure's name.
+        f1: The mean F1.
+    """
 
     task: str
     system: str
@@ -51,7 +71,19 @@ class Mean(Model):
 
 
 class SystemPair(Model):
-    """A test between two systems, with `a` the better. `p_adjusted` is over the column's pairs."""
+    """A test between two systems, with `a` the better. `p_adjusted` is over the column's pairs.
+
+    Attributes:
+        task: The task's name.
+        split: The split's name.
+        measure: The measure's name.
+        a: The name of the better one.
+        b: The name of the other.
+        difference: The F1 of `a` less that of `b`.
+        interval: The 95% bootstrap interval of the difference.
+        p: The paired test's p-value.
+        p_adjusted: The p-value after Holm's correction for the number of pairs.
+    """
 
     task: str
     split: str
@@ -101,7 +133,14 @@ def _column(entries: Sequence[_Entry]) -> list[TableCell]:
 
 
 class Benchmark(Result):
-    """All cells, which show as one table a task."""
+    """All cells, which show as one table a task.
+
+    Attributes:
+        cells: A cell for each task, split, system and measure.
+        means: Each system's mean over the splits, where there are several.
+        pairs: The tests between the systems of each column, if any were made.
+        alpha: With `significance`, the adjusted p under which a system is clearly worse than the best.
+    """
 
     kind = "benchmark"
 
@@ -109,7 +148,6 @@ class Benchmark(Result):
     means: list[Mean] = []
     pairs: list[SystemPair] = []
     alpha: float | None = None
-    """With `significance`, the adjusted p under which a system is clearly worse than the best."""
 
     def tables(self) -> list[Table]:
         tables = []

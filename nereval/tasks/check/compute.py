@@ -1,5 +1,7 @@
 """What is in a corpus, what is wrong with it, and where runs suggest that gold is."""
 
+from __future__ import annotations
+
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,11 +18,13 @@ from nereval.inputs.unused import unused_in
 from nereval.measures.table import common_measures, measure_of, named
 from nereval.model.arguments import Argument, by_interface
 from nereval.model.corpus import Corpus
+from nereval.model.data import Data
 from nereval.model.notice import KEPT_PLACES, Notice, keeping_places, reported, summed
 from nereval.model.problems import InputError, brief, raise_all
 from nereval.model.result import Input
 from nereval.model.runtime import entry_point
 from nereval.model.values import UNTYPED, is_path, natural
+from nereval.options.described import lists_options
 from nereval.options.schema import OPTIONS, Options
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import Side
@@ -39,32 +43,44 @@ MOST_ERRORS = 50
 _FOR_RUNS = dict.fromkeys(name for name in OPTIONS if name.startswith("pred_") or name == "min_score")
 
 
+@lists_options(Options)
 @entry_point
 @configured(NO_RUNS)
 def check(
-    *inputs: Any,
-    against: Mapping[str, Any] | Iterable[Any] | None = None,
+    *inputs: Data,
+    against: Mapping[str, Data] | Iterable[Data] | None = None,
     measures: str | Iterable[str] | None = None,
     examples: int = 15,
     places: int | Literal["all"] | None = None,
     summary_only: bool = False,
     **options: Unpack[Options],
 ) -> Check:
-    """Check one or more corpora. With `against`, also rank the places where most runs contradict gold.
+    """Count one or more corpora, and list what looks wrong in them.
 
-    Bad lines raise one `InputError` that lists them all, up to a limit.
+    Args:
+        *inputs: The corpora: paths, or data in memory.
+        against: Runs, as paths or a dict from names to data. The places where most of them contradict gold
+            are listed.
+        measures: The one measure for `against`. Default: by what gold has.
+        examples: How many examples the printed result shows.
+        places: How many places a notice lists, or `"all"`.
+        summary_only: Keep only the first `examples` of `unmarked` and `duplicates`, which is faster on a
+            large corpus.
+        **options: How the inputs are read and prepared. `Options` has them all.
 
-    The result's `unmarked` has the strings that are marked in some places and not in others, and its
-    `duplicates` the documents that share a text. `examples` is how many of each the tables show. With
-    `summary_only`, the lists hold only what the tables show, which is far faster on a large corpus.
-    `places` is how many places a notice lists: a number, or `"all"`. The default is 20.
+    Returns:
+        A `Check`. Its findings are in `notices`, and `passed` is false if a span contradicts its text.
 
-    >>> result = check([{"docid": "d", "text": "Oslo", "spans": [[0, 9, "LOC"]]}])
-    >>> result.passed, result.notices[0].code
-    (False, 'out-of-range')
-    >>> result = check([{"docid": "d", "text": "Oslo, Oslo", "spans": [[0, 4, "LOC"]]}])
-    >>> result.unmarked[0].context, result.unmarked[0].places[0].start
-    ('Oslo, [Oslo]', 6)
+    Raises:
+        InputError: An input has bad lines. The error lists them all, up to a limit.
+
+    Examples:
+        >>> result = check([{"docid": "d", "text": "Oslo", "spans": [[0, 9, "LOC"]]}])
+        >>> result.passed, result.notices[0].code
+        (False, 'out-of-range')
+        >>> result = check([{"docid": "d", "text": "Oslo, Oslo", "spans": [[0, 4, "LOC"]]}])
+        >>> result.unmarked[0].context, result.unmarked[0].places[0].start
+        ('Oslo, [Oslo]', 6)
     """
     most_places = _most_places(places)
     if examples < 0:

@@ -15,12 +15,20 @@ RECORD_COLUMNS = ("docid", "annotator", "line", "start", "end", "type", "marked"
 
 @dataclass(frozen=True, slots=True)
 class UnmarkedPlace:
-    """Where a string is outside any span. Offsets count tokens if the input's do, and else code points."""
+    """Where a string is outside any span. Offsets count tokens if the input's do, and else code points.
+
+    Attributes:
+        file: The input's name.
+        docid: The document's id.
+        annotator: Whose copy of the document it is, where an input has several annotators.
+        line: The line on which the document was read.
+        start: The offset at which the span starts.
+        end: The offset just after the span's last position.
+    """
 
     file: str
     docid: str
     annotator: str | None
-    """Whose copy of the document it is, where an input has several annotators."""
     line: int | None
     start: int
     end: int
@@ -28,22 +36,34 @@ class UnmarkedPlace:
 
 @dataclass(frozen=True, slots=True)
 class Unmarked:
-    """A string that is a whole span in some places, and whole words outside any span in others."""
+    """A string that is a whole span in some places, and whole words outside any span in others.
+
+    Attributes:
+        text: The span's string.
+        type: The type that it has most often.
+        marked: In how many places it is a whole span.
+        unmarked: In how many it is whole words outside any span.
+        context: The words around the first of `places`.
+        places: Where it is not marked.
+    """
 
     text: str
     type: str | None
-    """The type that it has most often."""
     marked: int
     unmarked: int
     context: str
-    """The words around the first of `places`."""
     places: list[UnmarkedPlace]
-    """Where it is not marked."""
 
 
 @dataclass(frozen=True, slots=True)
 class DuplicatePlace:
-    """One of the documents that share a text."""
+    """One of the documents that share a text.
+
+    Attributes:
+        file: The input's name.
+        docid: The document's id.
+        line: The line on which the document was read.
+    """
 
     file: str
     docid: str
@@ -51,11 +71,17 @@ class DuplicatePlace:
 
 
 class Duplicate(Model):
-    """Documents that have the same text, or nearly."""
+    """Documents that have the same text, or nearly.
+
+    Attributes:
+        kind: `same` for equal texts, and `near` for texts that differ only in case, punctuation, addresses,
+            @names or a leading RT.
+        opening: How the first one's text begins.
+        places: The documents that have the text.
+    """
 
     kind: Literal["same", "near"]
     opening: str
-    """How the first one's text begins."""
     places: list[DuplicatePlace]
 
 

@@ -21,7 +21,17 @@ from nereval.tasks.check.lists import (
 
 @dataclass(frozen=True, slots=True)
 class Suspect:
-    """A span that most runs agree on, and that gold lacks or labels otherwise."""
+    """A span that most runs agree on, and that gold lacks or labels otherwise.
+
+    Attributes:
+        kind: Its error class, which is `class` in the JSON.
+        docid: The document's id.
+        votes: How many runs agree on it.
+        runs: The names of those runs.
+        gold: Gold's span, if there is one.
+        pred: The predicted span, if there is one.
+        context: The words around it, where the text is known.
+    """
 
     kind: Annotated[str, Field(alias="class")]
     docid: str
@@ -33,7 +43,14 @@ class Suspect:
 
 
 class FileCounts(Model):
-    """What one input holds."""
+    """What one input holds.
+
+    Attributes:
+        file: The input's name.
+        documents: How many documents it has.
+        spans: How many spans it has.
+        first_spans: Its first spans in their context, which show whether it was read rightly.
+    """
 
     file: str
     documents: int
@@ -42,7 +59,22 @@ class FileCounts(Model):
 
 
 class Check(Result):
-    """Counts over all inputs, with the findings as notices."""
+    """Counts over all inputs, with the findings as notices.
+
+    Attributes:
+        documents: How many documents the inputs have.
+        spans: How many spans they have.
+        types: How many spans each type has.
+        files: The counts of each input.
+        faults: How many spans of the checked inputs contradict their text or have invalid tags.
+        runs: The names of the runs of `against`.
+        suspects: The likely errors of gold, the most widely shared first.
+        unmarked: The strings that are marked here and not there, those most nearly always marked first.
+        unmarked_total: How many there are, also where `summary_only` lists fewer.
+        duplicates: The groups of documents that share a text, those across files first.
+        duplicates_total: How many there are, also where `summary_only` lists fewer.
+        examples: How many examples the printed result shows.
+    """
 
     kind = "check"
 
@@ -51,17 +83,12 @@ class Check(Result):
     types: dict[str, int]
     files: list[FileCounts]
     faults: int
-    """How many spans of the checked inputs contradict their text or have invalid tags."""
     runs: list[str] = []
     suspects: list[Suspect] = []
     unmarked: list[Unmarked] = []
-    """The strings that are marked here and not there, those most nearly always marked first."""
     unmarked_total: int = 0
-    """How many there are, also where `summary_only` lists fewer."""
     duplicates: list[Duplicate] = []
-    """The groups of documents that share a text, those across files first."""
     duplicates_total: int = 0
-    """How many there are, also where `summary_only` lists fewer."""
     examples: int = Field(15, exclude=True)
     most_places: ClassVar[int] = sys.maxsize
     """`check` itself cuts the notices' places to as many as were asked for."""

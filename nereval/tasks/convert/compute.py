@@ -1,8 +1,10 @@
 """Write a corpus in another format, or say what that format cannot hold."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
-from typing import Any, Literal, Unpack
+from typing import Literal, Unpack
 
 from nereval import tags
 from nereval.config import NO_RUNS, configured
@@ -12,10 +14,12 @@ from nereval.inputs.context import open_context
 from nereval.inputs.signature import Signature, digest_of
 from nereval.inputs.single import read_single
 from nereval.inputs.unused import unused_in
+from nereval.model.data import Data
 from nereval.model.problems import choice
 from nereval.model.result import Input
 from nereval.model.runtime import entry_point
 from nereval.model.values import many
+from nereval.options.described import lists_options
 from nereval.options.schema import Options, files_named
 from nereval.tasks.convert.result import Converted
 from nereval.writing.encode import WRITERS, encode, format_for
@@ -29,10 +33,11 @@ Droppable = Literal[
 ]  # fmt: skip
 
 
+@lists_options(Options)
 @entry_point
 @configured(NO_RUNS)
 def convert(
-    source: Any,
+    source: Data,
     target: str | os.PathLike[str] | None = None,
     *,
     to: WrittenFormat | None = None,
@@ -40,12 +45,26 @@ def convert(
     drop: Droppable | Iterable[Droppable] | None = None,
     **options: Unpack[Options],
 ) -> Converted:
-    """Convert an input, and write it to `target` if there is one.
+    """Write a corpus in another format.
 
-    An annotation that the format cannot hold is an error, unless `drop` names it.
+    Args:
+        source: The corpus: a path, or data in memory.
+        target: The file to write. Without one, the text is only returned.
+        to: The format to write. Default: by the extension of `target`.
+        to_scheme: The tag scheme to write, for a format of tags.
+        drop: The kinds of annotation to give up, if the format cannot hold them.
+        **options: How the inputs are read and prepared. `Options` has them all.
 
-    >>> print(convert([{"text": "Ada sang", "spans": [[0, 3, "PER"]]}], to="conll").content.split())
-    ['Ada', 'B-PER', 'sang', 'O']
+    Returns:
+        A `Converted`, whose `content` is the text.
+
+    Raises:
+        InputError: The input cannot be read, or the format cannot hold an annotation that `drop` does not
+            name.
+
+    Examples:
+        >>> print(convert([{"text": "Ada sang", "spans": [[0, 3, "PER"]]}], to="conll").content.split())
+        ['Ada', 'B-PER', 'sang', 'O']
     """
     format_name = format_for(target, to)
     writer = choice("format to write", format_name, WRITERS)

@@ -7,7 +7,15 @@ from nereval.model.result import Result
 
 
 class Converted(Result):
-    """What was written."""
+    """What was written.
+
+    Attributes:
+        format: The format that was written.
+        documents: How many documents were written.
+        spans: How many spans were written.
+        content: The converted file, which a stored result does not hold.
+        files: In place of `content`, for a format that is a folder.
+    """
 
     kind = "convert"
 
@@ -15,9 +23,7 @@ class Converted(Result):
     documents: int
     spans: int
     content: str = Field("", exclude=True)
-    """The converted file, which a stored result does not hold."""
     files: dict[str, str] = Field({}, exclude=True)
-    """In place of `content`, for a format that is a folder."""
 
     def tables(self) -> list[Table]:
         return [self.records()]

@@ -1,5 +1,7 @@
 """What changed between two versions of a corpus."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Union, Unpack
@@ -13,10 +15,12 @@ from nereval.inputs.unused import unused_in
 from nereval.measures.table import one_name
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument
+from nereval.model.data import Data
 from nereval.model.notice import Notice, option_of, unused_option
 from nereval.model.problems import InputError
 from nereval.model.result import Input
 from nereval.model.runtime import entry_point
+from nereval.options.described import lists_options
 from nereval.options.schema import Options
 from nereval.options.settings import Reading
 from nereval.prepare.target import Context
@@ -39,13 +43,14 @@ def is_for_runs(option: str) -> bool:
     return option.startswith("pred_") or option in others
 
 
+@lists_options(Options)
 @entry_point
 @configured(ONE_MEASURE)
 def diff(
-    old: Any,
-    new: Any,
+    old: Data,
+    new: Data,
     *,
-    runs: Mapping[str, Any] | Iterable[Any] | str | None = None,
+    runs: Mapping[str, Data] | Iterable[Data] | str | None = None,
     measures: str | Iterable[str] | None = None,
     old_field: _Fields = None,
     new_field: _Fields = None,
@@ -66,11 +71,14 @@ def diff(
         runs: Systems' outputs for either version, as paths or as a dict from names to data. Each is scored
             against both versions, on the documents whose text is in both.
         measures: The one measure for the runs. Default: by what the versions have.
-        old_field: As `field`, for the old version alone. `new_field` is for the new one.
-        old_layout: As `layout`, for the old version alone. `new_layout` is for the new one.
+        old_field: As `field`, for the old version alone.
+        new_field: As `field`, for the new version alone.
+        old_layout: As `layout`, for the old version alone.
+        new_layout: As `layout`, for the new version alone.
         examples: How many changes the printed result shows.
         summary_only: Keep only the first `examples` of each kind in `items`, which is faster.
-        options: Those for gold, such as `gold_offsets`, apply to both versions, and those for runs to `runs`.
+        **options: Those for gold, such as `gold_offsets`, apply to both versions, and those for runs to
+            `runs`.
 
     Returns:
         A `Diff` with the counts in `documents` and `spans`, which type became which in `types`, the scores in
@@ -79,11 +87,12 @@ def diff(
     Raises:
         InputError: An input cannot be read, the versions have no document in common, or a run fits neither.
 
-    >>> old = [{"id": "d", "text": "Ada left Nokia", "spans": [[0, 3, "PER"], [9, 14, "LOC"]]}]
-    >>> new = [{"id": "d", "text": "Then Ada left Nokia", "spans": [[5, 8, "PER"], [14, 19, "ORG"]]}]
-    >>> found = diff(old, new)
-    >>> found.documents.edited, found.spans.same, found.spans.retyped, found.types[0].new
-    (1, 1, 1, 'ORG')
+    Examples:
+        >>> old = [{"id": "d", "text": "Ada left Nokia", "spans": [[0, 3, "PER"], [9, 14, "LOC"]]}]
+        >>> new = [{"id": "d", "text": "Then Ada left Nokia", "spans": [[5, 8, "PER"], [14, 19, "ORG"]]}]
+        >>> found = diff(old, new)
+        >>> found.documents.edited, found.spans.same, found.spans.retyped, found.types[0].new
+        (1, 1, 1, 'ORG')
     """
     if examples < 0:
         raise InputError(f"{Argument('examples')} is {examples}.", "Use a whole number from 0.")

@@ -25,57 +25,85 @@ _ORDER = [
 
 
 class DocumentCounts(Model):
-    """How many documents had each fate."""
+    """How many documents had each fate.
+
+    Attributes:
+        same: They have the same text and the same spans.
+        relabelled: They have the same text, and other spans.
+        edited: They have another text.
+        added: Only the new version has them.
+        removed: Only the old version has them.
+    """
 
     same: int
     relabelled: int
-    """They have the same text, and other spans."""
     edited: int
-    """They have another text."""
     added: int
     removed: int
 
 
 class SpanCounts(Model):
-    """How many spans had each fate, in the documents that both versions have."""
+    """How many spans had each fate, in the documents that both versions have.
+
+    Attributes:
+        same: Also those that an edit of the text moved.
+        added: Only the new version has them.
+        removed: Only the old version has them.
+        retyped: They have the same bounds and another type, whatever their id.
+        relinked: They have the same bounds and type, and another entity id.
+        resized: They overlap and have other bounds, whatever their type and id.
+    """
 
     same: int
-    """Also those that an edit of the text moved."""
     added: int
     removed: int
     retyped: int
-    """They have the same bounds and another type, whatever their id."""
     relinked: int
-    """They have the same bounds and type, and another entity id."""
     resized: int
-    """They overlap and have other bounds, whatever their type and id."""
 
 
 class TypeChange(Model):
-    """How many spans of one type became another."""
+    """How many spans of one type became another.
+
+    Attributes:
+        old: None for spans that were added.
+        new: None for spans that were removed.
+        count: How many spans changed so.
+    """
 
     old: str | None
-    """None for spans that were added."""
     new: str | None
-    """None for spans that were removed."""
     count: int
 
 
 class RunChange(Model):
-    """A run's micro score and rank against each version."""
+    """A run's micro score and rank against each version.
+
+    Attributes:
+        name: The run's name.
+        old: Its score against the old version.
+        new: Its score against the new version.
+        difference: The new F1 less the old.
+        old_rank: Its place against the old version, from 1.
+        new_rank: Its place against the new version.
+    """
 
     name: str
     old: Score
     new: Score
     difference: float
-    """The new F1 less the old."""
     old_rank: int
     new_rank: int
 
 
 @dataclass(frozen=True, slots=True)
 class Moved:
-    """The pieces of a span that stayed the same, before and after its text was edited."""
+    """The pieces of a span that stayed the same, before and after its text was edited.
+
+    Attributes:
+        old: Its pieces in the old text.
+        new: Its pieces in the new text.
+    """
 
     old: Fragments
     new: Fragments
@@ -83,36 +111,55 @@ class Moved:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """One change to a document or a span. Offsets are those of each version, in its own unit."""
+    """One change to a document or a span. Offsets are those of each version, in its own unit.
+
+    Attributes:
+        level: Whether a document or a span changed.
+        kind: `added`, `removed` or `edited` for a document. For a span, one of the keys of `spans` but
+            `same`.
+        docid: The document's id in the new version, or in the old one if the document was removed.
+        old_docid: Its id in the old version. Documents without ids are numbered from 0 in each.
+        detail: Whether a resized span became `longer` or `shorter`, or `shifted`.
+        old: The span in the old version, if there is one.
+        new: The span in the new version, if there is one.
+        context: The words around the change in the new version, or in the old one for what was removed. For a
+            document that was added or removed, it is the whole text.
+        old_context: The words around the change in the old version.
+        text: The whole new text of an edited document.
+        spans: The spans of a document that was added or removed.
+        moved: The spans of an edited document that are the same, and have other offsets.
+    """
 
     level: Literal["document", "span"]
     kind: str
-    """`added`, `removed` or `edited` for a document. For a span, one of the keys of `spans` but `same`."""
     docid: str
-    """The document's id in the new version, or in the old one if the document was removed."""
     old_docid: str | None
-    """Its id in the old version. Documents without ids are numbered from 0 in each."""
     detail: str | None = None
-    """Whether a resized span became `longer` or `shorter`, or `shifted`."""
     old: Shown | None = None
     new: Shown | None = None
     context: str | None = None
-    """The words around the change in the new version, or in the old one for what was removed.
-
-    For a document that was added or removed, it is the whole text.
-    """
     old_context: str | None = None
-    """The words around the change in the old version."""
     text: str | None = None
-    """The whole new text of an edited document."""
     spans: list[Shown] | None = None
-    """The spans of a document that was added or removed."""
     moved: list[Moved] | None = None
-    """The spans of an edited document that are the same, and have other offsets."""
 
 
 class Diff(Result):
-    """What changed between two versions of a corpus."""
+    """What changed between two versions of a corpus.
+
+    Attributes:
+        paired_by: How the documents of the two versions were paired.
+        documents: How many documents changed in each way.
+        spans: How many spans changed in each way.
+        types: Which type became which, also among resized spans; and then the types of added and removed
+            spans.
+        uncompared: Which of `type` and `entity_id` only one version has. Spans were compared without it.
+        measure: The measure that the runs were scored with.
+        scored_documents: How many documents the runs were scored on.
+        runs: The runs in the order of their new ranks.
+        items: The changes to documents, and then those to spans in the order of the new version.
+        examples: How many examples the printed result shows.
+    """
 
     kind = "diff"
     is_for_comments = True
@@ -121,17 +168,11 @@ class Diff(Result):
     documents: DocumentCounts
     spans: SpanCounts
     types: list[TypeChange]
-    """Which type became which, also among resized spans; and then the types of added and removed spans."""
     uncompared: list[str] = []
-    """Which of `type` and `entity_id` only one version has. Spans were compared without it."""
     measure: str | None = None
-    """The measure that the runs were scored with."""
     scored_documents: int | None = None
-    """How many documents the runs were scored on."""
     runs: list[RunChange] = []
-    """The runs in the order of their new ranks."""
     items: list[Change]
-    """The changes to documents, and then those to spans in the order of the new version."""
     examples: int = Field(20, exclude=True)
 
     @property

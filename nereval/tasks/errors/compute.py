@@ -1,5 +1,7 @@
 """Why a run is wrong: each error's class, and what each class costs."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Unpack
@@ -17,19 +19,22 @@ from nereval.measures.stages import STAGE_MEANINGS, StageName, has_stages
 from nereval.measures.table import align, common_measures, notices_under, one_name
 from nereval.model.arguments import Argument
 from nereval.model.columns import group_rows, rows_where, take
+from nereval.model.data import Data
 from nereval.model.problems import InputError, choice
 from nereval.model.runtime import entry_point
 from nereval.model.values import many, to_docid, to_type
+from nereval.options.described import lists_options
 from nereval.options.schema import Options
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.tasks.errors.result import ErrorItem, Errors
 
 
+@lists_options(Options)
 @entry_point
 @configured(ONE_MEASURE)
 def errors(
-    gold: Any,
-    pred: Any = None,
+    gold: Data,
+    pred: Data | None = None,
     *,
     measures: str | Iterable[str] | None = None,
     classes: ClassName | Iterable[ClassName] | None = None,
@@ -40,18 +45,35 @@ def errors(
     summary_only: bool = False,
     **options: Unpack[Options],
 ) -> Errors:
-    """Put every span in one error class, under one measure.
+    """Put every span in one error class, and say what each class costs.
 
-    Under a measure that compares the ids of spans, each linked gold span also gets the stage at which its
-    link was lost. `classes`, `stages`, `types` and `docids` narrow the items.
-    With `summary_only`, `items` holds just the first of each class, which is far faster on a large corpus.
+    Under a measure that compares ids, each linked gold span also gets the stage at which its link was lost.
 
-    >>> found = errors([("d", 0, 8, "PER")], [("d", 0, 3, "PER")])
-    >>> found.items[0].kind, found.items[0].detail, found.classes["boundary"].f1_if_fixed
-    ('boundary', 'too short', 1.0)
-    >>> found = errors([("d", 0, 8, "PER", "Q7259")], [("d", 0, 8, "PER", "NIL")], measures="link")
-    >>> found.stages["wrongly_nil"], found.items[0].stage
-    (1, 'wrongly_nil')
+    Args:
+        gold: The right annotations: a path, or data in memory.
+        pred: The system's output. Leave it out if `gold` is a file that has both tag columns.
+        measures: The one measure to class the errors under. Default: by what gold has.
+        classes: List only the items of these classes, such as `"boundary"`.
+        stages: List only the items at these stages, such as `"outranked"`.
+        types: List only the items of these types.
+        docids: List only the items in these documents.
+        examples: How many examples the printed result shows.
+        summary_only: Keep only the first items of each class, which is far faster on a large corpus.
+        **options: How the inputs are read and prepared. `Options` has them all.
+
+    Returns:
+        An `Errors`, with the sums in `classes` and each error in `items`.
+
+    Raises:
+        InputError: An input cannot be read, or an option has a value that it does not take.
+
+    Examples:
+        >>> found = errors([("d", 0, 8, "PER")], [("d", 0, 3, "PER")])
+        >>> found.items[0].kind, found.items[0].detail, found.classes["boundary"].f1_if_fixed
+        ('boundary', 'too short', 1.0)
+        >>> found = errors([("d", 0, 8, "PER", "Q7259")], [("d", 0, 8, "PER", "NIL")], measures="link")
+        >>> found.stages["wrongly_nil"], found.items[0].stage
+        (1, 'wrongly_nil')
     """
     names = one_name(measures, "errors are classed")
     wanted = _Filter.of(classes, stages, types, docids)
@@ -95,7 +117,7 @@ class _Filter:
     docids: set[str]
 
     @classmethod
-    def of(cls, classes: object, stages: object, types: object, docids: object) -> "_Filter":
+    def of(cls, classes: object, stages: object, types: object, docids: object) -> _Filter:
         kinds = many(classes)
         for kind in kinds:
             choice("class", kind, MEANINGS)

@@ -20,7 +20,18 @@ from nereval.model.values import Fragments
 
 @dataclass(frozen=True, slots=True)
 class ErrorItem:
-    """A gold span with the prediction that stands for it, or one of the two alone."""
+    """A gold span with the prediction that stands for it, or one of the two alone.
+
+    Attributes:
+        kind: Its error class, which is `class` in the JSON.
+        detail: Its kind within the class, such as `too short`.
+        docid: The document's id.
+        gold: Gold's span, if there is one.
+        pred: The predicted span, if there is one.
+        context: The words around it, where the text is known.
+        uncovered: Under `covered`, the parts of gold's span that stay readable, as places in `context`.
+        stage: Where the link of a linked gold span was lost, under a measure that has stages.
+    """
 
     kind: Annotated[str, Field(alias="class")]
     detail: str | None
@@ -29,16 +40,21 @@ class ErrorItem:
     pred: Shown | None
     context: str | None
     uncovered: Fragments | None = None
-    """Under `covered`, the parts of gold's span that stay readable, as places in `context`."""
     stage: str | None = None
-    """Where the link of a linked gold span was lost, under a measure that has stages."""
 
 
 default_missing_fields(ErrorItem)
 
 
 class Errors(Breakdown, Result):
-    """A run's errors in sum, and one by one. Filters narrow `items`; the sums are of the whole run."""
+    """A run's errors in sum, and one by one. Filters narrow `items`; the sums are of the whole run.
+
+    Attributes:
+        items: The errors, one by one.
+        replies: How the model's replies fared, for a run of replies.
+        examples: How many examples the printed result shows.
+        omitted: How many items `summary_only` left out of those that examples are drawn from.
+    """
 
     kind = "errors"
 
@@ -46,7 +62,6 @@ class Errors(Breakdown, Result):
     replies: Replies | None = None
     examples: int = Field(10, exclude=True)
     omitted: int = Field(0, exclude=True)
-    """How many items `summary_only` left out of those that examples are drawn from."""
 
     def tables(self) -> list[Table]:
         tables = self.summary()

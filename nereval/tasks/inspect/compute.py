@@ -1,5 +1,7 @@
 """What is in an input, how it is read, and what is left unread."""
 
+from __future__ import annotations
+
 import math
 import os
 from collections.abc import Iterator, Mapping
@@ -20,9 +22,11 @@ from nereval.layouts.model import VERSION, Layout
 from nereval.layouts.paths import spelt
 from nereval.layouts.toml_text import toml_text
 from nereval.model.arguments import Argument, by_interface, command_name
+from nereval.model.data import Data
 from nereval.model.problems import InputError
 from nereval.model.result import Input
 from nereval.model.runtime import entry_point
+from nereval.options.described import lists_options
 from nereval.options.schema import Options, files_named
 from nereval.options.settings import Reading
 from nereval.prepare.target import Context
@@ -38,29 +42,33 @@ _LONGEST_EXAMPLE = 60
 _MOST_KEYS = 5
 
 
+@lists_options(Options)
 @entry_point
 @configured(NO_RUNS)
 def inspect(
-    source: Any = None, *, save: _Target = None, draft: _Target = None, **options: Unpack[Options]
+    source: Data | None = None, *, save: _Target = None, draft: _Target = None, **options: Unpack[Options]
 ) -> Inspection:
     """Show what is in an input, how it is read, and what is left unread.
 
     Args:
         source: A file, a folder, a pattern or data in memory. Without one, only `layout` is shown.
         save: A file to which to write the layout that was detected, or a copy of the one that was stated.
-            Where no layout can say how the input is read, this raises `InputError`.
         draft: A new file to which to write a layout to fill in.
-        options: Those of any other function. With `layout`, the input is read under that layout.
+        **options: How the input is read. With `layout`, it is read under that layout. `Options` has them all.
 
     Returns:
         The paths with their roles, the first spans and the layout. An input that cannot be read raises
         nothing: its result has `readable` false, the `cause`, and a `draft` of a layout.
 
-    >>> found = inspect([{"text": "Ada left", "spans": [{"start": 0, "end": 3, "label": "PER"}]}])
-    >>> found.readable, found.first_spans
-    (True, ['0: [Ada](PER) left'])
-    >>> found.paths[-1].path, found.paths[-1].role
-    ('spans[*].label', 'type')
+    Raises:
+        InputError: `save` or `draft` cannot be written, or no layout can say how the input is read.
+
+    Examples:
+        >>> found = inspect([{"text": "Ada left", "spans": [{"start": 0, "end": 3, "label": "PER"}]}])
+        >>> found.readable, found.first_spans
+        (True, ['0: [Ada](PER) left'])
+        >>> found.paths[-1].path, found.paths[-1].role
+        ('spans[*].label', 'type')
     """
     result, files = inspect_with_files(source, save, draft, options)
     write_files(files)
@@ -140,11 +148,11 @@ class _Known:
     why_none: str | None = None
 
     @classmethod
-    def stated(cls, stated: StatedLayout) -> "_Known":
+    def stated(cls, stated: StatedLayout) -> _Known:
         return cls(stated.layout, stated.text or toml_text(stated.layout), stated.name)
 
     @classmethod
-    def detected(cls, data: Any, reading: Reading, trial: Trial) -> "_Known":
+    def detected(cls, data: Any, reading: Reading, trial: Trial) -> _Known:
         try:
             layout = detected_layout(data, reading)
         except NoLayoutError as error:

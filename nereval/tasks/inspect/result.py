@@ -21,69 +21,91 @@ def example_text(value: Any, width: int = _WIDEST_EXAMPLE) -> str:
 
 
 class FoundPath(Model):
-    """The values of one kind at one path."""
+    """The values of one kind at one path.
+
+    Attributes:
+        path: As a layout spells it, from where reading starts.
+        kind: None where every value is null.
+        count: How many values there are.
+        example: The first value that is not empty, shortened. A list or an object has its parts as examples
+            instead.
+        role: The field that it is read as, `harmless` or `unread`. None where it only leads to other paths,
+            or where a format's own rules decide.
+        keys: For a path that ends in `.*`, the first keys that this stands for.
+    """
 
     path: str
-    """As a layout spells it, from where reading starts."""
     kind: Kind | None
-    """None where every value is null."""
     count: int
     example: bool | int | float | str | None
-    """The first value that is not empty, shortened. A list or an object has its parts as examples instead."""
     role: str | None
-    """The field that it is read as, `harmless` or `unread`. None where it only leads to other paths, or
-    where a format's own rules decide."""
     keys: list[str] = []
-    """For a path that ends in `.*`, the first keys that this stands for."""
 
 
 class LayoutPath(Model):
-    """A path of a layout that does not fit, and how often the input has it."""
+    """A path of a layout that does not fit, and how often the input has it.
+
+    Attributes:
+        key: The layout's key that has the path.
+        path: From where reading starts.
+        count: How many values the input has there.
+    """
 
     key: str
     path: str
-    """From where reading starts."""
     count: int
 
 
 class Inspection(Result):
-    """What is in an input, how it is read, and what is left unread."""
+    """What is in an input, how it is read, and what is left unread.
+
+    Attributes:
+        file: None where only a layout was asked for.
+        readable: Whether the input can be read.
+        cause: Why it cannot be read.
+        remedy: What to do if it cannot.
+        bundled: A bundled layout that reads an input which detection refuses, or in which it finds no span.
+        format: The name of its format.
+        documents: How many documents it has.
+        spans: How many spans it has.
+        partial: The input is large, and only its start was read. The counts and the notices are of that part.
+        fields: Our names to the input's.
+        starts_from: Where the paths start, in words.
+        paths: Each path in its records, with what is there and how it is read.
+        sampled: The paths and their counts are of a sample.
+        first_lines: For a file that is not made of records.
+        first_spans: Its first spans in their context.
+        layout: The layout that was stated or detected, as the keyword `layout` takes it.
+        layout_name: The name of one that was stated.
+        layout_text: That layout as TOML.
+        layout_paths: The paths of a layout that does not fit.
+        no_layout: Why no layout can say how the input was read.
+        draft: A layout to fill in, as TOML.
+    """
 
     kind = "inspect"
 
     file: str | None = None
-    """None where only a layout was asked for."""
     readable: bool
     cause: str | None = None
-    """Why it cannot be read."""
     remedy: str | None = None
     bundled: str | None = None
-    """A bundled layout that reads an input which detection refuses, or in which it finds no span."""
     format: str | None = None
     documents: int = 0
     spans: int = 0
     partial: bool = False
-    """The input is large, and only its start was read. The counts and the notices are of that part."""
     fields: dict[str, str] = {}
-    """Our names to the input's."""
     starts_from: str | None = None
-    """Where the paths start, in words."""
     paths: list[FoundPath] = []
     sampled: bool = False
-    """The paths and their counts are of a sample."""
     first_lines: list[str] = []
-    """For a file that is not made of records."""
     first_spans: list[str] = []
     layout: dict[str, Any] | None = None
-    """The layout that was stated or detected, as the keyword `layout` takes it."""
     layout_name: str | None = None
-    """The name of one that was stated."""
     layout_text: str | None = None
     layout_paths: list[LayoutPath] = []
     no_layout: str | None = None
-    """Why no layout can say how the input was read."""
     draft: str | None = None
-    """A layout to fill in, as TOML."""
 
     def tables(self) -> list[Table]:
         found = [self._verdict(), self._paths(), self._first_lines(), self._fields(), self._layout_paths()]

@@ -1,15 +1,18 @@
 """Several annotators' spans made into one gold: by vote, and then by a person's decisions."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Unpack
+from typing import Unpack
 
 from nereval.config import NO_RUNS, configured
 from nereval.inputs.annotators import Annotators
 from nereval.model.annotations import Unit
 from nereval.model.arguments import Argument, by_interface
 from nereval.model.corpus import Corpus
+from nereval.model.data import Data
 from nereval.model.document import Document
 from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief, choice
@@ -17,6 +20,7 @@ from nereval.model.runtime import entry_point
 from nereval.model.span import Span
 from nereval.model.span_table import WRITTEN_ID, SpanTable
 from nereval.model.values import is_path, many
+from nereval.options.described import lists_options
 from nereval.options.schema import MergeOptions
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.ids import IdRules
@@ -34,24 +38,39 @@ _NOTICES = {
 """The code and the finding for each reason to review a span."""
 
 
+@lists_options(MergeOptions)
 @entry_point
 @configured(NO_RUNS)
 def merge(
-    annotators: Mapping[str, Any] | Iterable[Any] | str,
+    annotators: Mapping[str, Data] | Iterable[Data] | str,
     *,
     min_votes: int | None = None,
     vote: Vote = "span",
     decisions: Decisions | None = None,
-    adjudicated: Any = None,
+    adjudicated: Data | None = None,
     **options: Unpack[MergeOptions],
 ) -> Merged:
-    """Keep the spans that a strict majority of those who had the document marked, or at least `min_votes`.
+    """Make one gold of several annotators' work, by vote.
 
-    `vote="mention"` votes on the offsets first, and then on the labels. `decisions` is a filled-in review
-    file, or a dict from a review's key to `keep` or `drop`. The documents of `adjudicated` replace the vote.
+    Args:
+        annotators: An input for each annotator, as a list of paths or a dict from names to data; or one
+            export that has several.
+        min_votes: How many annotators must have marked a span. Default: a strict majority of those who had
+            the document.
+        vote: `"span"` votes on whole spans. `"mention"` votes on the offsets first, and then on the labels.
+        decisions: A review file that was filled in, or a dict from a review's key to `keep` or `drop`.
+        adjudicated: Documents that were decided in the annotation tool. They replace the vote.
+        **options: How the inputs are read and prepared. `Options` has them all.
 
-    >>> merge({"a": [("d", 0, 3, "PER")], "b": [("d", 0, 3, "PER")], "c": [("d", 0, 3, "LOC")]}).spans
-    [Span('d', 0, 3, 'PER', votes=2)]
+    Returns:
+        A `Merged`, which can be passed wherever gold is expected. Its `review` has what the vote left open.
+
+    Raises:
+        InputError: An input cannot be read, or there are fewer than two annotators.
+
+    Examples:
+        >>> merge({"a": [("d", 0, 3, "PER")], "b": [("d", 0, 3, "PER")], "c": [("d", 0, 3, "LOC")]}).spans
+        [Span('d', 0, 3, 'PER', votes=2)]
     """
     if min_votes is not None and min_votes < 1:
         raise InputError(f"{Argument('min_votes')} is {min_votes}.", "Use a whole number from 1.")

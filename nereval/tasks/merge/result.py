@@ -28,10 +28,27 @@ from nereval.tasks.merge.voting import NO_LABEL
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    """A span that needs a person's decision."""
+    """A span that needs a person's decision.
+
+    Attributes:
+        reason: `no-majority` for a span that was left out; `conflict`, `no-label` or `winner` for a kept one.
+        docid: The document's id.
+        start: The offset at which the span starts.
+        end: The offset just after the span's last position.
+        type: The span's type.
+        entity_id: The id of the span's entity.
+        fragments: The start and end of each piece of a discontinuous span.
+        text: The span's string.
+        votes: How many annotators marked it.
+        voters: Their names.
+        out_of: How many annotators had the document.
+        context: The words around it, where the text is known.
+        key: What a decision refers to.
+        dispute: The number that overlapping rows share.
+        kept: Whether the span is in the merged gold.
+    """
 
     reason: str
-    """`no-majority` for a span that was left out; `conflict`, `no-label` or `winner` for a kept one."""
     docid: str
     start: int | None
     end: int | None
@@ -44,9 +61,7 @@ class Review:
     out_of: int
     context: str | None
     key: str | None = None
-    """What a decision refers to."""
     dispute: int | None = None
-    """The number that overlapping rows share."""
     kept: bool | None = None
 
 
@@ -76,7 +91,22 @@ _COLUMNS = ("reason", "docid", "start", "end", "type", "entity_id", "text", "vot
 
 
 class Merged(Result):
-    """The merged gold, and what the vote could not settle. It can be passed wherever gold is expected."""
+    """The merged gold, and what the vote could not settle. It can be passed wherever gold is expected.
+
+    Attributes:
+        annotators: The annotators' names.
+        documents: How many documents the merged gold has.
+        kept: How many spans it has.
+        no_majority: How many spans were left out for too few votes.
+        conflicts: How many kept spans contradict another.
+        review: The spans that need a person's decision.
+        winners: The kept spans that overlap those to review, which the review file lists with them.
+        decided: How many spans a decision kept or dropped.
+        adjudicated: How many documents were taken from the annotation tool.
+        read_from: The inputs that are paths.
+        corpus: None in a result that was read from JSON, which does not hold the gold.
+        versions: What `disputed` gives.
+    """
 
     kind = "merge"
 
@@ -87,19 +117,13 @@ class Merged(Result):
     conflicts: int
     review: list[Review]
     winners: list[Review] = []
-    """The kept spans that overlap those to review, which the review file lists with them."""
     decided: int = 0
-    """How many spans a decision kept or dropped."""
     adjudicated: int = 0
-    """How many documents were taken from the annotation tool."""
     read_from: list[Any] = Field([], exclude=True)
-    """The inputs that are paths."""
     corpus: Annotated[Corpus, _UNCHECKED] = Field(cast(Corpus, None), exclude=True)
-    """None in a result that was read from JSON, which does not hold the gold."""
     versions: Annotated[Corpus | DeferredCorpus, _UNCHECKED] = Field(
         cast(Corpus, None), alias="disputed", exclude=True
     )
-    """What `disputed` gives."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle from 1.1 holds `versions` under the name `disputed`."""

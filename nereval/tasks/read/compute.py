@@ -1,29 +1,43 @@
 """Read one input, as it is written."""
 
+from __future__ import annotations
+
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Unpack
 
 from nereval.config import READING, configured
 from nereval.inputs.signature import hash_of
 from nereval.inputs.single import read_single
 from nereval.model.corpus import Corpus, to_corpus
+from nereval.model.data import Data
 from nereval.model.problems import InputError
 from nereval.model.runtime import entry_point
+from nereval.options.described import lists_options
 from nereval.options.schema import ReadingOptions
 from nereval.options.settings import Settings
 from nereval.prepare.target import Context
 
 
+@lists_options(ReadingOptions)
 @entry_point
 @configured(READING)
-def read(data: Any, **options: Unpack[ReadingOptions]) -> Corpus:
-    """Read a file, a folder, a pattern or data in memory, as it is written.
+def read(data: Data, **options: Unpack[ReadingOptions]) -> Corpus:
+    """Read annotations as they are written, without scoring them.
 
-    Options about reading apply, such as `field` and `scheme`. Those about scoring, such as `map_type`,
-    belong to the call that scores, and are refused here.
+    Args:
+        data: A file, a folder, a pattern, or data in memory.
+        **options: How the input is read. Options about scoring, such as `map_type`, belong to the call that
+            scores.
 
-    >>> read([["B-PER", "I-PER", "O"]]).spans
-    [Span('0', 0, 2, 'PER')]
+    Returns:
+        A `Corpus`, with its `spans`, `documents` and `notices`.
+
+    Raises:
+        InputError: An input cannot be read, or an option has a value that it does not take.
+
+    Examples:
+        >>> read([["B-PER", "I-PER", "O"]]).spans
+        [Span('0', 0, 2, 'PER')]
     """
     settings = Settings.of(options)
     for name in settings.given():

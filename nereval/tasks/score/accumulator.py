@@ -1,5 +1,7 @@
 """Scores that build up over batches and workers."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, Unpack
@@ -12,10 +14,12 @@ from nereval.inputs.signature import Signature
 from nereval.inputs.unused import unused_throughout
 from nereval.measures.table import Contents, align, choose, named, notices_under
 from nereval.model.counts import Counts
+from nereval.model.data import Data
 from nereval.model.notice import Notice, reported, summed
 from nereval.model.problems import InputError
 from nereval.model.result import Heading
 from nereval.model.runtime import entry_point
+from nereval.options.described import lists_options
 from nereval.options.schema import Options
 from nereval.prepare.filters import type_notices
 from nereval.tasks.score.building import MeasureCounts, build_report
@@ -38,10 +42,21 @@ class Accumulator:
     0.5
     """
 
+    @lists_options(Options)
     @configured(SCORING)
     def __init__(
         self, measures: str | Iterable[str] = "ner", *, zero_division: float = 0.0, **options: Unpack[Options]
     ) -> None:
+        """Start with no batches.
+
+        Args:
+            measures: A measure's name, or a list of them. Each must add up over documents.
+            zero_division: The value of a ratio that has nothing to divide by.
+            **options: How the inputs are read and prepared. `Options` has them all.
+
+        Raises:
+            InputError: A measure does not add up, or an option has a value that it does not take.
+        """
         self._measures = named(measures or "ner")
         for name, measure in self._measures.items():
             measure.require_additive(name, "batches")
@@ -87,8 +102,16 @@ class Accumulator:
         self._notices = summed([*self._notices, *settled])
 
     @entry_point
-    def update(self, gold: Any, pred: Any) -> None:
-        """Add one batch, in any form that `score` takes."""
+    def update(self, gold: Data, pred: Data) -> None:
+        """Add one batch.
+
+        Args:
+            gold: The batch's gold, in any form that `score` takes.
+            pred: The batch's predictions.
+
+        Raises:
+            InputError: The batch cannot be read.
+        """
         settings = self._context.settings
         reference = Gold.of(load(gold, settings.reading("gold"), "gold"), self._context)
         run = reference.read_runs({"prediction": pred})["prediction"]
@@ -102,8 +125,18 @@ class Accumulator:
             counts |= {(name, kind): found for kind, found in by_type.items()}
         self._add(counts, [side.fields for side in run.sides], reported(notices), run.notices)
 
-    def merge(self, *others: "Accumulator") -> Self:
-        """Add the batches of other accumulators, such as those of other workers."""
+    def merge(self, *others: Accumulator) -> Self:
+        """Add the batches of other accumulators, such as those of other workers.
+
+        Args:
+            *others: Accumulators with the same settings.
+
+        Returns:
+            This accumulator.
+
+        Raises:
+            InputError: Their settings differ.
+        """
         for other in others:
             if other._signature() != self._signature():
                 raise InputError(

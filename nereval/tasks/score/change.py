@@ -9,7 +9,13 @@ from nereval.model.result import Model
 
 
 class ChangedSetting(Model):
-    """A part of the signature that differs. Its value is None in the result that does not have it."""
+    """A part of the signature that differs. Its value is None in the result that does not have it.
+
+    Attributes:
+        name: The setting's name.
+        baseline: Its value in the stored result.
+        now: Its value in this one.
+    """
 
     name: str
     baseline: str | None
@@ -17,23 +23,31 @@ class ChangedSetting(Model):
 
 
 class Baseline(Model):
-    """A stored result's scores under the primary measure, and the change since."""
+    """A stored result's scores under the primary measure, and the change since.
+
+    Attributes:
+        file: The stored result's name.
+        signature: The stored result's.
+        measure: The measure's name.
+        micro: The stored score.
+        per_type: The stored scores.
+        difference: Micro F1 now, less the stored one.
+        per_type_difference: The same for each type of either result. Where a result lacks a type, its F1
+            counts as 0.
+        settings: The settings that differ between the two.
+        gold_compared_by: Gold that shares a file with the run has no hash of its own, so only its support is
+            compared.
+    """
 
     file: str
     signature: str
-    """The stored result's."""
     measure: str
     micro: BetaScore | Score
-    """The stored score."""
     per_type: dict[str, BetaScore | Score]
-    """The stored scores."""
     difference: float
-    """Micro F1 now, less the stored one."""
     per_type_difference: dict[str, float]
-    """The same for each type of either result. Where a result lacks a type, its F1 counts as 0."""
     settings: list[ChangedSetting]
     gold_compared_by: Literal["hash", "support"]
-    """Gold that shares a file with the run has no hash of its own, so only its support is compared."""
 
     def tables(self, now: MeasureReport) -> list[Table]:
         """The change in F1, and the settings that differ if any do."""

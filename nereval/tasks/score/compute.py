@@ -1,5 +1,7 @@
 """Score one run: read both sides, align them under each measure, and count."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any, Unpack
 
@@ -19,10 +21,12 @@ from nereval.measures.table import (
     unused_min_iou,
 )
 from nereval.model.arguments import Argument
+from nereval.model.data import Data
 from nereval.model.notice import Notice
 from nereval.model.problems import InputError
 from nereval.model.runtime import entry_point
 from nereval.model.values import many
+from nereval.options.described import lists_options
 from nereval.options.gates import MaxDrop, drop_limits, least_f1
 from nereval.options.schema import Options
 from nereval.prepare.aligned import AlignedCorpora
@@ -39,11 +43,12 @@ from nereval.tasks.score.request import Request
 from nereval.tasks.score.result import Report
 
 
+@lists_options(Options)
 @entry_point
 @configured(GATED)
 def score(
-    gold: Any,
-    pred: Any = None,
+    gold: Data,
+    pred: Data | None = None,
     *,
     measures: str | Iterable[str] | None = None,
     by: str | Iterable[str] | None = None,
@@ -54,8 +59,8 @@ def score(
     seed: int = 0,
     resample_by: str | None = None,
     at: int | Iterable[int] | None = None,
-    train: Any = None,
-    entities: Any = None,
+    train: Data | None = None,
+    entities: Data | None = None,
     bins: BinsGiven = None,
     beta: float | None = None,
     per_document: bool = False,
@@ -67,27 +72,53 @@ def score(
     zero_division: float = 0.0,
     **options: Unpack[Options],
 ) -> Report:
-    """Score a run against gold. Each is a path, a `Corpus`, or data in memory.
+    """Score a system's output against gold.
 
-    The other keywords are the command line's flags. With `pred` left out, `gold` is a tag file that
-    has both columns. Bad input raises `InputError`.
+    Args:
+        gold: The right annotations: a path, or data in memory.
+        pred: The system's output. Leave it out if `gold` is a file that has both tag columns.
+        measures: A measure's name, or a list of them, of which the first is the primary one. Default: by what
+            gold has.
+        by: The fields to slice by, such as `docid`, `length`, a metadata field, `entity:COLUMN`, `span:KEY`
+            or `train:string`.
+        sweep: Also score at every confidence threshold.
+        calibration: Also say how well the predictions' scores tell whether they are right.
+        interval: Also give each measure's 95% interval of micro F1.
+        trials: How many times the documents are resampled for intervals and tests.
+        seed: The seed of the resampling.
+        resample_by: A metadata field, so that groups of documents are resampled together.
+        at: Also give recall among the first K candidates, for each K.
+        train: The training data, for `train:string`, `train:entity` and `train:link`.
+        entities: The columns of the slices `entity:COLUMN`: a path, a data frame, a list of dicts, or a dict
+            of dicts by id.
+        bins: The edges that group a numeric slice, as in `{"length": [2, 5]}`.
+        beta: Also give the F-score that weighs recall this many times as much as precision.
+        per_document: Also give the means over documents.
+        require: Gates such as `"PER.recall>=0.9"`.
+        fail_under: A gate: the least micro F1.
+        baseline: An earlier result on the same gold: a `Report`, its `to_dict()`, or the path of its JSON.
+        max_drop: A gate: the most that F1 may fall from the baseline. Give a number for micro F1, or a dict
+            by type, in which `"*"` is every type.
+        engine: `"python"`, `"duckdb"` for very large files, or `"auto"`.
+        zero_division: The value of a ratio that has nothing to divide by.
+        **options: How the inputs are read and prepared. `Options` has them all.
 
-    `by` names the fields to slice by. `entities` has the columns of `entity:COLUMN`: a path, a data frame,
-    a list of dicts, or a dict of dicts by id. `bins`, such as `{"length": [5, 10]}`, groups numeric slices.
+    Returns:
+        A `Report`, with `precision`, `recall`, `f1` and `per_type`. A gate that fails raises nothing: see its
+        `passed` and `gates`.
 
-    >>> report = score([(0, 0, 17, "PER"), (0, 26, 29, "LOC")], [(0, 0, 10, "PER"), (0, 26, 29, "LOC")])
-    >>> report.micro.f1, report.per_type["LOC"].recall
-    (0.5, 1.0)
+    Raises:
+        InputError: An input cannot be read, or an option has a value that it does not take.
 
-    `baseline` is an earlier result on the same gold: a `Report`, its `to_dict()`, or the path of its
-    JSON. The report's `baseline` then has the change. `max_drop` is the most that F1 may fall from it:
-    a number for micro F1, `"PER=0.05"` for a type, `"*=0.05"` for every type, a list of those, or a dict
-    by type. `fail_under` is the least micro F1. A gate that fails raises nothing: see `passed` and `gates`.
+    Examples:
+        >>> report = score([(0, 0, 17, "PER"), (0, 26, 29, "LOC")], [(0, 0, 10, "PER"), (0, 26, 29, "LOC")])
+        >>> report.micro.f1, report.per_type["LOC"].recall
+        (0.5, 1.0)
 
-    >>> gold = [(0, 0, 3, "PER"), (0, 8, 12, "LOC")]
-    >>> report = score(gold, gold[:1], baseline=score(gold, gold), max_drop={"*": 0.05})
-    >>> report.passed, report.baseline.per_type_difference
-    (False, {'LOC': -1.0, 'PER': 0.0})
+        >>> gold = [(0, 0, 3, "PER"), (0, 8, 12, "LOC")]
+        >>> report = score(gold, gold[:1], baseline=score(gold, gold), max_drop={"*": 0.05})
+        >>> report.passed, report.baseline.per_type_difference
+        (False, {'LOC': -1.0, 'PER': 0.0})
     """
     request = Request(
         measures=list(named(measures)),

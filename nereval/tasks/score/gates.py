@@ -19,14 +19,21 @@ ROUNDING = 1e-12
 
 
 class Gate(Model):
-    """One condition of `--require` or `--max-drop`, and how it came out."""
+    """One condition of `--require` or `--max-drop`, and how it came out.
+
+    Attributes:
+        condition: The condition, as it was written.
+        value: The number that it is about.
+        least: The least value that passes.
+        passed: Whether it holds.
+        baseline: For `--max-drop`, the F1 of the stored result.
+    """
 
     condition: str
     value: float
     least: float
     passed: bool
     baseline: float | None = None
-    """For `--max-drop`, the F1 of the stored result."""
 
     def __str__(self) -> str:
         if self.baseline is not None:

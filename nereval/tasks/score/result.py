@@ -29,11 +29,16 @@ _FURTHER_KEYS = ("low", "high", "count", "confidence", "value")
 
 
 class Linking(Model):
-    """Finding apart from linking."""
+    """Finding apart from linking.
+
+    Attributes:
+        mention: How well the spans were found, whatever their ids.
+        correct: Found mentions whose id is right. NIL for NIL is right.
+        accuracy: The share of found mentions whose id is right.
+    """
 
     mention: Score
     correct: int
-    """Found mentions whose id is right. NIL for NIL is right."""
     accuracy: float
 
     @classmethod
@@ -43,7 +48,13 @@ class Linking(Model):
 
 
 class FoundCandidates(Model):
-    """The same numbers as `Candidates`, over the linked gold spans with a prediction at their offsets."""
+    """The same numbers as `Candidates`, over the linked gold spans with a prediction at their offsets.
+
+    Attributes:
+        recall_at: For each K, the share whose id is among the first K candidates.
+        support: How many such gold spans there are.
+        mrr: The mean of 1 over the rank of gold's id.
+    """
 
     recall_at: dict[int, float]
     support: int
@@ -51,27 +62,50 @@ class FoundCandidates(Model):
 
 
 class Candidates(Model):
-    """How often gold's id is among the first K candidates, over all linked gold spans."""
+    """How often gold's id is among the first K candidates, over all linked gold spans.
+
+    Attributes:
+        recall_at: For each K, the share whose id is among the first K candidates.
+        support: How many linked gold spans there are.
+        mrr: The mean of 1 over the rank of gold's id among all candidates, with 0 where it is not among them.
+        found: The same over the gold spans that have a prediction at their offsets.
+    """
 
     recall_at: dict[int, float]
     support: int
     mrr: float | None = None
-    """The mean of 1 over the rank of gold's id among all candidates, with 0 where it is not among them."""
     found: FoundCandidates | None = None
 
 
 class Resampling(Model):
-    """How the intervals were drawn."""
+    """How the intervals were drawn.
+
+    Attributes:
+        unit: `document`, `article`, or the metadata field that documents were grouped by.
+        units: How many of those there are.
+        trials: How many resamples were drawn.
+        seed: The seed of the resampling.
+    """
 
     unit: str
-    """`document`, `article`, or the metadata field that documents were grouped by."""
     units: int
     trials: int
     seed: int
 
 
 class Report(Result):
-    """Scores by measure. The first measure is the primary one, which `micro` and its like refer to."""
+    """Scores by measure. The first measure is the primary one, which `micro` and its like refer to.
+
+    Attributes:
+        measures: The scores under each measure, by its name.
+        linking: Finding apart from linking, where both sides have ids.
+        candidates: The ranks of gold's ids, if `at` was given.
+        beta: The `beta` that was given.
+        replies: How the model's replies fared, for a run of replies.
+        gates: Each gate, and whether it holds.
+        baseline: The change from the stored result that `baseline` named.
+        resampling: With `interval`, how each measure's interval was drawn.
+    """
 
     kind = "score"
 
@@ -82,9 +116,7 @@ class Report(Result):
     replies: Replies | None = None
     gates: list[Gate] = []
     baseline: Baseline | None = None
-    """The change from the stored result that `baseline` named."""
     resampling: Resampling | None = None
-    """With `interval`, how each measure's interval was drawn."""
 
     def __getitem__(self, measure: str) -> MeasureReport:
         return self.measures[measure]
@@ -99,19 +131,38 @@ class Report(Result):
 
     @property
     def micro(self) -> Score:
+        """The primary measure's score over all spans."""
         return self[self.primary].micro
 
     @property
     def macro(self) -> Rates:
+        """The plain mean of the types' rates."""
         return self[self.primary].macro
 
     @property
     def weighted(self) -> Rates:
+        """The mean of the types' rates, weighted by their number of gold spans."""
         return self[self.primary].weighted
 
     @property
     def per_type(self) -> dict[str, Score]:
+        """The primary measure's score for each type."""
         return self[self.primary].per_type
+
+    @property
+    def precision(self) -> float:
+        """The same as `micro.precision`."""
+        return self.micro.precision
+
+    @property
+    def recall(self) -> float:
+        """The same as `micro.recall`."""
+        return self.micro.recall
+
+    @property
+    def f1(self) -> float:
+        """The same as `micro.f1`."""
+        return self.micro.f1
 
     @property
     def passed(self) -> bool:

@@ -1,8 +1,10 @@
 """Score token by token, through `nereval.labels`."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from itertools import groupby
-from typing import Any, Literal, Unpack
+from typing import Literal, Unpack
 
 from nereval import labels
 from nereval.config import NO_MEASURES, configured
@@ -12,11 +14,13 @@ from nereval.measures.table import choose, fields_of
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument, command_name
 from nereval.model.confusion import MOST_COLUMNS
+from nereval.model.data import Data
 from nereval.model.notice import Notice, unused_option
 from nereval.model.problems import InputError, brief
 from nereval.model.runtime import entry_point
 from nereval.model.span_table import SpanTable
 from nereval.model.values import to_type
+from nereval.options.described import lists_options
 from nereval.options.schema import Options
 from nereval.options.settings import Settings
 from nereval.prepare.aligned import AlignedCorpora, Side
@@ -27,15 +31,35 @@ from nereval.tags import OUTSIDE, PLAIN, SCHEMES, encode
 from nereval.tasks.tokens.result import TokenReport
 
 
+@lists_options(Options)
 @entry_point
 @configured(NO_MEASURES)
 def score_tokens(
-    gold: Any, pred: Any = None, *, tags: bool = False, zero_division: float = 0.0, **options: Unpack[Options]
+    gold: Data,
+    pred: Data | None = None,
+    *,
+    tags: bool = False,
+    zero_division: float = 0.0,
+    **options: Unpack[Options],
 ) -> TokenReport:
-    """Score each token's label. Spans are projected onto the tokens; `tags` keeps the labels' prefixes.
+    """Score each token's label. Spans are projected onto the tokens.
 
-    >>> score_tokens([["B-PER", "I-PER", "O", "O"]], [["B-PER", "O", "O", "O"]]).accuracy
-    0.75
+    Args:
+        gold: The right annotations: a path, or data in memory.
+        pred: The system's output. Leave it out if `gold` is a file that has both tag columns.
+        tags: Keep the labels' prefixes, so that `B-PER` and `I-PER` are two classes.
+        zero_division: The value of a ratio that has nothing to divide by.
+        **options: How the inputs are read and prepared. `Options` has them all.
+
+    Returns:
+        A `TokenReport`, with the accuracy, each class's score and the confusion matrix.
+
+    Raises:
+        InputError: An input cannot be read, or an option has a value that it does not take.
+
+    Examples:
+        >>> score_tokens([["B-PER", "I-PER", "O", "O"]], [["B-PER", "O", "O", "O"]]).accuracy
+        0.75
     """
     context = open_context(options, gold, pred, plain_labels=True)
     reference, run = read_pair(gold, pred, context)

@@ -11,7 +11,16 @@ from nereval.model.result import Result
 
 
 class TokenReport(Result):
-    """Scores over tokens. `O` counts in `accuracy` and `confusion` only."""
+    """Scores over tokens. `O` counts in `accuracy` and `confusion` only.
+
+    Attributes:
+        accuracy: The share of right labels.
+        micro: The score over all items.
+        macro: The plain mean of the types' rates.
+        weighted: The mean of the types' rates, weighted by their support.
+        per_type: The score of each type.
+        confusion: The counts of tokens, as `confusion[gold][predicted]`.
+    """
 
     kind = "tokens"
 
@@ -26,6 +35,21 @@ class TokenReport(Result):
         averages = {"accuracy": self.accuracy, "macro": self.macro, "weighted": self.weighted}
         for part in (self.micro, averages, self.per_type):
             yield from numbers_in(part, "tokens")
+
+    @property
+    def precision(self) -> float:
+        """The same as `micro.precision`."""
+        return self.micro.precision
+
+    @property
+    def recall(self) -> float:
+        """The same as `micro.recall`."""
+        return self.micro.recall
+
+    @property
+    def f1(self) -> float:
+        """The same as `micro.f1`."""
+        return self.micro.f1
 
     def tables(self) -> list[Table]:
         scores = labels.LabelReport(self.accuracy, self.micro, self.macro, self.weighted, self.per_type)

@@ -143,7 +143,31 @@ def classification_report(
     zero_division: Any = "warn",
     scheme: Any = None,
 ) -> Any:
-    """Precision, recall, F1 and support by type, as text or as a dict."""
+    """Precision, recall, F1 and support by type, as seqeval's function of this name gives them.
+
+    For spans, files and notices, use `nereval.score`.
+
+    Args:
+        y_true: Each sentence's gold tags.
+        y_pred: Each sentence's predicted tags.
+        digits: How many decimals the text has.
+        suffix: The prefix comes last, as in `PER-B`.
+        output_dict: Return a dict in place of the text.
+        mode: `"strict"` leaves out the entities that are not valid in `scheme`.
+        sample_weight: It has no effect, as in seqeval, and gets a warning.
+        zero_division: The value of a ratio that has nothing to divide by: 0, 1, or `"warn"`.
+        scheme: A class of `nereval.compat.seqeval.scheme`, for the strict mode.
+
+    Returns:
+        The table as text, or as a dict.
+
+    Raises:
+        ValueError: The two sides differ in length, or a tag is not valid.
+
+    Examples:
+        >>> classification_report([["B-PER", "O"]], [["B-PER", "O"]], output_dict=True)["PER"]["f1-score"]
+        1.0
+    """
     warn_of_weights(sample_weight)
     counts = count_tags(y_true, y_pred, suffix, _is_strict(mode), scheme)
     return report(counts, digits, output_dict, zero_division)
