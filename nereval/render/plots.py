@@ -146,7 +146,7 @@ def _reliability(figure: Any, measure: str, calibration: Calibration) -> None:
     axes, sizes = figure.subplots(2, sharex=True, height_ratios=[4, 1])
     bins = [own for own in calibration.bins if own.count]
     points = 100 * np.array([(own.confidence, own.precision) for own in bins])
-    axes.plot([0, 100], [0, 100], "dashed", color=GREY, label="Perfectly calibrated")
+    axes.plot([0, 100], [0, 100], linestyle="dashed", color=GREY, label="Perfectly calibrated")
     axes.plot(*points.T, "o-", color=DARK, label="This run", clip_on=False)
     title = f"{measure}: reliability (ECE {100 * calibration.ece:.2f}, Brier {100 * calibration.brier:.2f})"
     axes.set(xlim=(0, 100), ylim=(0, 100), ylabel="Precision (%)")

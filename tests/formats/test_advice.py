@@ -157,6 +157,6 @@ def test_advice_comes_once_after_every_bad_line():
 
 def test_a_bundled_layout_is_named_for_a_file_in_an_archive(tmp_path):
     with tarfile.open(tmp_path / "output.tar.gz", "w:gz") as archive:
-        archive.add(next((ROOT / "fixtures" / "layouts").glob("dbpedia-spotlight*")), "output")
+        archive.add(FIXTURES["dbpedia-spotlight"], "output")
     with pytest.raises(InputError, match="dbpedia-spotlight"):
         nereval.read(tmp_path / "output.tar.gz")
