@@ -32,7 +32,7 @@ from nereval.tasks.report.result import Exploration
 
 MOST_LABELS = 40
 """A larger confusion matrix shows as a list of its fullest cells."""
-_SCRIPTS = ("items", "address", "drawing", "page")
+_SCRIPTS = ("items", "address", "direction", "drawing", "cards", "list", "place", "page")
 
 
 def _asset(name: str) -> str:

@@ -1,7 +1,4 @@
 // A passage with its marks. Users' text only ever enters the page as text nodes and attribute values.
-const ARABIC = /[\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}]/u;
-const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
-
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
   if (className) node.className = className;
@@ -38,20 +35,6 @@ function piece(text, marks, leaks) {
   return node;
 }
 
-// A label has no direction of its own, so at the edge of a run of Latin within Arabic it would go to the run's
-// far end. An invisible mark after it, of the direction of the letter before it, holds it to its word.
-function directionAt(chars, offset) {
-  const letter = chars.slice(0, offset).findLast((char) => /[\p{L}\n]/u.test(char)) ?? "\n";
-  return letter === "\n" ? "" : ARABIC.test(letter) ? "\u061c" : RIGHT_TO_LEFT.test(letter) ? "\u200f" : "\u200e";
-}
-
-// In mixed text a label comes before the span's closing punctuation, whose place depends on what follows it.
-function labelOffset(chars, mark, isMixed) {
-  const end = Math.min(mark.end, chars.length);
-  const last = isMixed ? chars.slice(mark.start, end).findLastIndex((char) => /[\p{L}\p{N}\p{M}]/u.test(char)) : -1;
-  return last < 0 ? end : mark.start + last + 1;
-}
-
 function tag({ item, side }, direction) {
   const right = item.kind === "correct";
   if (right && side === "pred") return "";
@@ -66,7 +49,10 @@ function tag({ item, side }, direction) {
 function drawn(chars, items, focused) {
   const { marks, depth } = lay(items, focused);
   const isMixed = RIGHT_TO_LEFT.test(chars.join(""));
-  for (const mark of marks) mark.label = labelOffset(chars, mark, isMixed);
+  for (const mark of marks) {
+    const end = Math.min(mark.end, chars.length);
+    mark.label = isMixed ? labelOffset(chars, mark.start, end) : end;
+  }
   const leaks = items.flatMap((item) => item.leak ?? []);
   const edges = [...leaks.flat(), ...marks.flatMap((mark) => [mark.label, ...mark.pieces.flat()])];
   const cuts = [...new Set([0, chars.length, ...edges.map((edge) => Math.min(edge, chars.length))])].sort((a, b) => a - b);
@@ -81,41 +67,5 @@ function drawn(chars, items, focused) {
     const tags = marks.filter((mark) => mark.label === end).map((mark) => tag(mark, isMixed ? directionAt(chars, end) : ""));
     node.append(over.length ? piece(text, over, covers(leaks)) : text, ...tags);
   });
-  return node;
-}
-
-function entity(id) {
-  if (!/^Q\d+$/.test(id)) return element("bdi", "", id);
-  const link = element("a", "", id);
-  Object.assign(link, { href: `https://www.wikidata.org/wiki/${id}`, target: "_blank", rel: "noopener noreferrer" });
-  return link;
-}
-
-function described(name, span, label, chars) {
-  if (!span) return "";
-  const text = span.pieces ? span.pieces.map(([a, b]) => chars.slice(a, b).join("")).join(" ") : span.text;
-  const where = span.pieces ? "" : span.extent ?? "not in the text";
-  const parts = [text && element("q", "", element("bdi", "", text)), span.type && element("bdi", "", span.type),
-    span.id ? entity(span.id) : label === "NIL" && label, where && element("small", "", where)];
-  return element("span", "", element("small", "", name), ...parts.filter(Boolean).flatMap((part) => [" ", part]));
-}
-
-function row(item, chars) {
-  const kind = element("span", "kind", [item.kind, item.detail].filter(Boolean).join(", "));
-  const leak = described("readable", item.leak && { pieces: item.leak }, "", chars);
-  return element("li", "", kind, described("gold", item.gold, item.row, chars), described("run", item.pred, item.column, chars), leak);
-}
-
-function card(passage, focused, view) {
-  // Offsets count code points, and a string's own indexes count UTF-16 units.
-  const chars = Array.from(passage.text ?? "");
-  const link = element("a", "", "Document ", element("bdi", "", passage.id));
-  link.href = hashOf({ ...view, ...NO_FILTER, class: "all", doc: passage.id, at: "documents" });
-  const title = element("h3", "", link, passage.part ? `, part ${passage.part}` : "");
-  const text = passage.text ? drawn(chars, itemsOf(passage, listedRun(view)), focused) : "";
-  const node = element("article", "", title, text, element("ul", "items", ...focused.map((item) => row(item, chars))));
-  const [reason, reply] = passage.failed?.[view.run] ?? [];
-  if (reason) node.append(element("p", "note", `The reply failed (${reason}), and predicts nothing:`), element("pre", "reply", reply));
-  node.tabIndex = -1;
   return node;
 }

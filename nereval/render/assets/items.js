@@ -2,6 +2,7 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const number = (n) => n.toLocaleString("en");
+const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 
 const toSpan = (s) => s && { pieces: s[0], extent: s[1], type: s[2], id: s[3], text: s[4] };
 // `foundBy` and `sharedBy` have a digit for each run: whether it got this gold item, or made this false positive.
@@ -16,6 +17,17 @@ const folded = (text) => text.normalize("NFKC").toUpperCase().toLowerCase().repl
 
 // A false positive that this run no longer makes is among the other run's items.
 const listedRun = (view) => (view.class === "removed" ? view.other : view.run);
+
+// One part of a document holds its failed replies, and they are shown with whichever part is listed first.
+const failedByDocument = new Map(data.passages.filter((passage) => passage.failed).map((passage) => [passage.id, passage.failed]));
+
+// A list of what was fixed or broken is about two runs, and a failed reply of either may be the cause.
+function failedReplies(passage, view) {
+  const failed = failedByDocument.get(passage.id);
+  if (!failed) return [];
+  const runs = ["fixed", "removed", "broke", "added"].includes(view.class) ? [view.run, view.other] : [view.run];
+  return runs.filter((run) => failed[run]).map((run) => ({ run, ...failed[run] }));
+}
 
 function hasClass(item, view) {
   switch (view.class) {
@@ -36,29 +48,43 @@ function isInSlice(item, slice, side) {
   return (side !== "pred" && ofGold.includes(slice)) || (side !== "gold" && ofPred.includes(slice));
 }
 
-function matching(passage, view, query, entity, slice) {
-  const has = (text) => text && folded(text).includes(query);
-  const everywhere = !query || (passage.folded ??= folded(passage.text ?? "")).includes(query) || has(passage.id);
-  const items = itemsOf(passage, listedRun(view)).filter((item) => {
-    const spans = [item.gold, item.pred].filter(Boolean);
-    return hasClass(item, view)
-      && (!view.detail || item.detail === view.detail)
-      && (!view.type || spans.some((span) => span.type === view.type))
-      && (!entity || spans.some((span) => folded(span.id ?? "NIL") === entity))
-      && (!view.gold || (item.row === view.gold && item.column === view.pred))
-      && (!view.string || item.string === view.string)
-      && (!view.stage || item.stage === view.stage)
-      && (!view.slice || isInSlice(item, slice, view.side))
-      && (everywhere || spans.some((span) => has(span.id) || has(span.text)));
-  });
-  const hasFailed = passage.failed?.[view.run] && everywhere;
-  const isShown = view.class === "failed" ? hasFailed : items.length || (view.doc && view.class === "all" && everywhere);
-  return isShown ? [[passage, items]] : [];
+function passesFilters(item, view, { entity, slice }) {
+  const spans = [item.gold, item.pred];
+  return hasClass(item, view)
+    && (!view.detail || item.detail === view.detail)
+    && (!view.type || spans.some((span) => span?.type === view.type))
+    && (!entity || spans.some((span) => span && folded(span.id ?? "NIL") === entity))
+    && (!view.gold || (item.row === view.gold && item.column === view.pred))
+    && (!view.string || item.string === view.string)
+    && (!view.stage || item.stage === view.stage)
+    && (!view.slice || isInSlice(item, slice, view.side));
 }
 
-// Each passage that the view shows, with the items that it selects there.
+// A passage needs no item to be listed for its failed reply, as a part of the open document, or for its own text.
+function listsWithoutItems(passage, view) {
+  if (view.class === "all" && view.doc) return true;
+  if (["detail", "type", "entity", "gold", "string", "stage", "slice"].some((name) => view[name].trim())) return false;
+  if (view.class === "failed") return Boolean(passage.failed);
+  return view.class === "all" && Boolean(view.search.trim());
+}
+
+function matching(passage, view, wanted) {
+  const replies = failedReplies(passage, view);
+  if (view.class === "failed" && !replies.length) return [];
+  const has = (text) => text && folded(text).includes(wanted.query);
+  const isFound = !wanted.query
+    || (passage.folded ??= folded(passage.text ?? "")).includes(wanted.query)
+    || has(passage.id)
+    || (view.class === "failed" && replies.some((reply) => [reply.reason, reply.start, reply.end].some(has)));
+  const isItemFound = (item) => isFound || [item.gold, item.pred].some((span) => has(span?.id) || has(span?.text));
+  const items = itemsOf(passage, listedRun(view)).filter((item) => passesFilters(item, view, wanted) && isItemFound(item));
+  return items.length || (isFound && listsWithoutItems(passage, view)) ? [{ passage, items, replies }] : [];
+}
+
+// Each passage that the view shows, with the items that it selects there and the replies to show below it.
 function select(view) {
   const [query, entity] = [view.search, view.entity].map((text) => folded(text.trim()));
-  const slice = data.slices.indexOf(view.slice);
-  return data.passages.filter((p) => !view.doc || p.id === view.doc).flatMap((p) => matching(p, view, query, entity, slice));
+  const wanted = { query, entity, slice: data.slices.indexOf(view.slice) };
+  const found = data.passages.filter((p) => !view.doc || p.id === view.doc).flatMap((p) => matching(p, view, wanted));
+  return found.map((match, index) => (match.passage.id === found[index - 1]?.passage.id ? { ...match, replies: [] } : match));
 }

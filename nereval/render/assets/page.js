@@ -1,37 +1,7 @@
 // The controls. Each changes the address, and the page then shows what the address says.
-const PAGE = 25;
 const FIELDS = ["class", "detail", "type", "entity", "search"];
 let view = viewOf(location.hash);
-let matches = [];
 let isTyping = false;
-
-function showMore() {
-  const shown = byId("list").querySelectorAll("article").length;
-  const cards = matches.slice(shown, shown + PAGE).map(([passage, items]) => card(passage, items, view));
-  byId("list").append(...cards);
-  byId("more").hidden = shown + cards.length >= matches.length;
-  byId("more").textContent = `Show more (${number(matches.length - shown - cards.length)} passages left)`;
-  return cards[0];
-}
-
-function showDocuments() {
-  for (const name of FIELDS) if (byId(name).value !== view[name]) byId(name).value = view[name];
-  matches = select(view);
-  const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
-  const items = counted(matches.reduce((sum, [, found]) => sum + found.length, 0), "item");
-  const documents = counted(new Set(matches.map(([passage]) => passage.id)).size, "document");
-  const what = view.class === "failed" ? `failed replies for ${documents}` : `${items} in ${documents}`;
-  byId("count").textContent = `${data.runs[listedRun(view)]}: ${what}${data.sampled ? " of the sample" : ""}`;
-  const side = new Map([["gold", "Gold in "], ["pred", "Predicted in "]]).get(view.side) ?? "";
-  const only = [
-    view.gold && `Gold ${view.gold}, predicted ${view.pred}`, view.string && `“${view.string}”`, view.doc && `Document ${view.doc}`,
-    view.stage && `Stage ${view.stage}`, view.slice && side + view.slice,
-  ];
-  byId("only").hidden = !only.some(Boolean);
-  byId("only").replaceChildren(element("bdi", "", only.filter(Boolean).join(", ")), " ✕");
-  byId("list").replaceChildren(...(matches.length ? [] : [element("p", "", "Nothing matches these filters.")]));
-  showMore();
-}
 
 function showChanges() {
   for (const option of byId("other").options) option.disabled = option.index === view.run;
@@ -47,7 +17,7 @@ function showChanges() {
   byId("added").textContent = `Broke: ${number(added)} that only ${name} predicts wrongly`;
 }
 
-function show({ scroll }) {
+function show(cards = PAGE) {
   view = viewOf(location.hash);
   if (![...byId("class").options].some((option) => option.value === view.class)) view.class = NO_FILTER.class;
   byId("run").selectedIndex = view.run;
@@ -55,19 +25,40 @@ function show({ scroll }) {
   for (const node of document.querySelectorAll("[data-row]")) node.classList.toggle("current", Number(node.dataset.row) === view.run);
   for (const link of document.querySelectorAll("[data-at]")) link.href = hashOf({ ...view, at: link.dataset.at });
   if (byId("other")) showChanges();
-  showDocuments();
-  const section = scroll && document.querySelector(`section#${CSS.escape(view.at || "none")}`);
-  if (!section) return;
-  section.querySelector("h2[tabindex]")?.focus({ preventScroll: true });
-  section.scrollIntoView();
+  for (const name of FIELDS) if (byId(name).value !== view[name]) byId(name).value = view[name];
+  showList(view, cards);
 }
 
 // The letters of one search are one step back, and not many.
 function choose(choices, { scroll = false, typed = false } = {}) {
   const hash = hashOf({ ...view, ...choices });
-  history[(typed && isTyping) || hash === location.hash ? "replaceState" : "pushState"](null, "", hash);
+  if ((typed && isTyping) || hash === location.hash) {
+    history.replaceState(null, "", hash);
+  } else {
+    rememberPlace();
+    history.pushState(null, "", hash);
+  }
   isTyping = typed;
-  show({ scroll });
+  const keepsList = hashOf({ ...view, ...choices, at: view.at }) === hashOf(view);
+  show(keepsList ? cardsShown() : PAGE);
+  if (scroll) goToSection(view.at);
+}
+
+// On loading, and after Back or Forward. An address that is new to this history has no place yet.
+function arrive() {
+  const place = history.state;
+  isTyping = false;
+  show(place?.cards);
+  if (place) returnTo(place);
+  else goToSection(view.at);
+}
+
+// The browser would ignore a link to the address that it already shows. With a key held, it opens a new tab.
+function followLink(event) {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  choose(viewOf(link.hash), { scroll: true });
 }
 
 function offer(name, values, list = byId(name)) {
@@ -83,6 +74,7 @@ offer("type", spans.map((span) => span[2]));
 offer("entity", spans.map((span) => span[3]), byId("entities"));
 
 const examples = (filters) => choose({ ...NO_FILTER, ...filters, at: "documents" }, { scroll: true });
+document.addEventListener("click", followLink);
 document.addEventListener("click", (event) => {
   const { select: run, ...filters } = event.target.closest("button")?.dataset ?? {};
   if (filters.class || filters.string) examples({ ...filters, run: Number(run ?? view.run) });
@@ -96,6 +88,6 @@ byId("filters").addEventListener("input", ({ target }) => {
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("filters").addEventListener("reset", (event) => { event.preventDefault(); examples({}); });
 byId("only").addEventListener("click", () => examples({}));
-byId("more").addEventListener("click", () => showMore()?.focus());
-addEventListener("hashchange", () => { isTyping = false; show({ scroll: true }); });
-show({ scroll: true });
+byId("more").addEventListener("click", () => showMore(view)?.focus());
+addEventListener("popstate", arrive);
+arrive();

@@ -61,9 +61,8 @@ class _Explored:
             self.notices += notices_under(run, measures, alignment)
             self.notices += diagnose(run, {primary: alignment.counts}, settings)
 
-    def shown(self, slices: Sequence[Slice], slicer: Slicer) -> RunItems:
-        """Its items as the page has them, with the slices that the page lists."""
-        strings = {one.text for one in self.breakdown.strings}
+    def shown(self, slices: Sequence[Slice], slicer: Slicer, strings: set[str]) -> RunItems:
+        """Its items as the page has them, with the slices and the strings that the page lists."""
         sliced = RunSlices.of(slices, slicer, self.run, self.alignment)
         return RunItems(self.run, self.items, self.alignment, strings, sliced)
 
@@ -118,7 +117,8 @@ def _exploration(
 ) -> Exploration:
     systems = list(ranked.values())
     slices = [one for field in by_field(comparison.slices) for one in field.shown()]
-    shown = {label: one.shown(slices, slicer) for label, one in ranked.items()}
+    strings = {string.text for one in systems for string in one.breakdown.strings}
+    shown = {label: one.shown(slices, slicer, strings) for label, one in ranked.items()}
     docids = _documents_to_show(systems, shown.values())
     passages, sampled = sample(list(shown.values()), changes, docids, comparison.seed)
     return Exploration(

@@ -6,7 +6,7 @@ from typing import NotRequired, TypedDict
 
 from nereval.prepare.offsets import Extent, OffsetMap, respelling
 from nereval.tasks.report.changes import Changes
-from nereval.tasks.report.run_items import Record, RunItems
+from nereval.tasks.report.run_items import FailedReply, Record, RunItems
 
 PASSAGE = 3000
 """A longer text is shown in parts of about this many characters."""
@@ -18,11 +18,13 @@ class Passage(TypedDict):
     id: str
     part: int
     """From 1, or 0 for a whole document."""
+    parts: NotRequired[int]
+    """How many parts the document has, if it is not whole."""
     text: str | None
     runs: list[list[Record]]
     """Each run's items, in the comparison's order."""
-    failed: NotRequired[list[list[str] | None]]
-    """Each run's reason and reply, if any run's reply failed."""
+    failed: NotRequired[list[FailedReply | None]]
+    """Each run's reply, if any run's failed."""
 
 
 class _Document:
@@ -48,7 +50,7 @@ class _Document:
         return self._parts()
 
     def _parts(self) -> list[Passage]:
-        """The parts that have an item."""
+        """Parts that hold the whole text between them. The first may have no item."""
         reaches = [
             [run.reach(item, move, has_text=self._text is not None) for item in items]
             for run, move, items in zip(self._runs, self._moves, self._items, strict=True)
@@ -56,19 +58,17 @@ class _Document:
         starts = _part_starts([reach for own in reaches for reach in own], self._text)
         if len(starts) == 1:
             return [self._passage(0, self._text, 0, self._items)]
-        parts: dict[int, list[list[int]]] = {}
+        parts: list[list[list[int]]] = [[[] for _ in self._runs] for _ in starts]
         for run, items in enumerate(self._items):
             for item, (start, _) in zip(items, reaches[run], strict=True):
-                part = bisect_right(starts, start)
-                if part not in parts:
-                    parts[part] = [[] for _ in self._runs]
-                parts[part][run].append(item)
-        passages = []
-        for part in sorted(parts):
-            start = starts[part - 1]
-            end = starts[part] if part < len(starts) else None
+                parts[bisect_right(starts, start) - 1][run].append(item)
+        passages: list[Passage] = []
+        for start, end, own in zip(starts, [*starts[1:], None], parts, strict=True):
             text = None if self._text is None else self._text[start:end]
-            passages.append(self._passage(part, text, start, parts[part]))
+            if text or any(own):
+                passages.append(self._passage(len(passages) + 1, text, start, own))
+        for passage in passages:
+            passage["parts"] = len(passages)
         return passages
 
     def _passage(self, part: int, text: str | None, offset: int, items: list[list[int]]) -> Passage:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from itertools import chain
+from typing import TypedDict
 
 from nereval.diagnosis.breakdown import confusion_cells
 from nereval.measures.alignment import Alignment
@@ -14,9 +15,25 @@ from nereval.prepare.replies import failed_replies
 from nereval.tasks.report.slices import RunSlices
 
 _LONGEST_REPLY = 3000
-"""How many characters of a failed reply are shown."""
+"""How many characters of a failed reply are shown. Of a longer one, half are its start and half its end."""
 
 Record = list[object]
+
+
+class FailedReply(TypedDict):
+    reason: str
+    start: str
+    """The whole reply, if nothing is left out."""
+    left_out: int
+    end: str
+
+
+def _shortened(reply: str, reason: str) -> FailedReply:
+    left_out = len(reply) - _LONGEST_REPLY
+    if left_out <= 0:
+        return {"reason": reason, "start": reply, "left_out": 0, "end": ""}
+    half = _LONGEST_REPLY // 2
+    return {"reason": reason, "start": reply[:half], "left_out": left_out, "end": reply[half + left_out :]}
 
 
 def _with_unscored(items: Items, optional: SpanTable, excused: SpanTable) -> Items:
@@ -47,24 +64,25 @@ class RunItems:
         strings: Collection[str],
         slices: RunSlices,
     ) -> None:
-        """`items` are in order. `strings` are those that the page lists as often wrong."""
+        """`items` are in order. `strings` are those that the page lists as often wrong, for any run."""
         optional = aligned.gold.spans.where(aligned.gold.spans.optional)
         self.items = _with_unscored(items, optional, alignment.left_out)
         self.texts = aligned.texts
         self.of_document = group_rows(take(self.items.spans.docid, self.items.lead_rows))
         self.cells = confusion_cells(alignment.measure, self.items)
         self.failed = {
-            document.docid: [reason, reply.written[:_LONGEST_REPLY]]
+            document.docid: _shortened(reply.written, reason)
             for document, reply, reason in failed_replies(aligned.pred.source, aligned.documents)
         }
         self.stages = self.items.stages()
         self.slices = slices
         self._alignment = alignment
         self._paired = set(alignment.gold_rows) if slices.scores else set()
-        self._strings = strings
         self._details = self.items.details()
         self._in_chars = aligned.in_chars(self.items.spans)
-        self._surfaces = aligned.surfaces_in_chars(self._in_chars)
+        surfaces = take(aligned.surfaces_in_chars(self._in_chars), self.items.lead_rows)
+        self.strings = [surface if surface in strings else None for surface in surfaces]
+        """Each item's string, if the page lists it."""
 
     def extras(self) -> dict[str, int]:
         """How many items are optional gold, excused predictions, and leaks."""
@@ -106,10 +124,8 @@ class RunItems:
         """
         kind = self.items.kinds[item]
         more: dict[str, object] = {}
-        if kind != "correct":
-            string = self._surfaces[self.items.lead_rows[item]]
-            if string in self._strings:
-                more["string"] = string
+        if string := self.strings[item]:
+            more["string"] = string
         if leak := self._leak(item):
             more["leak"] = _in_passage(leak, offset, move)
         if stage := self.stages[item]:
