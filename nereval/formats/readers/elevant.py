@@ -45,7 +45,7 @@ def read(source: Source, reading: Reading) -> Iterator[Batch]:
     else:
         key = _usual_key(batches, reading)
     for parsed in batches:
-        yield _read_articles(parsed, key, reading.span_keys)
+        yield _read_articles(parsed, key, reading)
 
 
 def _usual_key(batches: Sequence[Parsed], reading: Reading) -> str:
@@ -59,19 +59,21 @@ def _usual_key(batches: Sequence[Parsed], reading: Reading) -> str:
     return _RUN if is_run and reading.role != "gold" else _GOLD
 
 
-def _read_articles(parsed: Parsed, key: str, span_keys: Sequence[str]) -> Batch:
+def _read_articles(parsed: Parsed, key: str, reading: Reading) -> Batch:
     batch = Batch.of(parsed)
+    # Only a run that is scored needs its candidates, and few formats could hold them in a conversion.
+    candidates_key = reading.fields.get("candidates", "candidates" if reading.role == "pred" else "")
     documents: list[dict[str, Any]] = []
     spans: list[dict[str, Any]] = []
     for line, record in zip(parsed.lines, parsed.records, strict=True):
         try:
-            document, own_spans = _article(record, key)
+            document, own_spans = _article(record, key, candidates_key)
         except InputError as error:
             batch.errors.append(error.at(None, line))
             continue
-        if span_keys:
+        if reading.span_keys:
             items = zip(own_spans, record.get(key) or [], strict=True)
-            own_spans = [span | asked_values(item, span_keys) for span, item in items]
+            own_spans = [span | asked_values(item, reading.span_keys) for span, item in items]
         message = "Labels whose parent is not in their document are not counted, as in ELEVANT's scorer."
         batch.skipped += [(message, line) for label in document["labels"] if label.parent == ABSENT_PARENT]
         spans += [span | {"line": line, "owner": len(documents)} for span in own_spans]
@@ -79,7 +81,10 @@ def _read_articles(parsed: Parsed, key: str, span_keys: Sequence[str]) -> Batch:
     batch.documents = columns_of(documents)
     batch.spans = columns_of(spans)
     batch.fields = {"docid": "id", "spans": key}
-    batch.unread = {"hyperlinks", "candidates" if key == _RUN else "type"}
+    batch.unread = {"hyperlinks", "candidates" if key == _RUN else "type"} - {candidates_key}
+    if any(span.get("candidates") for span in spans):
+        batch.fields["candidates"] = candidates_key
+        batch.fields_found = {"candidates"}
     return batch
 
 
@@ -90,7 +95,7 @@ def _extent(value: object) -> tuple[int, int]:
     return to_whole(start, "start"), to_whole(end, "end")
 
 
-def _article(record: Any, key: str) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+def _article(record: Any, key: str, candidates_key: str) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """A record's document, and its spans."""
     if not _has_text_and_items(record, key):
         cause = f"{brief(record)} is not one of ELEVANT's documents."
@@ -99,7 +104,7 @@ def _article(record: Any, key: str) -> tuple[dict[str, Any], list[dict[str, Any]
     meta = {name: record[name] for name in ("title", "url") if isinstance(record.get(name), str)}
     document = {"docid": record.get("id"), "text": record["text"], "meta": meta, "labels": ()}
     if key == _RUN:
-        return document, list(map(_span_of_mention, items))
+        return document, [_span_of_mention(item, candidates_key) for item in items]
     labels = _labels(items)
     region = record.get("evaluation_span")
     document["labels"] = labels
@@ -114,9 +119,13 @@ def _has_text_and_items(record: object, key: str) -> bool:
     return isinstance(items, list) and all(isinstance(item, dict) for item in items)
 
 
-def _span_of_mention(mention: dict[str, Any]) -> dict[str, Any]:
+def _span_of_mention(mention: dict[str, Any], candidates_key: str) -> dict[str, Any]:
     start, end = _extent(mention.get("span"))
-    return {"start": start, "end": end, "entity_id": _entity_id(mention.get("id"))}
+    own, candidates = _entity_id(mention.get("id")), mention.get(candidates_key)
+    if candidates and isinstance(candidates, list):
+        # ELEVANT's candidates are a set. All that is known of their ranks is that the linker's choice won.
+        candidates = [own, *(other for other in candidates if other != mention.get("id"))]
+    return {"start": start, "end": end, "entity_id": own, "candidates": candidates or None}
 
 
 def _entity_id(value: object) -> str | None:

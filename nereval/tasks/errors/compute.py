@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from nereval.config import ONE_MEASURE, configured
 from nereval.diagnosis.breakdown import MEANINGS, break_down
+from nereval.diagnosis.candidates import ids_not_first
 from nereval.diagnosis.diagnose import diagnose
 from nereval.diagnosis.excerpts import Excerpts
 from nereval.inputs.context import open_context
@@ -97,6 +98,7 @@ def errors(
         **reference.heading([run], measures=name),
         notices=[
             *notices_under(run, [name], alignment),
+            *(ids_not_first(run) if has_stages(alignment.measure) else []),
             *diagnose(run, {name: breakdown.micro.counts}, context.settings),
         ],
         items=_listed(run, items, alignment),

@@ -6,11 +6,13 @@ from statistics import median_low
 from typing import Any, Unpack
 
 from nereval.diagnosis.breakdown import break_down
+from nereval.diagnosis.candidates import ids_not_first
 from nereval.diagnosis.diagnose import diagnose
 from nereval.inputs.context import open_context
 from nereval.inputs.gold import Gold
 from nereval.inputs.seeds import Systems
 from nereval.measures.scores import MeasureReport, Replies
+from nereval.measures.stages import has_stages
 from nereval.measures.table import align, choose, common_measures, fields_of, named, notices_under
 from nereval.model.counts import total
 from nereval.model.notice import Notice
@@ -59,6 +61,7 @@ class _Explored:
         self.notices: list[Notice] = []
         for run, alignment in zip(runs, alignments, strict=True):
             self.notices += notices_under(run, measures, alignment)
+            self.notices += ids_not_first(run) if has_stages(alignment.measure) else []
             self.notices += diagnose(run, {primary: alignment.counts}, settings)
 
     def shown(self, slices: Sequence[Slice], slicer: Slicer, strings: set[str]) -> RunItems:

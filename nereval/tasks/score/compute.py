@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 from nereval.config import GATED, configured
+from nereval.diagnosis.candidates import ids_not_first, unranked
 from nereval.diagnosis.diagnose import diagnose
 from nereval.engines.choice import Engine, may_use_sql
 from nereval.inputs.context import open_context
@@ -197,6 +198,8 @@ def _score_in_python(gold: Any, pred: Any, request: Request, context: Context) -
     link_counts = links.counts() if any_needs_ids(names) else None
     notices = slicer.with_own(notices)
     notices += unused_min_iou(names, context.settings) + unused_depths(run, request.at)
+    if request.at:
+        notices += ids_not_first(run) + unranked(run)
     if request.calibration:
         # This notice also says what a threshold's does, and with both each span would count twice.
         notices = [found for found in notices if found.code != "missing-score"] + unbinned(run, names)
