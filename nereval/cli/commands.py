@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, cast
 
 import nereval
-from nereval.cli import flags
+from nereval.cli import console, flags
 from nereval.cli.flags import (
     ALPHA,
     AVERAGE,
@@ -129,6 +129,8 @@ def score(
     result = nereval.score(gold, pred, sweep=sweep, at=at, **options)
     out.failures += [str(gate) for gate in result.gates if not gate.passed]
     out.gate(result.micro.f1)
+    if out.plot and result[result.primary].by:
+        console.say("note", "The plot leaves the slices out. nereval compare --by FIELD --plot draws them.")
     return result
 
 

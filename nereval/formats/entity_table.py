@@ -17,6 +17,8 @@ from nereval.model.problems import InputError, brief, raise_all
 
 Row = Mapping[Any, Any]
 _QUOTED_BY_A_WRITER = re.compile(r'"((?:[^"]*"")+[^"]*)"').fullmatch
+_is_unnamed = re.compile(r"|Unnamed: \d+|index").fullmatch
+"""What pandas calls a column of row numbers."""
 
 
 class EntityRows(NamedTuple):
@@ -50,7 +52,16 @@ def rows_in_memory(data: Any) -> Iterator[EntityRows]:
 
 
 def _id_key(names: Sequence[Any]) -> Any:
-    return next((name for name in names if normal(name) == "id"), names[0])
+    """`id`, or else the first column. One without a name may have row numbers, which can pass for ids."""
+    by_name = {normal(name): name for name in reversed(names)}
+    if "id" in by_name:
+        return by_name["id"]
+    if not _is_unnamed(str(names[0])):
+        return names[0]
+    if normal("entity_id") in by_name:
+        return by_name[normal("entity_id")]
+    cause = "the first column has no name of its own, so it may have row numbers and not ids."
+    raise InputError(cause, "Name the column of the entities' ids id.")
 
 
 def _valid_ids(written: Sequence[Any], lines: Sequence[int]) -> list[str | None]:

@@ -126,6 +126,19 @@ class EntityTable:
             )
         return unused_option(Argument("entities"), why)
 
+    def lacking(self, gold_ids: Iterable[str | None]) -> list[Notice]:
+        """The notice for linked gold spans whose id has no row. A table that meets no id has its own."""
+        if not self._entities:
+            return []
+        absent = [entity_id for entity_id in gold_ids if entity_id and entity_id not in self._entities]
+        message = (
+            "Linked gold spans have an id that the table lacks, so they are in (none). Add their rows. "
+            f"If the table spells the ids otherwise, {Argument('wikipedia_titles', True)} evens out titles, "
+            f"and {Argument('map_ids', 'FILE')} renames any id."
+        )
+        places = (f"id {brief(entity_id)}" for entity_id in dict.fromkeys(absent))
+        return notice("unknown-entity", self._name, message, places, len(absent))
+
     @property
     def written_ids(self) -> list[str | None]:
         """The ids of the rows that were kept, as the table spells them."""

@@ -18,6 +18,7 @@ from nereval.model.span_table import SpanTable
 from nereval.prepare.aligned import AlignedCorpora
 from nereval.prepare.target import Context
 from nereval.slices.bins import bins_argument
+from nereval.slices.overlaps import with_values_of_gold
 from nereval.slices.request import ENTITY, SPAN, TRAIN, TRAIN_ENTITY, TRAIN_LINK, TRAIN_STRING, SliceRequest
 from nereval.slices.slicing import Slicing
 from nereval.slices.span_values import lengths, values_of_key
@@ -55,11 +56,7 @@ class Slicer:
         self._check_bins()
         self._training: Training | None = None
         if request.train is not None:
-            self._training = Training.read(request.train, context, composite_ids=self._gold.ids.composite)
-            self._digests["train"] = self._training.digest
-            self._notices += self._training.notices
-            if not {TRAIN_ENTITY, TRAIN_LINK}.isdisjoint(self.kinds.values()):
-                self._written_ids.append(self._training.written_ids)
+            self._read_training()
         if request.entities is not None:
             self._read_entities()
 
@@ -129,6 +126,16 @@ class Slicer:
                 cause = f"{field} is {listed(_OF_TRAINING[field])}, and {Argument('bins')} needs numbers."
                 raise InputError(cause, "Leave its bins out.")
 
+    def _read_training(self) -> None:
+        self._training = training = Training.read(self._request.train, self._context, self._gold)
+        self._digests["train"] = training.digest
+        self._notices += training.aligned.notices
+        if self.splits_by_string:
+            self._notices += training.string_notices
+        if not {TRAIN_ENTITY, TRAIN_LINK}.isdisjoint(self.kinds.values()):
+            self._written_ids.append(training.written_ids)
+            self._notices += training.id_notices(self._gold)
+
     def _read_entities(self) -> None:
         columns = {field: field.removeprefix(ENTITY) for field, kind in self.kinds.items() if kind == ENTITY}
         if not columns:
@@ -145,7 +152,7 @@ class Slicer:
         for field, column in columns.items():
             self._by_entity[field] = table.values(column, self._request.bins.get(field))
         self._digests["entities"] = table.digest
-        self._notices += table.notices
+        self._notices += table.notices + table.lacking(self._gold.spans.entity_id)
         self._written_ids.append(table.written_ids)
 
     def _of_documents(self, field: str) -> Mapping[str, str | None]:
@@ -182,6 +189,8 @@ class Slicer:
             return self.by_training(kind, run, alignment)
         gold = self._of_gold.get(field, run, alignment.gold, partial(self._values, field))
         pred = None if kind == SPAN else self._values(field, run, alignment.pred)
+        if pred is not None and alignment.tallies and kind in (ENTITY, LENGTH):
+            pred = with_values_of_gold(alignment, gold, pred)
         if bins := self._request.bins.get(field):
             return Slicing(alignment, gold, pred, bins.names, is_ordered=True)
         # A document in which there is nothing to count still has its slice.
@@ -195,7 +204,7 @@ class Slicer:
             return list(map(self._by_entity[field].get, spans.entity_id))
         if kind in (DOCID, METADATA):
             return list(map(self._by_document[field].get, spans.docid))
-        values = values_of_key(field.removeprefix(SPAN), run.gold, spans) if kind == SPAN else lengths(spans)
+        values = values_of_key(field.removeprefix(SPAN), run, spans) if kind == SPAN else lengths(spans)
         if bins := self._request.bins.get(field):
             source = run.gold.source
             return bins.names_of(values, lambda row: (source.file_of(spans.docid[row]), spans.line[row]))

@@ -9,7 +9,7 @@ from nereval.model.problems import InputError, brief, listed
 from nereval.model.span import EXTENT
 from nereval.model.span_table import SpanTable
 from nereval.model.values import to_slice_name
-from nereval.prepare.aligned import Side
+from nereval.prepare.aligned import AlignedCorpora, Side
 
 _FIELDS = ("votes", "type", "entity_id", "text", "score", "annotator")
 """The fields that can be asked for under our names, whatever the input calls them."""
@@ -20,8 +20,11 @@ def lengths(spans: SpanTable) -> list[int | None]:
     return [length or None for length in spans.lengths()]
 
 
-def values_of_key(key: str, gold: Side, spans: SpanTable) -> list[Any]:
+def values_of_key(key: str, run: AlignedCorpora, spans: SpanTable) -> list[Any]:
     """A key's value for those of gold's spans that a measure scores."""
+    gold = run.gold
+    if normal(key) == "text" and set(_read_as(key, gold)) <= {"text"} and any(texts := run.surfaces(spans)):
+        return texts
     column = _column_of(key, gold)
     values = spans[column]
     if not spans.has(column):
@@ -32,12 +35,16 @@ def values_of_key(key: str, gold: Side, spans: SpanTable) -> list[Any]:
     return list(map(to_slice_name, values)) if column == "score" else values
 
 
+def _read_as(key: str, gold: Side) -> list[str]:
+    """The fields that were read from a key."""
+    return [name for name in _FIELDS if normal(gold.whole.provenance.fields.get(name)) == normal(key)]
+
+
 def _column_of(key: str, gold: Side) -> str:
     """A key that was read as a field has that field's values, which options may have changed."""
     given = gold.whole
-    read_as = [name for name in _FIELDS if normal(given.provenance.fields.get(name)) == normal(key)]
     ours = [name for name in _FIELDS if name == normal(key)]
-    for column in (*read_as, column_for(key), *ours):
+    for column in (*_read_as(key, gold), column_for(key), *ours):
         if given.spans.has(column):
             return column
     fields = [name for name in _FIELDS if given.spans.has(name)]

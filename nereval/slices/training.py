@@ -1,22 +1,27 @@
 """What a training set had: its strings, its entities, and which entity it gave each string most often."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
 from typing import Any
 
 from nereval.formats.load import load
 from nereval.inputs.signature import HASH_LENGTH, digest_of
+from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument, where_to_name
-from nereval.model.notice import Notice
+from nereval.model.document import text_of
+from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span_table import WRITTEN_ID, SpanTable
 from nereval.options.settings import Settings
-from nereval.prepare.aligned import AlignedCorpora
+from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.aligning import align_peers, pair_and_decode
 from nereval.prepare.ids import IdRules
+from nereval.prepare.pairing import paired, with_ids_spelt_alike
+from nereval.prepare.selection import restricted
 from nereval.prepare.target import Context
 from nereval.prepare.texts import no_text_remedy
 
@@ -24,14 +29,14 @@ SEEN, UNSEEN, USUAL, UNUSUAL = "seen", "unseen", "usual", "unusual"
 
 
 def strings_of(aligned: AlignedCorpora, spans: SpanTable) -> list[str]:
-    """Each span's string as training's are compared: with its case, and without white space."""
+    """Each span's string as training's are compared: in NFC, with its case, and without white space."""
     texts: list[Any] = aligned.surfaces(spans)
     if None in texts:
         row = texts.index(None)
         docid = brief(spans.docid[row])
         cause = f"{Argument('train')} needs the text of each span, and document {docid} has none."
         raise InputError(cause, no_text_remedy(), aligned.gold.source.name, spans.line[row])
-    return list(map("".join, map(str.split, texts)))
+    return [unicodedata.normalize("NFC", "".join(text.split())) for text in texts]
 
 
 @dataclass(frozen=True)
@@ -42,20 +47,32 @@ class Training:
     rules: IdRules
     digest: str
     """As much of its hash as a signature shows."""
+    string_notices: Sequence[Notice]
+    """The notices that matter only where its strings are used."""
 
     @classmethod
-    def read(cls, data: Any, context: Context, *, composite_ids: bool) -> "Training":
-        """It is read as gold is. `composite_ids` says whether gold's ids may be sets of ids."""
-        reading, texts = context.settings.reading("gold"), context.texts
-        given = pair_and_decode(load(data, reading, "train"), reading, context)
-        by_id = texts is not None and not (given.provenance.numbered or texts.provenance.numbered)
-        aligned = align_peers([given], Context(Settings.of({}), texts=texts if by_id else None))
-        rules = context.ids.for_format(given.provenance.nil_pattern, composite=composite_ids)
-        return cls(aligned, rules, digest_of(given)[:HASH_LENGTH])
+    def read(cls, data: Any, context: Context, gold: Side) -> "Training":
+        """It is read as gold is. The options that choose which spans are scored take none from it."""
+        reading = context.settings.reading("gold")
+        as_read = pair_and_decode(load(data, reading, "train"), reading, context)
+        _, given = with_ids_spelt_alike([gold.whole, as_read])
+        texts, borrowed = _texts_for(given, context.texts, gold.whole)
+        settings, not_applied = _settings_for(given, texts, context.settings)
+        aligned = align_peers([given], Context(settings, context.ids, texts))
+        rules = context.ids.for_format(given.provenance.nil_pattern, composite=gold.ids.composite)
+        return cls(aligned, rules, digest_of(as_read)[:HASH_LENGTH], [*borrowed, *not_applied])
 
-    @property
-    def notices(self) -> Sequence[Notice]:
-        return self.aligned.notices
+    def id_notices(self, gold: Side) -> list[Notice]:
+        """The notice for a training set that has none of gold's ids."""
+        own, of_gold = set(filter(None, self._ids)), set(filter(None, gold.spans.entity_id))
+        if not own or not of_gold or not own.isdisjoint(of_gold):
+            return []
+        message = (
+            f"The training set has none of gold's ids, so no entity is seen and no link is usual. It has ids "
+            f"such as {brief(min(own))}, and gold such as {brief(min(of_gold))}. If they name the same "
+            f"entities in two ways, pass a table of both with {Argument('map_ids', 'FILE')}."
+        )
+        return notice("likely-id-mismatch", self.aligned.gold.source.name, message, count=len(own))
 
     @property
     def written_ids(self) -> list[str | None]:
@@ -108,3 +125,52 @@ class Training:
             else:
                 values.append(USUAL if entity_id in usual else UNUSUAL)
         return values
+
+
+def _with_text(given: Annotations | None) -> set[str]:
+    return {d.docid for d in given.documents if text_of(d) is not None} if given else set()
+
+
+def _texts_for(
+    training: Annotations, texts: Annotations | None, gold: Annotations
+) -> tuple[Annotations | None, list[Notice]]:
+    """What training may take from `texts`. Under an id that gold has too, they may be of another document."""
+    if texts is None or training.provenance.numbered or texts.provenance.numbered:
+        return None, []
+    spans = training.spans
+    without_string = {docid for docid, text in zip(spans.docid, spans.text, strict=True) if text is None}
+    in_need = without_string - _with_text(training)
+    shared = training.docids.keys() & gold.docids.keys()
+    texts = paired(training, texts)
+    texts = restricted(texts, texts.docids.keys() - (shared - in_need))
+    borrowed = sorted(shared & in_need & _with_text(texts))
+    message = (
+        f"Training documents have the ids of gold's, so their strings were cut from gold's texts in "
+        f"{Argument('texts')}. If they are other documents, what counts as seen is wrong: "
+        "give each training span its text, or give the documents ids of their own."
+    )
+    places = (f"document {brief(docid)}" for docid in borrowed)
+    return texts, notice("duplicate-document", training.name, message, places, len(borrowed))
+
+
+def _settings_for(
+    training: Annotations, texts: Annotations | None, settings: Settings
+) -> tuple[Settings, list[Notice]]:
+    """The options that change the bounds of gold's spans, as far as training's texts allow them."""
+    with_text = _with_text(training) | _with_text(texts)
+    has_all_texts = with_text.issuperset(training.spans.docid)
+    can_merge = has_all_texts and not (training.spans.has("optional") or training.regions)
+    own = replace(
+        Settings.of({}),
+        map_type=settings.map_type,
+        gold_map_type=settings.gold_map_type,
+        trim=settings.trim and bool(with_text),
+        merge_adjacent=settings.merge_adjacent and can_merge,
+    )
+    if can_merge or not settings.merge_adjacent:
+        return own, []
+    message = (
+        f"{Argument('merge_adjacent')} joined no spans of the training set, so a name that it has in parts "
+        "is unseen. Joining needs the text of each document, and no optional spans or annotated regions."
+    )
+    return own, notice("unused-option", training.name, message)

@@ -168,3 +168,10 @@ def test_help_lists_the_names_of_the_tables(cli, monkeypatch, command, names):
     shown = cli(command, "--help").out
     assert [name for name in names if name not in shown] == []
     assert [name for name in ("formats", "schemes", "forms") if f"{{{name}}}" in shown] == []
+
+
+def test_the_plot_of_a_score_says_that_it_has_no_slices(cli, tmp_path):
+    pytest.importorskip("matplotlib")
+    assert (
+        "leaves the slices out" in cli("score", GOLD, RUN, "--by", "length", "--plot", tmp_path / "s.svg").err
+    )

@@ -56,7 +56,7 @@ def table(tmp_path):
 )
 def test_each_span_goes_by_its_own_id(table, text):
     assert by_views(table(text)) == EXPECTED
-    assert notices(scored(table(text))) == {}
+    assert notices(scored(table(text))) == ({} if "Q3" in str(text) else {"unknown-entity": 1})
 
 
 def test_parquet_and_data_in_memory(tmp_path):
@@ -77,7 +77,7 @@ def test_parquet_and_data_in_memory(tmp_path):
 )
 def test_ids_go_through_the_usual_steps_which_are_then_not_unused(ids, options):
     rows = [{"id": entity_id, "views": views} for entity_id, views in zip(ids, (500, 5), strict=True)]
-    assert (by_views(rows, **options), notices(scored(rows, **options))) == (EXPECTED, {})
+    assert (by_views(rows, **options), notices(scored(rows, **options))) == (EXPECTED, {"unknown-entity": 1})
     assert notices(scored(ROWS, **options)) == {"unused-option": 1}
 
 
@@ -122,7 +122,7 @@ def test_a_bad_table(table, text, message):
 def test_notices(table):
     [found] = scored(table("id,views\nParis,5\n")).notices
     assert found.code == "unused-option" and "'Paris'" in found.message and "'Q1'" in found.message
-    assert notices(scored(table("id,views\nQ1,5\n,6\n"))) == {"skipped-record": 1}
+    assert notices(scored(table("id,views\nQ1,5\n,6\n"))) == {"skipped-record": 1, "unknown-entity": 2}
     assert notices(scored(ROWS, by=None)) == notices(scored(ROWS, bins="length=3")) == {"unused-option": 1}
 
 
@@ -142,3 +142,25 @@ def test_rows_of_other_ids_are_not_kept(table):
 
     peak(10)
     assert peak(60_000) < 1.5 * peak(20_000)
+
+
+@pytest.mark.parametrize("first", ["", "Unnamed: 0", "index"])
+def test_row_numbers_are_not_ids(tmp_path, first):
+    gold, table = [("d", 0, 5, None, "1")], tmp_path / "e.csv"
+    table.write_text(f"{first},entity_id,views\n0,1,5000\n1,2,7\n")
+    assert list(nereval.score(gold, gold, by="entity:views", entities=table)["link"].by["entity:views"]) == [
+        "5000"
+    ]
+    table.write_text(f"{first},page,views\n0,1,5000\n1,2,7\n")
+    with pytest.raises(nereval.InputError, match=r"e\.csv.*row numbers"):
+        nereval.score(gold, gold, by="entity:views", entities=table)
+
+
+def test_golds_ids_that_the_table_lacks_are_counted():
+    gold = [
+        ("d", at, at + 1, None, title) for at, title in enumerate(["Paris", "New_York", "New_York", "NIL"])
+    ]
+    options = {"by": "entity:views", "entities": {"Paris": {"views": 5}, "New York": {"views": 7}}}
+    [found] = nereval.score(gold, gold, **options).notices
+    assert (found.code, found.count, found.places) == ("unknown-entity", 2, ["id 'New_York'"])
+    assert not nereval.score(gold, gold, wikipedia_titles=True, **options).notices

@@ -134,3 +134,13 @@ def test_errors():
         found(gold, gold, "herd")
     with pytest.raises(InputError, match="item 1: span:hard is 'yes'"):
         found(gold, gold, bins="span:hard=1")
+
+
+def test_a_spans_text_may_come_from_its_document():
+    gold = [
+        {
+            "text": "Paris and Bath",
+            "spans": [{"start": 0, "end": 5, "text": "Paris"}, {"start": 10, "end": 14}],
+        }
+    ]
+    assert list(nereval.score(gold, gold, by="span:text")["mention"].by["span:text"]) == ["Bath", "Paris"]
