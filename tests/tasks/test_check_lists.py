@@ -33,6 +33,12 @@ def places(result):
     return {one.text: [(p.docid, p.start, p.end) for p in one.places] for one in result.unmarked}
 
 
+def test_any_line_break_is_a_space(either_search):
+    texts = ["\r\nto New\r\nYork\r\n", "New\rYork", "New\r\n\r\nYork", "New \r\nYork"]
+    found = nereval.check([document("m", "New York", (0, 8)), *map(document, "abcd", texts)])
+    assert places(found) == {"New York": [("a", 5, 14), ("b", 0, 8)]}
+
+
 @st.composite
 def texts_with_spans(draw):
     words = draw(

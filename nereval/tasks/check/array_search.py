@@ -47,12 +47,24 @@ class _Alphabet:
         return self._powers[:size], self._inverses[:size]
 
 
+def _codes(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def _end_of(string: str, text: str, start: int) -> int:
+    """Where an occurrence of a string ends. A CRLF in it stands for one of the string's spaces."""
+    end = start + len(string)
+    while (at := text.find("\r\n", start, end + 1)) >= 0:
+        start, end = at + 2, end + 1
+    return end
+
+
 class _Words:
     """Where a text's words start and end, as `words_of` cuts them, and the hash of any stretch."""
 
     def __init__(self, texts: Sequence[str], alphabet: _Alphabet) -> None:
-        text = BREAK.join([*texts, ""]).replace("\n", " ")
-        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        text = BREAK.join([*texts, ""])
+        codes = _codes(text.replace("\r", " ").replace("\n", " "))
         letters = alphabet.are_letters(codes)
         edges = np.concatenate(([True], ~(letters[:-1] & letters[1:]), [True]))
         visible = codes != ord(" ")
@@ -60,6 +72,12 @@ class _Words:
         self.ends = np.flatnonzero(visible & edges[1:]) + 1
         self.are_breaks = codes[self.starts] == ord(BREAK)
         powers, self._inverses = alphabet.powers(len(codes))
+        if "\r\n" in text:
+            # CRLF is one space, so its first half adds nothing to a hash and takes no power.
+            given = _codes(text)
+            counts = np.append((given[:-1] != ord("\r")) | (given[1:] != ord("\n")), True)
+            ranks = np.cumsum(counts) - counts
+            powers, self._inverses = powers[ranks] * counts, self._inverses[ranks]
         self._sums = np.zeros(len(codes) + 1, np.uint64)
         np.cumsum(codes * powers, out=self._sums[1:])
 
@@ -182,5 +200,6 @@ class ArraySearch:
         columns = self._found[rows].tolist(), documents.tolist(), starts.tolist()
         for index, document, start in zip(*columns, strict=True):
             string = self._strings[index]
-            places[string].append((self._parts[document], self._docids[document], start, start + len(string)))
+            part, docid = self._parts[document], self._docids[document]
+            places[string].append((part, docid, start, _end_of(string, part.contents[docid], start)))
         return places

@@ -11,7 +11,7 @@ from nereval.model.columns import take
 from nereval.prepare.offsets import Extent
 from nereval.prepare.search import cuts_word
 from nereval.tasks.check.marks import Marks, Place
-from nereval.tasks.check.phrases import BREAK, Matches, Phrase, PhraseFinder, words_of
+from nereval.tasks.check.phrases import BREAK, Matches, Phrase, PhraseFinder, on_one_line, words_of
 
 _GAPS_A_BATCH = 2000
 Gap = tuple[Marks, str, int, Any]
@@ -60,8 +60,8 @@ class _JoinedGaps:
                 self.words += tokens
                 self.words.append(BREAK)
         else:
-            self._text = "".join([text + BREAK for _, _, _, text in gaps]).replace("\n", " ")
-            self.words = words_of(self._text)[:-1]
+            self._text = "".join([text + BREAK for _, _, _, text in gaps])
+            self.words = words_of(on_one_line(self._text))[:-1]
 
     def place(self, first: int, length: int) -> Place:
         """Whose and which document some words are in, and their offsets there."""

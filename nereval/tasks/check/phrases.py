@@ -29,6 +29,11 @@ def words_of(text: str) -> list[str]:
     return text.split(" ")
 
 
+def on_one_line(text: str) -> str:
+    """A text with one space for each line break."""
+    return text.replace("\r\n", " ").replace("\r", " ").replace("\n", " ")
+
+
 def phrases_of(strings: Sequence[str]) -> list[Phrase]:
     """The words of each string. Cutting them all in one call is several times faster."""
     spaced = " ".join(words_of(BREAK.join(strings))).split(BREAK) if strings else []
