@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -60,6 +61,17 @@ READING = Scope(NO_RUNS.keys.intersection(ReadingOptions.__annotations__))
 def file_in_working_folder() -> str | None:
     """The settings file that the command line reads unless it is told another."""
     return next(filter(os.path.isfile, (_OWN, _SHARED)), None)
+
+
+def file_passed_over() -> str | None:
+    """`pyproject.toml`, if it has settings and `nereval.toml` is read in its place."""
+    if not (os.path.isfile(_OWN) and os.path.isfile(_SHARED)):
+        return None
+    # A fault in a file whose settings are not used stops nothing.
+    with suppress(InputError), Source(_SHARED, None) as source:
+        if _table(source.text(), is_shared=True):
+            return _SHARED
+    return None
 
 
 def read_config(path: str | os.PathLike[str], progress: Progress | None = None) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from nereval.cli import console, explain, listings, output
 from nereval.cli.commands import COMMANDS, Command
 from nereval.cli.flags import CONFIG, GATES, INPUT
 from nereval.cli.help import SHORT_PAGES, FullHelp, ListOfCommands, ShortHelp
-from nereval.config import file_in_working_folder, read_config
+from nereval.config import file_in_working_folder, file_passed_over, read_config
 from nereval.files.output import write_error
 from nereval.files.source import Progress
 from nereval.model.arguments import flag_of, in_shell
@@ -64,8 +64,12 @@ def _settings(command: Command, flags: dict[str, Any], progress: Progress) -> di
     found = read_config(path, progress) if path else {}
     scope = replace(command.scope, keys=command.scope.keys | {"fail_on"})
     used = scope.select(found, [name for name, value in flags.items() if not _is_unset(value)])
-    if found:
-        console.say("settings", f"from {path}: {', '.join(used) or 'none that apply'}.")
+    unread = None if turned_off or flags.get("config") else file_passed_over()
+    if found or unread:
+        line = f"from {path}: {', '.join(used) or 'none that apply'}."
+        if unread:
+            line += f" Those in {unread} were not read. To use them, move them to {path}."
+        console.say("settings", line)
     return used
 
 

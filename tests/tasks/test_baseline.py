@@ -155,3 +155,23 @@ def test_a_bad_gate_names_the_settings(project, cli, write, setting):
     write("nereval.toml", setting)
     done = cli("score", "g.jsonl", "p.jsonl")
     assert (done.status, "error: nereval.toml" in done.err) == (2, True)
+
+
+def test_a_run_on_fewer_common_documents_is_on_other_gold():
+    gold = [{"id": docid, "text": "a", "spans": [[0, 1, "X"]]} for docid in "ab"]
+    stored = nereval.score(gold, gold, documents="common")
+    assert nereval.score(gold, gold, documents="common", baseline=stored, max_drop=0).passed
+    with pytest.raises(nereval.InputError, match="another part of gold: its support is 2, and this gold's 1"):
+        nereval.score(gold, gold[:1], documents="common", baseline=stored, max_drop=0)
+    assert not nereval.score(gold, gold[:1], documents="gold", baseline=stored, max_drop=0).passed
+
+
+@pytest.mark.parametrize(
+    ("shared", "is_named"), [("[tool.nereval]\nfail_under = 0.9", True), ("[tool.x]", False)]
+)
+@pytest.mark.parametrize("own", ["", 'measures = ["ner"]'])
+def test_settings_that_are_passed_over_are_named(project, cli, tmp_path, own, shared, is_named):
+    (tmp_path / "nereval.toml").write_text(own)
+    (tmp_path / "pyproject.toml").write_text(shared)
+    status, _, errors = cli("score", "g.jsonl", "p.jsonl")
+    assert (status, "pyproject.toml" in errors) == (0, is_named)

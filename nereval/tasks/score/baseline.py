@@ -68,6 +68,8 @@ def with_baseline(report: Report, stored: Stored, limits: Limits, *, gold_holds_
     old, new = _under_primary_measure(stored, report.primary), report[report.primary]
     if not by_hash:
         _require_same_support(old, new, stored.name)
+    elif "common" in (then.get("documents"), now.get("documents")):
+        _require_same_part(old, new, stored.name)
 
     types = sorted(old.per_type.keys() | new.per_type.keys(), key=natural)
     baseline = Baseline(
@@ -106,16 +108,29 @@ def _require_same_hashes(then: Mapping[str, str], now: Mapping[str, str], file: 
             raise _other_gold(f"its signature has {part}:{then[part]}, and this one {part}:{now[part]}", file)
 
 
-def _require_same_support(old: MeasureReport, new: MeasureReport, file: str) -> None:
+def _other_support(old: MeasureReport, new: MeasureReport) -> str | None:
     def support(scores: MeasureReport) -> dict[str, float]:
         return {kind: score.support for kind, score in scores.per_type.items() if score.support}
 
     if old.micro.support != new.micro.support:
-        raise _other_gold(
-            f"its support is {old.micro.support:,}, and this gold's {new.micro.support:,}", file
+        return f"its support is {old.micro.support:,}, and this gold's {new.micro.support:,}"
+    return "its types have another support" if support(old) != support(new) else None
+
+
+def _require_same_support(old: MeasureReport, new: MeasureReport, file: str) -> None:
+    if evidence := _other_support(old, new):
+        raise _other_gold(evidence, file)
+
+
+def _require_same_part(old: MeasureReport, new: MeasureReport, file: str) -> None:
+    """Where a run decides which of gold's documents are scored, equal hashes do not show equal gold."""
+    if evidence := _other_support(old, new):
+        raise InputError(
+            f"this baseline was scored on another part of gold: {evidence}. "
+            f"{Argument('documents', 'common')} leaves out the documents that a run lacks.",
+            f"Score both runs with {Argument('documents', 'gold')}, and store the baseline again.",
+            file,
         )
-    if support(old) != support(new):
-        raise _other_gold("its types have another support", file)
 
 
 def _under_primary_measure(stored: Stored, primary: str) -> MeasureReport:
