@@ -77,6 +77,7 @@ FIELDS = {
 NOTICES = {
     "ambiguous-string": "A string is in the text more often than it was named.",
     "assumed-encoding": "A file is not UTF-8, and was read as Windows-1252.",
+    "assumed-pairing": "Documents may have been paired with the wrong ones.",
     "assumed-unit": "An input does not say what its offsets count.",
     "candidate-order": "Candidates may not be ids, or not have the best first.",
     "conflicting-spans": "Two spans that were kept contradict each other.",

@@ -18,6 +18,7 @@ _places_asked_for = ContextVar("places_asked_for", default=0)
 CODES = (
     "ambiguous-string",
     "assumed-encoding",
+    "assumed-pairing",
     "assumed-unit",
     "candidate-order",
     "conflicting-spans",

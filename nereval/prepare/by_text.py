@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Hashable, Mapping
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument
 from nereval.model.document import Document, text_of
+from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.prepare.offsets import without_whitespace
 
@@ -76,6 +77,27 @@ def text_pairs(anchor: Mapping[str, str], other: Mapping[str, str], spelling: Sp
     pairs = pairs_in_order(anchor, other)
     rest = unpaired(anchor, set(pairs.values()), spelling), unpaired(other, pairs, spelling)
     return pairs | pairs_in_order(*rest)
+
+
+def unequal_copies(
+    given: Annotations,
+    own: Mapping[str, str],
+    anchor: Mapping[str, str],
+    pairs: Mapping[str, str],
+    spelling: Spelling,
+) -> list[Notice]:
+    """The notice for the paired documents of `given` whose text has a copy left over on either side."""
+    left_over = {
+        *unpaired(own, pairs, spelling).values(),
+        *unpaired(anchor, set(pairs.values()), spelling).values(),
+    }
+    doubtful = [docid for docid in pairs if spelling(own[docid]) in left_over] if left_over else []
+    message = (
+        "The two sides have different numbers of copies of a text, so its copies may be mispaired. "
+        "Give each document a docid and pair by id, or give both sides the same copies."
+    )
+    places = (f"{given.place(d, given.by_docid[d].line)}: {brief(own[d], 40)}" for d in doubtful)
+    return notice("assumed-pairing", given.name, message, places, len(doubtful))
 
 
 def spelling_for(anchor: Annotations, other: Annotations) -> Spelling:

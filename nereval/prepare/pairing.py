@@ -39,11 +39,10 @@ def paired(anchor: Annotations, other: Annotations) -> Annotations:
 def paired_by_text(anchor: Annotations, other: Annotations, texts: Annotations | None = None) -> Annotations:
     """As `paired`, by the documents' texts. `texts` has those that the anchor lacks, under its ids."""
     other = _without_float_ids(KnownIds(), KnownIds(anchor.spans.entity_id), other)
-    pairs = by_text.text_pairs(
-        by_text.all_texts(anchor, texts.by_docid if texts else None),
-        by_text.all_texts(other),
-        by_text.spelling_for(anchor, other),
-    )
+    known, own = by_text.all_texts(anchor, texts.by_docid if texts else None), by_text.all_texts(other)
+    spelling = by_text.spelling_for(anchor, other)
+    pairs = by_text.text_pairs(known, own, spelling)
+    other = other.noting(by_text.unequal_copies(other, own, known, pairs, spelling))
     return masked(anchor, renamed(other, by_text.new_ids(anchor, other, pairs)))
 
 

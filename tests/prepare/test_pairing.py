@@ -80,3 +80,22 @@ def test_annotators():
     for wrong, cause in ((None, "merge"), ("cy", "no annotator 'cy'")):
         with pytest.raises(InputError, match=cause):
             nereval.score(gold, run, annotator=wrong)
+
+
+@pytest.mark.parametrize(
+    ("in_gold", "in_run", "doubtful"), [(1, 2, 1), (3, 2, 2), (2, 2, None), (1, 0, None)]
+)
+def test_unequal_numbers_of_copies_may_be_mispaired(in_gold, in_run, doubtful):
+    gold, run = ([{"text": text, "spans": [X]} for text in ["bb", *["aa"] * n]] for n in (in_gold, in_run))
+    assert notices(nereval.score(gold, run, pair_by="text")).get("assumed-pairing") == doubtful
+    assert notices(nereval.agree({"a": gold, "b": run}, pair_by="text")).get("assumed-pairing") == doubtful
+
+
+@pytest.mark.parametrize(("text", "end", "kept"), [("Robert met Bob", 6, 2), ("Bob saw Robert", 3, 3)])
+def test_equally_long_texts_are_set_aside_where_a_span_differs(text, end, kept):
+    rest = [{"text": same, "spans": [X]} for same in ("aa", "bb")]
+    one = [{"text": "Bob met Robert", "spans": [[0, 3, "PER"]]}, *rest]
+    other = [{"text": text, "spans": [[0, end, "PER"]]}, *rest]
+    merged = nereval.merge({"a": one, "b": other, "c": other})
+    assert len(merged.corpus.spans) == kept
+    assert "document-mismatch" in notices(merged)
