@@ -310,6 +310,7 @@ def diff(
     **options: Any,
 ) -> Result:
     """Show what changed between two versions of a corpus."""
+    from nereval.tasks.diff.changes import LABELS
     from nereval.tasks.diff.compute import is_for_runs
 
     if not runs:
@@ -317,7 +318,9 @@ def diff(
             del options[key]
     result = nereval.diff(old, new, runs=runs, summary_only=out.is_summary, **options)
     if fail_on_change and result.changed:
-        out.failures.append("The versions differ, and --fail-on-change was given.")
+        lost = " or ".join(LABELS[name] for name in result.uncompared)
+        reason = f"Only one version has {lost}" if lost else "The versions differ"
+        out.failures.append(f"{reason}, and --fail-on-change was given.")
     return result
 
 

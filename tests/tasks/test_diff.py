@@ -3,8 +3,11 @@
 import json
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import nereval
 from nereval import InputError
@@ -56,6 +59,14 @@ def nonzero(part):
         ("in Oslo [Oslo:LOC].", "in [Oslo:LOC].", {"same": 1}),
         ("in [Oslo:LOC] Oslo.", "So in Oslo [Oslo:LOC].", {"added": 1, "removed": 1}),
         ("[Bo Lind:PER] and [Bo:PER]", "[Bo:PER]", {"same": 1, "removed": 1}),
+        ("[Paris:PER] smiled. [Paris:LOC] is big.", "[Paris:LOC] is big.", {"same": 1, "removed": 1}),
+        ("[Paris:LOC] is big.", "[Paris:PER] smiled. [Paris:LOC] is big.", {"same": 1, "added": 1}),
+        ("[Paris:PER] smiled. [Paris:LOC] is big.", "[Paris:PER] smiled.", {"same": 1, "removed": 1}),
+        ("[Paris:PER] smiled. [Paris:LOC] is big.", "So [Paris:LOC] is big.", {"same": 1, "removed": 1}),
+        ("[Paris:LOC] fell. [Paris:PER] smiled.", "[Paris:LOC] smiled.", {"retyped": 1, "removed": 1}),
+        ("Hi. The [Fed:ORG] cut rates.", "Hi. The Fed meets. The [Fed:ORG] cut rates.", {"same": 1}),
+        ("Hi\n[Zinc:X] is cheap", "Hi\nZinc, a review\n[Zinc:X] is cheap", {"same": 1}),
+        ("[Bo:PER] came", "[Oslo:LOC] is cold", {"added": 1, "removed": 1}),
         ("[北京:LOC]很好", "我说[北京:LOC]很好", {"same": 1}),
         ("[Ada :PER]left", "So [Ada :PER]left", {"same": 1}),
         ("[Ada:PER]", "", {"removed": 1}),
@@ -89,6 +100,39 @@ def test_documents_without_ids_pair_by_text():
         ("span", "retyped", "4", "3"),
     ]
     assert [(one.old, one.new, one.count) for one in found.types] == [("LOC", "ORG", 1)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "spans"),
+    [
+        ("J/B-LOC a J/B-ORG c", "J/B-ORG c", {"same": 1}),
+        ("a J/B-LOC c J/B-ORG", "c J/B-ORG a J/B-LOC", {"same": 2}),
+        ("J/B-LOC a J/B-ORG c", "J/B-ORG a c J/B-LOC", {"same": 2}),
+        ("a J/B-LOC c J/B-ORG", "a J/B-ORG c J/B-LOC", {"retyped": 2}),
+        ("a J/B-LOC c J/B-ORG", "a J/B-ORG c", {"retyped": 1}),
+    ],
+)
+def test_copies_pair_by_place_and_labels(old, new, spans):
+    assert nonzero(nereval.diff(tagged(*old.split()), tagged(*new.split())).spans) == spans
+
+
+@given(st.lists(st.sampled_from("ab.\n "), max_size=14), st.lists(st.sampled_from("ab.\n "), max_size=14))
+def test_tidying_an_alignment_keeps_as_many_equal_words(old, new):
+    old, new = edits._Words(" ".join(old)), edits._Words(" ".join(new))
+    runs = edits._kept_words(old, new)
+    assert sum(run.size for run in runs) == sum(run.size for run in edits._equal_runs(old.words, new.words))
+    for run, after in pairwise(runs):
+        assert old.words[run.old : run.old + run.size] == new.words[run.new : run.new + run.size]
+        assert run.old + run.size <= after.old
+        assert run.new + run.size <= after.new
+
+
+def test_renumbered_documents_get_a_remedy_that_works():
+    texts = ["[Ada:PER] left", "[Bo:PER] came", "[Oslo:LOC] is cold"]
+    old, new = ([document(text, n) for n, text in enumerate(part)] for part in (texts, texts[1:]))
+    assert notices(nereval.diff(old, new)) == {"assumed-pairing": 2}
+    found = nereval.diff(old, new, pair_by="text", runs={"r": [(1, 0, 2, "PER")]})
+    assert (nonzero(found.spans), counts(found.runs[0].new)) == ({"same": 2}, (1, 0, 1))
 
 
 def test_tokens_and_their_text_are_the_same():
@@ -163,6 +207,54 @@ def test_a_runs_offsets_stay_those_of_its_own_version():
     old = [document("Hi,   [Ada:PER]!")]
     [run] = nereval.diff(old, tagged("Hi , Ada/B-PER !"), runs={"r": [("d", 6, 9, "PER")]}).runs
     assert (run.old.f1, run.new.f1) == (1, 1)
+
+
+WIDE = {"id": 0, "text": "🎉 Hi Ada, bye"}
+
+
+@pytest.mark.parametrize(
+    ("other", "own", "run", "options"),
+    [
+        (
+            tagged("Ada/B-PER left", "in Oslo/B-LOC", "x/B-ORG y"),
+            tagged("in Oslo/B-LOC", "x/B-ORG y"),
+            [(0, 1, 2, "LOC"), (1, 0, 1, "ORG")],
+            {"pred_offsets": "token"},
+        ),
+        (tagged("a/B-X b", "c d/B-Y"), tagged("c d/B-Y", "a/B-X b"), [["O", "B-Y"], ["B-X", "O"]], {}),
+        ([document("Then [Ada:PER]", 0)], tagged("Then Ada/B-PER"), [(0, 1, 2, "PER")], {}),
+        (
+            tagged("Hi , Ada/B-PER"),
+            [document("Hi, [Ada:PER]", 0)],
+            [(0, 4, 7, "PER")],
+            {"pred_offsets": "char"},
+        ),
+        (
+            [WIDE | {"spans": [[5, 8, "PER"]]}],
+            [WIDE | {"spans": [{"start": 6, "end": 9, "type": "PER", "text": "Ada"}]}],
+            [(0, 6, 9, "PER")],
+            {},
+        ),
+    ],
+)
+@pytest.mark.parametrize("made_on", ["old", "new"])
+def test_a_run_without_texts_that_fits_both_versions(other, own, run, options, made_on):
+    versions = (own, other) if made_on == "old" else (other, own)
+    found = nereval.diff(*versions, runs={"r": run}, **options)
+    assert (found.runs[0].old.f1, found.runs[0].new.f1) == (1, 1)
+    [message] = [one.message for one in found.notices if one.code == "assumed-pairing"]
+    assert f"read as a run on the {made_on} version" in message
+
+
+def test_a_runs_notice_names_its_version():
+    [found] = nereval.diff(tagged("a/B-LOC"), tagged("a/B-ORG"), runs={"r": [["B-LOC"]]}).notices
+    assert found.message.startswith("1 against the new version: Gold has no span of type 'LOC'")
+
+
+def test_the_gate_names_lost_ids(write, cli):
+    old, new = write("o.jsonl", [document("[Ada:PER:Q1]")]), write("n.jsonl", [document("[Ada:PER]")])
+    status, _, errors = cli("diff", old, new, "--fail-on-change")
+    assert (status, "failed: Only one version has entity ids" in errors) == (1, True)
 
 
 def test_runs_are_not_scored_on_an_edited_text():

@@ -12,6 +12,7 @@ from nereval.prepare.offsets import Extent
 from nereval.prepare.search import cuts_word
 
 _WORD = re.compile(r"\w+|\S")
+_SENTENCE_ENDS = frozenset(".!?。！？")
 _MOST_CELLS = 10**8
 """The longest common subsequence takes a bit of memory for each pair of items."""
 _LONG_RUN = 8
@@ -50,6 +51,7 @@ class _Words:
     """A text's words and punctuation marks."""
 
     def __init__(self, text: str) -> None:
+        self._text = text
         self.words: list[str] = _WORD.findall(text)
         self.starts = [word.start() for word in _WORD.finditer(text)]
         self.starts.append(len(text))
@@ -57,6 +59,64 @@ class _Words:
     def at(self, position: int) -> int:
         """The index of the word at a position."""
         return bisect_right(self.starts, position) - 1
+
+    def is_sentence_edge(self, word: int) -> bool:
+        """Whether the text, a line or a sentence starts or ends just before a word."""
+        if word in (0, len(self.words)) or self.words[word - 1] in _SENTENCE_ENDS:
+            return True
+        return "\n" in self._text[self.starts[word - 1] : self.starts[word]]
+
+
+def _kept_words(old: _Words, new: _Words) -> list[_Run]:
+    """The runs of kept words, between two empty runs.
+
+    Many alignments keep as many words. This one has few separate edits, at the edges of sentences if it can.
+    """
+    first, last = _Run(0, 0, 0), _Run(len(old.words), len(new.words), 0)
+    runs = _with_fewer_gaps([first, *_equal_runs(old.words, new.words)], old.words, new.words)
+    for index in range(len(runs) - 1):
+        before, after = runs[index : index + 2]
+        shift = _shift_to_edges(before, after, old, new)
+        runs[index] = before._replace(size=before.size + shift)
+        runs[index + 1] = _Run(after.old + shift, after.new + shift, after.size - shift)
+    return [first, *(run for run in runs if run.size), last]
+
+
+def _with_fewer_gaps(runs: Sequence[_Run], old: Sequence[str], new: Sequence[str]) -> list[_Run]:
+    """Join a run to its neighbour, where the words beside that neighbour are equal too."""
+
+    def are_equal(old_at: int, new_at: int, size: int) -> bool:
+        return all(old[old_at + step] == new[new_at + step] for step in range(size))
+
+    joined = [runs[0]]
+    for run in runs[1:]:
+        while len(joined) > 1 and are_equal(run.old - (size := joined[-1].size), run.new - size, size):
+            joined.pop()
+            run = _Run(run.old - size, run.new - size, run.size + size)
+        last = joined[-1]
+        is_at_end = (run.old + run.size, run.new + run.size) == (len(old), len(new))
+        if not is_at_end and are_equal(last.old + last.size, last.new + last.size, run.size):
+            joined[-1] = last._replace(size=last.size + run.size)
+        else:
+            joined.append(run)
+    return joined
+
+
+def _shift_to_edges(before: _Run, after: _Run, old: _Words, new: _Words) -> int:
+    """By how many words to move what was only deleted, or only inserted, so that it is whole sentences."""
+    deleted, inserted = (before.old + before.size, after.old), (before.new + before.size, after.new)
+    if (deleted[0] == deleted[1]) == (inserted[0] == inserted[1]):
+        return 0
+    text, (start, end) = (new, inserted) if deleted[0] == deleted[1] else (old, deleted)
+    least = most = 0
+    while -least < before.size and text.words[start + least - 1] == text.words[end + least - 1]:
+        least -= 1
+    while most < after.size and text.words[start + most] == text.words[end + most]:
+        most += 1
+    nearest_first = sorted(range(least, most + 1), key=abs)
+    return max(
+        nearest_first, key=lambda by: text.is_sentence_edge(start + by) + text.is_sentence_edge(end + by)
+    )
 
 
 class Edit:
@@ -72,7 +132,7 @@ class Edit:
         self.new = new
         self._old_words = _Words(old)
         self._new_words = _Words(new)
-        self._runs = [_Run(0, 0, 0), *_equal_runs(self._old_words.words, self._new_words.words)]
+        self._runs = _kept_words(self._old_words, self._new_words)
         self._old_firsts = [run.old for run in self._runs]
         self._new_firsts = [run.new for run in self._runs]
         self._letters: dict[int, dict[int, int]] = {}
@@ -85,7 +145,8 @@ class Edit:
     def carried(self, start: int, end: int) -> list[Extent]:
         """Where a stretch may be now: as whole words if it was so, and as just the characters that remain.
 
-        It is nowhere if over half of its characters were deleted or replaced.
+        It is nowhere if over half of its characters were deleted or replaced, or if it lost some and is
+        no more than half like the words in its place.
         """
         if extent := self.unchanged(start, end):
             return [extent]
@@ -98,6 +159,9 @@ class Edit:
             first -= 1
         while cuts_word(self.new, last) and not cuts_word(self.old, end):
             last += 1
+        now = sum(not char.isspace() for char in self.new[first:last])
+        if len(kept) < len(visible) and 4 * len(kept) <= len(visible) + now:
+            return []
         with_spaces = max(0, first - (visible[0] - start)), last + (end - 1 - visible[-1])
         return [with_spaces, (first, last), (kept[0], kept[-1] + 1)]
 

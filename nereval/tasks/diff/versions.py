@@ -1,9 +1,9 @@
 """Two versions of a corpus, read, prepared and paired."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from nereval.formats.load import load
@@ -11,18 +11,18 @@ from nereval.inputs.gold import require_documents
 from nereval.model.annotations import Annotations
 from nereval.model.arguments import Argument, command_name
 from nereval.model.document import Document, text_of
-from nereval.model.notice import Notice
+from nereval.model.notice import Notice, notice
 from nereval.model.problems import InputError, brief
 from nereval.model.span_table import SpanTable
 from nereval.options.settings import Reading, Settings, checked
 from nereval.prepare.aligned import AlignedCorpora, Side
 from nereval.prepare.aligning import align_peers, pair_and_decode
-from nereval.prepare.by_text import all_texts, known_texts
+from nereval.prepare.by_text import all_texts, known_texts, unspaced
 from nereval.prepare.offsets import are_same_text
 from nereval.prepare.pairing import paired, with_ids_spelt_alike
 from nereval.prepare.selection import done_ids
 from nereval.prepare.target import Context
-from nereval.tasks.diff.partners import partners_by_text
+from nereval.tasks.diff.partners import Keys, partners_by_text
 
 PairedBy = Literal["id", "text", "position"]
 
@@ -88,6 +88,16 @@ class Version:
     def has_all_texts(self) -> bool:
         return self.docids.keys() <= known_texts(self.side.source, self.aligned.documents).keys()
 
+    def labels(self, docids: Collection[str], fields: Sequence[str]) -> Keys:
+        """Some documents' spans with those fields, in a form that no unit or spacing changes."""
+        spans = self.aligned.in_chars(self.spans.in_documents(docids))
+        found: defaultdict[str, set[Hashable]] = defaultdict(set)
+        for row, docid in enumerate(spans.docid):
+            text = self.aligned.texts.get(docid, "")
+            edges = [len(unspaced(text[:edge])) for piece in spans.pieces(row) for edge in piece]
+            found[docid].add((*edges, *(spans[name][row] for name in fields)))
+        return {docid: frozenset(labels) for docid, labels in found.items()}
+
 
 @dataclass(frozen=True)
 class Versions:
@@ -107,7 +117,9 @@ class Versions:
         if by_text or (_has_any_text(old) and _has_any_text(new)):
             before, after = _alone(old, context), _alone(new, context)
             if by_text or not has_ids:
-                return cls(before, after, "text", partners_by_text(before.all_texts(), after.all_texts()))
+                labels = partial(_shared_labels, before, after)
+                old_ids = partners_by_text(before.all_texts(), after.all_texts(), labels)
+                return cls(before, after, "text", old_ids)
         else:
             before, after = _together(old, new, context)
         return cls(before, after, "id" if has_ids else "position", _same_ids(before, after))
@@ -148,7 +160,24 @@ class Versions:
 
     @property
     def notices(self) -> list[Notice]:
-        return list(chain(self.old.aligned.notices, self.new.aligned.notices))
+        return [*self.old.aligned.notices, *self.new.aligned.notices, *self._renumbered()]
+
+    def _renumbered(self) -> list[Notice]:
+        """The notice for texts that left one id and came to another."""
+        if self.paired_by != "id":
+            return []
+        old_texts, new_texts = self.old.aligned.texts, self.new.aligned.texts
+        left = [*self.removed, *map(self.old_ids.__getitem__, self.edited)]
+        was = {old_texts[docid]: docid for docid in left if docid in old_texts}
+        moved = [docid for docid in (*self.edited, *self.added) if new_texts.get(docid) in was]
+        if not (moved and self.old.has_all_texts and self.new.has_all_texts):
+            return []
+        message = (
+            "Documents were paired by id, and some have a text that had another id in the old version. "
+            f"If they were renumbered, pass {Argument('pair_by', 'text')}."
+        )
+        places = (f"{brief(docid)} was {brief(was[new_texts[docid]])}" for docid in moved)
+        return notice("assumed-pairing", self.new.name, message, places, len(moved))
 
     def require_common_document(self) -> None:
         if self.old_ids:
@@ -160,6 +189,14 @@ class Versions:
             if has_texts and partners_by_text(self.old.all_texts(), self.new.all_texts()):
                 remedy = f"Their ids differ, and some texts are the same. Pass {Argument('pair_by', 'text')}."
         raise InputError(f"it has no document in common with {self.old.name}.", remedy, self.new.name)
+
+
+def _shared_labels(
+    old: Version, new: Version, old_ids: Collection[str], new_ids: Collection[str]
+) -> tuple[Keys, Keys]:
+    """The spans of some documents of each version, with the fields that both versions have."""
+    fields = [name for name in ("type", "entity_id") if old.spans.has(name) and new.spans.has(name)]
+    return old.labels(old_ids, fields), new.labels(new_ids, fields)
 
 
 def _same_ids(old: Version, new: Version) -> dict[str, str]:
