@@ -333,9 +333,12 @@ class Scorer:
 
     def notices(self) -> list[Notice]:
         """The notices about duplicates and types. Call it after the measures, which can spare it passes."""
+        duplicates = self._duplicate_notices()
+        # The order is that of the Python engine, which prepares gold first.
         notices = [
+            *(found for found in duplicates if found.file == self._names[GOLD]),
             *self._missing_score_notices(),
-            *self._duplicate_notices(),
+            *(found for found in duplicates if found.file != self._names[GOLD]),
             *self._type_notices(),
             *self._missing_value_notices(),
         ]
