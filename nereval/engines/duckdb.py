@@ -157,6 +157,9 @@ class Database:
             " FROM read_ndjson_objects($path, hive_partitioning = false, compression = 'uncompressed')"
         )
         self._insert(side, reading, path, f"SELECT line, {_selected(keys, 'record.')} FROM ({parsed})", proof)
+        marked = "SELECT 1 FROM raw WHERE regexp_matches(doubtful, $pattern) LIMIT 1"
+        if self.rows(marked, {"pattern": plain_rows.HAS_TRUTH_VALUE}):
+            return None
         doubtful = self._db.cursor().execute("SELECT doubtful FROM raw WHERE doubtful IS NOT NULL")
         batches = (
             json_stream.parse(range(len(rows)), [line for [line] in rows])

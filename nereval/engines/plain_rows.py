@@ -10,6 +10,7 @@ from nereval.engines.flat_layouts import Names, names_for
 from nereval.engines.sql import COLUMNS
 from nereval.files import json_stream
 from nereval.files.source import Source
+from nereval.formats.audit.qualifiers import may_qualify
 from nereval.formats.detect import format_of
 from nereval.formats.detection.field_names import KeyMap
 from nereval.formats.detection.record_kinds import may_be_more_than_a_span
@@ -38,7 +39,9 @@ _VALUES = {
     "votes": f"{_WHOLE}|null",
     "text": f"{_STRING}|null",
 }
-_OTHER = f"{_STRING}|{_NUMBER}|{_ID}|true|false|null"
+_OTHER = f"{_STRING}|{_NUMBER}|{_ID}|null"
+HAS_TRUTH_VALUE = r'"\s*:\s*(?:true|false)'
+"""True or false could mark a span as rejected, which only the Python reader shows, from all spans."""
 _IN_RANGE = (
     "coalesce(isfinite(score), TRUE) AND least(start_at, end_at) >= 0"
     f" AND greatest(start_at, end_at, abs(votes)) < {MAX_OFFSET}"
@@ -57,7 +60,7 @@ def _keys(key_map: KeyMap) -> dict[str, str] | None:
     """The key of each field, if the keys are those of a plain span, and no other key names an answer."""
     # Only its values tell whether a key `entity` holds types or links.
     if (
-        any(may_be_more_than_a_span(key) for key, _ in key_map.rest)
+        any(may_be_more_than_a_span(key) or may_qualify(key) for key, _ in key_map.rest)
         or normal(key_map.column("type")) == "entity"
     ):
         return None
@@ -84,6 +87,8 @@ def _has_unknown_strings(key_map: KeyMap, holding_strings: Collection[str]) -> b
 def for_lines(records: Sequence[Any], first_line: str, names: Names) -> Proof | None:
     """The proof for JSON lines that are laid out like the first ones."""
     objects = [record for record in records if isinstance(record, dict)]
+    if any(isinstance(value, bool) for record in objects for value in record.values()):
+        return None
     with_strings = {key for record in objects for key, value in record.items() if isinstance(value, str)}
     orders = list(dict.fromkeys(map(tuple, objects)))
     shapes = []
@@ -147,6 +152,8 @@ def for_parquet(kinds: dict[str, str], names: Names) -> Proof | None:
     key_map = names.key_map(kinds, on_span=True)
     keys = _keys(key_map)
     if not keys or _has_unknown_strings(key_map, [key for key in kinds if kinds[key] == "VARCHAR"]):
+        return None
+    if "BOOLEAN" in kinds.values():
         return None
     if not all(re.fullmatch(_PARQUET[name], kinds[key]) for name, key in keys.items()):
         return None

@@ -12,14 +12,17 @@ from nereval.engines.choice import is_spark_frame
 from nereval.engines.flat_layouts import FlatLayout, Names, names_for, shown_fields
 from nereval.engines.sql import COLUMNS, GOLD, PRED, UnsupportedError
 from nereval.formats.audit.span_keys import SpanKeys
+from nereval.formats.collecting.suspects import Suspects, unread_notices
 from nereval.formats.collecting.validation import valid_spans
 from nereval.formats.detection.field_names import KeyMap
 from nereval.formats.detection.record_kinds import may_be_more_than_a_span
+from nereval.formats.shared.format import Batch
 from nereval.formats.shared.unknown import unknown_field
 from nereval.model.annotations import Annotations, Provenance
 from nereval.model.arguments import Argument
 from nereval.model.columns import columns_of
 from nereval.model.problems import InputError, brief, listed, require
+from nereval.model.unread import Unread
 from nereval.model.values import MAX_OFFSET, ROUNDED_ID
 from nereval.options.settings import Reading
 
@@ -65,7 +68,10 @@ class Cluster:
         columns = dict.fromkeys(frame.columns, ())
         try:
             names = _names_for(frame, reading)
-            self._sides.append(_checked(frame, reading, names, side))
+            key_map = names.key_map(tuple(dict(frame.dtypes)), on_span=True)
+            _require_plain_spans(key_map, side)
+            suspects = _unread_columns(frame, key_map, reading)
+            self._sides.append(_checked(frame, reading, key_map, side))
         except InputError as error:
             raise error.at(name) from None
         if side == PRED:
@@ -77,8 +83,10 @@ class Cluster:
             raise unknown_field(missing[0], reading.fields[missing[0]], name)
         return Annotations(
             name,
+            notices=unread_notices(suspects, name, reading),
             provenance=Provenance(
                 "spark",
+                suspects=suspects,
                 digest="spark",
                 fields_found=found,
                 fields=shown_fields(names, names.key_map(columns, on_span=True).names()),
@@ -99,17 +107,15 @@ def _names_for(frame: Any, reading: Reading) -> Names:
     return names
 
 
-def _checked(frame: Any, reading: Reading, names: Names, side: int) -> Any:
+def _checked(frame: Any, reading: Reading, key_map: KeyMap, side: int) -> Any:
     """A frame with the table's columns, whose every row Python would read in the same way."""
-    key_map = names.key_map(tuple(dict(frame.dtypes)), on_span=True)
-    _require_plain_spans(frame, key_map, side)
     spans = _SpanColumns(frame, key_map, reading)
     spans.require_valid_rows()
     spans.require_normalised_docids()
     return spans.as_table(side)
 
 
-def _require_plain_spans(frame: Any, key_map: KeyMap, side: int) -> None:
+def _require_plain_spans(key_map: KeyMap, side: int) -> None:
     """Refuse columns that only the Python engine understands."""
     if key_map.paths.keys() & {"fragments", "annotator", "span"}:
         raise UnsupportedError("fragments, annotators or a span column")
@@ -118,13 +124,24 @@ def _require_plain_spans(frame: Any, key_map: KeyMap, side: int) -> None:
     for key, _ in key_map.rest:
         if may_be_more_than_a_span(key):
             raise UnsupportedError(f"the column {key!r}, which could change what the rows mean")
+
+
+def _unread_columns(frame: Any, key_map: KeyMap, reading: Reading) -> tuple[Unread, ...]:
+    """The columns that could change what the first rows mean. One that could hold annotations is refused."""
     rows = frame.take(_SAMPLE) if key_map.rest else []
     if not rows:
-        return
+        return ()
     sample = columns_of([row.asDict() for row in rows])
-    others = SpanKeys({key: sample[key] for key, _ in key_map.rest}, key_map.values(sample))
-    if suspect := next((found for found in others.suspects() if not found.qualifies_spans), None):
-        raise UnsupportedError(f"the column {suspect.key!r}, which could hold annotations")
+    spans = key_map.values(sample)
+    audit = Suspects(reading)
+    audit.add(
+        Batch(spans=spans, leftovers=[SpanKeys({key: sample[key] for key, _ in key_map.rest}, spans)]), []
+    )
+    suspects = audit.result(ids_repeat=False, trial=None)
+    for suspect in suspects:
+        if not suspect.qualifies_spans:
+            raise UnsupportedError(f"the column {suspect.key!r}, which could hold annotations")
+    return suspects
 
 
 def _key_of(field: str, key_map: KeyMap) -> str | None:

@@ -212,3 +212,11 @@ def test_auto_takes_large_files(monkeypatch):
     monkeypatch.setattr(choice, "LARGE", 0)
     monkeypatch.setattr("nereval.tasks.score.compute.read_pair", None)
     assert counts(nereval.score(FIXTURES / "run.jsonl", FIXTURES / "run.jsonl")) == (17, 0, 0)
+
+
+@pytest.mark.parametrize("mark", [{"correct": False}, {"deleted": 1}, {"chunk_start": 9}])
+def test_a_key_that_qualifies_spans_is_named_however_late(tmp_path, mark):
+    rows = [{"docid": f"d{number}", "start": 0, "end": 3} for number in range(9000)]
+    path = tmp_path / "spans.jsonl"
+    path.write_text("".join(json.dumps(row) + "\n" for row in [*rows, rows[0] | {"docid": "e"} | mark]))
+    assert notices(nereval.score(path, path, engine="duckdb"))["unread-field"]

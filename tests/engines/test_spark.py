@@ -133,3 +133,10 @@ def test_a_flat_layout(spark):
         nereval.score(gold, run.drop("kind"), pred_layout=layout)
     with pytest.raises(InputError, match="cannot handle a layout"):
         nereval.score(gold, run, pred_layout=layout | {"spans": fields | {"where": {"kind": "A"}}})
+
+
+def test_a_mark_of_rejection_is_named(spark):
+    frame = spark.createDataFrame(
+        [("d", 0, 3, False), ("d", 4, 9, True)], ["docid", "start", "end", "killed"]
+    )
+    assert {found.code for found in nereval.score(frame, frame).notices} == {"unread-field"}

@@ -33,6 +33,13 @@ def qualifier(key: str, values: Sequence[Any], spans: Columns) -> Unread | None:
     return None
 
 
+def may_qualify(key: object) -> bool:
+    """Whether a key could change what its spans mean, even if its values are not true and false."""
+    words = words_of(key)
+    is_base = names_a_base(key) and not PART_WORDS.isdisjoint(words)
+    return is_base or not REJECTION_WORDS.isdisjoint(words) or words[-1] in ACCEPTANCE_WORDS | VERDICT_WORDS
+
+
 def _as_mark(key: str, values: Sequence[Any]) -> Unread | None:
     marks = [truth_value(value) for value in values if value is not None and value != ""]
     if None in marks:
