@@ -3,11 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from html import escape
-from typing import Any, ClassVar, TypedDict
+from typing import Any, ClassVar, Protocol, TypedDict
 
 from pydantic import ConfigDict, field_validator
 
 from nereval.model.annotations import Annotations
+from nereval.model.counts import Score
 from nereval.model.described import Described
 from nereval.model.display import Table, wrapped
 from nereval.model.flat import Number, flat, numbers_in
@@ -104,6 +105,30 @@ class Heading(TypedDict):
 
     signature: str
     inputs: list[Input]
+
+
+class _HasMicro(Protocol):
+    @property
+    def micro(self) -> Score: ...
+
+
+class MicroRates:
+    """The short names that scikit-learn's and spaCy's users expect of a result with a micro score."""
+
+    @property
+    def precision(self: _HasMicro) -> float:
+        """The same as `micro.precision`."""
+        return self.micro.precision
+
+    @property
+    def recall(self: _HasMicro) -> float:
+        """The same as `micro.recall`."""
+        return self.micro.recall
+
+    @property
+    def f1(self: _HasMicro) -> float:
+        """The same as `micro.f1`."""
+        return self.micro.f1
 
 
 class Result(Model):

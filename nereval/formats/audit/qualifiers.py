@@ -6,11 +6,10 @@ from typing import Any
 from nereval.formats.shared.contents import has_failed, is_list, truth_value, whole_number
 from nereval.formats.shared.vocabulary import (
     ACCEPTANCE_WORDS,
-    PART_WORDS,
     REJECTION_WORDS,
     VERDICT_WORDS,
-    names_a_base,
     names_a_number,
+    names_the_base_of_a_part,
     words_of,
 )
 from nereval.model.columns import Columns, present
@@ -28,7 +27,7 @@ def qualifier(key: str, values: Sequence[Any], spans: Columns) -> Unread | None:
         return None
     if not any(present(spans.get("start", ()))) and not any(spans.get("fragments", ())):
         return Unread(key, POSITION, sum(map(_holds_whole_numbers, values)))
-    if names_a_base(key) and not PART_WORDS.isdisjoint(words_of(key)):
+    if names_the_base_of_a_part(key):
         return _as_base(key, values, spans.get("start", ()))
     return None
 
@@ -36,8 +35,8 @@ def qualifier(key: str, values: Sequence[Any], spans: Columns) -> Unread | None:
 def may_qualify(key: object) -> bool:
     """Whether a key could change what its spans mean, even if its values are not true and false."""
     words = words_of(key)
-    is_base = names_a_base(key) and not PART_WORDS.isdisjoint(words)
-    return is_base or not REJECTION_WORDS.isdisjoint(words) or words[-1] in ACCEPTANCE_WORDS | VERDICT_WORDS
+    could_reject = not REJECTION_WORDS.isdisjoint(words) or words[-1] in ACCEPTANCE_WORDS | VERDICT_WORDS
+    return could_reject or names_the_base_of_a_part(key)
 
 
 def _as_mark(key: str, values: Sequence[Any]) -> Unread | None:

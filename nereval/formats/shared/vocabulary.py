@@ -102,7 +102,7 @@ _MEASUREMENT_WORDS = _set_of(
 """A key that ends in one of these, as `response_time` does, is about an answer and is none."""
 _BASE_WORDS = _set_of("offset offsets start begin base shift from pos position span range")
 _TIME_WORDS = _set_of("time timestamp ts ms sec seconds at date year page line")
-PART_WORDS = _set_of("window chunk section passage segment paragraph sentence sent")
+_PART_WORDS = _set_of("window chunk section passage segment paragraph sentence sent")
 """The parts of a document within which offsets may count."""
 REJECTION_WORDS = _set_of(
     "reject rejected ignore ignored deleted removed killed discarded incorrect invalid wrong"
@@ -202,6 +202,11 @@ def names_a_base(key: object) -> bool:
     words = words_of(key)
     is_place = not _BASE_WORDS.isdisjoint(words) or words == ["window"]
     return is_place and _TIME_WORDS.isdisjoint(words) and words[-1] not in _NUMBER_WORDS
+
+
+def names_the_base_of_a_part(key: object) -> bool:
+    """Whether a span's own key could give the place of its window or sentence, as `chunk_start` does."""
+    return names_a_base(key) and not _PART_WORDS.isdisjoint(words_of(key))
 
 
 def names_a_number(key: object) -> bool:

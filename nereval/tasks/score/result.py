@@ -17,7 +17,7 @@ from nereval.model.display import (
     units_in_words,
 )
 from nereval.model.flat import Number, numbers_in
-from nereval.model.result import Model, Result
+from nereval.model.result import MicroRates, Model, Result
 from nereval.slices.request import TRAIN_STRING
 from nereval.slices.shown import largest, notes_if_cut
 from nereval.tasks.score.change import Baseline
@@ -93,7 +93,7 @@ class Resampling(Model):
     seed: int
 
 
-class Report(Result):
+class Report(Result, MicroRates):
     """Scores by measure. The first measure is the primary one, which `micro` and its like refer to.
 
     Attributes:
@@ -148,21 +148,6 @@ class Report(Result):
     def per_type(self) -> dict[str, Score]:
         """The primary measure's score for each type."""
         return self[self.primary].per_type
-
-    @property
-    def precision(self) -> float:
-        """The same as `micro.precision`."""
-        return self.micro.precision
-
-    @property
-    def recall(self) -> float:
-        """The same as `micro.recall`."""
-        return self.micro.recall
-
-    @property
-    def f1(self) -> float:
-        """The same as `micro.f1`."""
-        return self.micro.f1
 
     @property
     def passed(self) -> bool:

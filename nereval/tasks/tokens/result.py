@@ -7,10 +7,10 @@ from nereval.model.confusion import confusion_table
 from nereval.model.counts import Rates, Score
 from nereval.model.display import SCORE_KEYS, Cell, Table, score_values
 from nereval.model.flat import Number, numbers_in
-from nereval.model.result import Result
+from nereval.model.result import MicroRates, Result
 
 
-class TokenReport(Result):
+class TokenReport(Result, MicroRates):
     """Scores over tokens. `O` counts in `accuracy` and `confusion` only.
 
     Attributes:
@@ -35,21 +35,6 @@ class TokenReport(Result):
         averages = {"accuracy": self.accuracy, "macro": self.macro, "weighted": self.weighted}
         for part in (self.micro, averages, self.per_type):
             yield from numbers_in(part, "tokens")
-
-    @property
-    def precision(self) -> float:
-        """The same as `micro.precision`."""
-        return self.micro.precision
-
-    @property
-    def recall(self) -> float:
-        """The same as `micro.recall`."""
-        return self.micro.recall
-
-    @property
-    def f1(self) -> float:
-        """The same as `micro.f1`."""
-        return self.micro.f1
 
     def tables(self) -> list[Table]:
         scores = labels.LabelReport(self.accuracy, self.micro, self.macro, self.weighted, self.per_type)
