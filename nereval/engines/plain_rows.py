@@ -20,7 +20,7 @@ from nereval.model.problems import InputError
 from nereval.model.values import MAX_OFFSET
 from nereval.options.settings import Reading
 
-_MOST_LAYOUTS = 8
+_MOST_SHAPES = 8
 _EDGE = r'[^\x00-\x20"\\+\x{85}\x{a0}\x{1680}\x{2000}-\x{205f}\x{3000}]'
 _PLAIN_ID = rf'{_EDGE}(?:[^\x00-\x1f"\\+]*{_EDGE})?'
 # Half of a surrogate pair is no character, and orjson refuses it.
@@ -57,7 +57,7 @@ _PARQUET = dict.fromkeys(("start", "end", "votes"), _INTEGER) | {
 
 
 def _keys(key_map: KeyMap) -> dict[str, str] | None:
-    """The key of each field, if the keys are those of a plain span, and no other key names an answer."""
+    """The key of each field, if the keys are those of a plain span, and no other could change its meaning."""
     # Only its values tell whether a key `entity` holds types or links.
     if (
         any(may_be_more_than_a_span(key) or may_qualify(key) for key, _ in key_map.rest)
@@ -93,7 +93,7 @@ def for_lines(records: Sequence[Any], first_line: str, names: Names) -> Proof | 
     orders = list(dict.fromkeys(map(tuple, objects)))
     shapes = []
     known: dict[str, str] = {}
-    for order in orders[:_MOST_LAYOUTS]:
+    for order in orders[:_MOST_SHAPES]:
         keys = _plain_keys(order, with_strings, names)
         if keys and all(known.get(field, key) == key for field, key in keys.items()):
             known |= keys

@@ -61,15 +61,19 @@ def bundled_layouts_for(file: str, reading: Reading, bad_line: int | None = None
     if reading.format or reading.role == "texts":
         return []
     sample = _sample_of(file, reading)
+    if sample is None:
+        return []
+    is_whole_file = sample.first_index is None
     # Of a fault beyond the sample, nothing shows that a layout gets past it.
-    if sample is None or (bad_line and sample.first_index is not None and bad_line > sample.parsed.lines[-1]):
+    if bad_line and not is_whole_file and bad_line > sample.parsed.lines[-1]:
         return []
     return bundled_layouts_reading(sample, reading)
 
 
 def bundled_layouts_reading(sample: Starts, reading: Reading) -> list[str]:
     """The bundled layouts that read spans from the first records of a sample."""
-    return [name for name in bundled_names() if _reads_spans(name, _first_of(sample), reading)]
+    first = _first_of(sample)
+    return [name for name in bundled_names() if _reads_spans(name, first, reading)]
 
 
 def _sample_of(file: str, reading: Reading) -> Starts | None:

@@ -31,10 +31,8 @@ def load(data: Any, reading: Reading, name: str, collector: Collector | None = N
         if paths := paths_of(data):
             given = read_paths(paths, name, reading, collector)
         else:
-            given = _read_memory(data, name, reading, collector)
+            given = _read_objects(data, name, reading, collector)
     except InputError as error:
-        if isinstance(error, UnknownShapeError) and reading.gives_advice and not paths_of(data):
-            error.advice = inspect_advice(name)
         raise error.at(name) from None
     if _lacks_spans(given, reading):
         # Imported here, since an input that is read well needs no advice.
@@ -50,6 +48,16 @@ def _lacks_spans(given: Annotations, reading: Reading) -> bool:
         return False
     # A model's reply either says that it found nothing, or has a notice that it failed.
     return len(given.with_replies) < len(given.documents)
+
+
+def _read_objects(data: Any, name: str, reading: Reading, collector: Collector) -> Annotations:
+    """Read data in memory. A refusal gets its advice here, as one of files does in `read_paths`."""
+    try:
+        return _read_memory(data, name, reading, collector)
+    except UnknownShapeError as error:
+        if reading.gives_advice:
+            error.advice = inspect_advice(name)
+        raise
 
 
 def _read_memory(data: Any, name: str, reading: Reading, collector: Collector) -> Annotations:

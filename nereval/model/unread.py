@@ -39,7 +39,7 @@ _DOUBTS = {
     POSITION: _Doubt("could give the spans' places", "name it as the start or the end in a layout"),
     FAILURE: _Doubt(
         "could say that a request failed or a reply was cut off",
-        "give the API's whole answer as the reply, or name an error as the error in a layout",
+        "give the API's whole answer as the reply, or give an error's path as document.error in a layout",
     ),
     SYSTEM_OF_RECORD: _Doubt("could tell several runs apart", "name it as the annotator in a layout"),
 }

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from functools import cache
 from typing import TypeVar
 
+from nereval.model.arguments import flag_of
 from nereval.options.schema import OPTIONS, Option, Options
 
 __all__ = ["Options", "lists_options"]
 
 T = TypeVar("T", bound=Callable[..., object])
 
-_FLAG = re.compile(r"-{2}([a-z-]+)")
+_KEYWORDS = {flag_of(name): f"`{name}`" for name in OPTIONS}
 _IN_PYTHON = {
     "{formats}": "The name of a format, such as conll",
     "{schemes}": "A tag scheme, such as BIO",
@@ -27,7 +28,7 @@ def description_of(option: Option) -> str:
     )
     for in_shell, in_python in _IN_PYTHON.items():
         text = text.replace(in_shell, in_python)
-    return _FLAG.sub(lambda flag: f"`{flag[1].replace('-', '_')}`", text)
+    return re.sub(r"-[a-z-]+", lambda word: _KEYWORDS.get(word[0], word[0]), text)
 
 
 @cache
