@@ -306,3 +306,15 @@ def test_saving_a_layout_replaces_only_a_saved_one(tmp_path):
     with pytest.raises(InputError, match="not replaced"):
         nereval.inspect(GOLD, save=path)
     assert path.read_text() == "[spans]\n"
+
+
+def test_a_base_for_strings_is_named_among_spans_with_offsets():
+    spans = {"each": "found[*]", "start": "at?", "text": "text", "base": "^from"}
+    record = {"id": "a", "from": 9, "found": [{"at": 1, "text": "Bob"}, {"text": "came"}]}
+    corpus = nereval.read([record], layout={"document": {"docid": "id"}, "spans": spans})
+    assert notices(corpus) == {"unused-option": 1}
+
+
+def test_a_mark_is_named_though_one_value_is_neither_true_nor_false():
+    rows = [{"docid": "a", **SPAN, "killed": value} for value in ("false", "true", "unsure")]
+    assert unread(rows) == ["killed"]

@@ -19,8 +19,8 @@ from nereval.model.unread import BASE, MARK, POSITION, REJECTION, Unread
 def qualifier(key: str, values: Sequence[Any], spans: Columns) -> Unread | None:
     """The suspect, if a key could change what its spans mean. `spans` has the fields that were read."""
     first = next((value for value in values if value is not None and value != ""), None)
-    if truth_value(first) is not None:
-        return _as_mark(key, values)
+    if truth_value(first) is not None and (mark := _as_mark(key, values)):
+        return mark
     if count := _count_of_rejections(key, values, first):
         return Unread(key, REJECTION, count)
     if not _holds_whole_numbers(first) or names_a_number(key):

@@ -98,7 +98,7 @@ class SpanReader:
         if "text" in spans:
             spans["text"] = self._offsets.valid("text", spans["text"], spans["line"])
         self._offsets.work_out(spans)
-        if any(spans.get(BASE, ())) and not any(spans.get("end") or spans.get("fragments") or ()):
+        if BASE in spans and _has_a_string_with_a_base(spans):
             self._has_strings_with_a_base = True
         if self._reading.span_keys:
             asked = asked_in_each(list(map(opened, level.values)), self._reading.span_keys)
@@ -149,6 +149,12 @@ class SpanReader:
                 )
                 found += notice("missing-field", None, message)
         return found
+
+
+def _has_a_string_with_a_base(spans: Columns) -> bool:
+    nothing = [None] * size_of(spans)
+    rows = zip(spans[BASE], spans.get("end", nothing), spans.get("fragments", nothing), strict=True)
+    return any(base and end is None and not fragments for base, end, fragments in rows)
 
 
 def _texts_of_elements(value: Any) -> Any:
