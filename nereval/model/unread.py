@@ -17,7 +17,9 @@ MARK = "mark"
 POSITION = "position"
 """Whole numbers on a span that has no offsets."""
 REJECTION = "rejection"
-"""A word such as `rejected`, on a span or a record."""
+"""A word such as `rejected`, on a span."""
+REJECTION_OF_RECORD = "rejection of a record"
+"""The same on a whole record. A layout's conditions would leave out its spans, and keep its document."""
 FAILURE = "failure"
 """A record's error, or the reason for which a model stopped too early."""
 SYSTEM_OF_RECORD = "system of a record"
@@ -36,6 +38,10 @@ _DOUBTS = {
     BASE_OF_RECORD: _BASE,
     MARK: _MARK,
     REJECTION: _MARK,
+    REJECTION_OF_RECORD: _Doubt(
+        "could mark documents as rejected",
+        "remove those documents from every input, since no layout leaves a document out",
+    ),
     POSITION: _Doubt("could give the spans' places", "name it as the start or the end in a layout"),
     FAILURE: _Doubt(
         "could say that a request failed or a reply was cut off",

@@ -318,3 +318,15 @@ def test_a_base_for_strings_is_named_among_spans_with_offsets():
 def test_a_mark_is_named_though_one_value_is_neither_true_nor_false():
     rows = [{"docid": "a", **SPAN, "killed": value} for value in ("false", "true", "unsure")]
     assert unread(rows) == ["killed"]
+
+
+def test_the_remedy_for_a_rejected_document_gives_detections_score():
+    gold = [
+        {"id": docid, "answer": answer, "entities": [SPAN]}
+        for docid, answer in (("a", "reject"), ("b", "accept"))
+    ]
+    run = [("a", 0, 3, "PER"), ("b", 0, 3, "PER")]
+    [found] = nereval.read(gold, layout=LAYOUT).notices
+    assert "remove those documents from every input" in found.message
+    followed = nereval.score(gold[1:], run[1:], gold_layout=LAYOUT)
+    assert counts(followed) == counts(nereval.score(gold, run)) == (1, 0, 0)

@@ -16,7 +16,7 @@ from nereval.formats.shared.vocabulary import (
     snake_case,
 )
 from nereval.model.columns import Columns, columns_of
-from nereval.model.unread import BASE, BASE_OF_RECORD, FAILURE, REJECTION, SYSTEM_OF_RECORD, Unread
+from nereval.model.unread import BASE, BASE_OF_RECORD, FAILURE, REJECTION_OF_RECORD, SYSTEM_OF_RECORD, Unread
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ def special_keys(key: str, values: Sequence[Any]) -> Iterator[Unread]:
     if snake_case(key) in ERROR_KEYS and (count := sum(map(has_failed, values))):
         yield Unread(key, FAILURE, count)
     elif normal(key) == "answer" and (count := sum(value in NOT_DONE for value in values)):
-        yield Unread(key, REJECTION, count)
+        yield Unread(key, REJECTION_OF_RECORD, count)
     elif normal(key) in SYSTEM_KEYS and len({str(value) for value in values if value is not None}) > 1:
         yield Unread(key, SYSTEM_OF_RECORD, len(values))
 
